@@ -1,0 +1,1 @@
+"""Answers requests for the built-in bots' moves."""

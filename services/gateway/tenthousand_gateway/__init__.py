@@ -1,0 +1,1 @@
+"""HTTP, WebSocket and server-sent events: the way in for every client."""

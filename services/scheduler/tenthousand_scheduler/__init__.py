@@ -1,0 +1,1 @@
+"""Tells tables when their time is up."""

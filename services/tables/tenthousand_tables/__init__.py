@@ -1,0 +1,1 @@
+"""The only writer of events: it owns tables, decides, commits and relays."""

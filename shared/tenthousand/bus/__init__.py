@@ -1,0 +1,1 @@
+"""NATS: subjects, streams, messages and connecting."""

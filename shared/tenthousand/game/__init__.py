@@ -1,0 +1,1 @@
+"""Commands, events, state and the view of one table. Pure."""

@@ -1,0 +1,71 @@
+"""What a guest or a bot may ask of a table."""
+
+import re
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from tenthousand.refusal import parse
+from tenthousand.rules.scoring import ALL_DICE
+
+CommandId = Annotated[str, Meta(min_length=1, max_length=64)]
+Selection = Annotated[tuple[Annotated[int, Meta(ge=1, le=6)], ...], Meta(max_length=ALL_DICE)]
+
+_ENTROPY = re.compile("[0-9a-f]{2,64}")
+
+
+class Identified(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The part of a command that is read first, since a repeated id wins over any body."""
+
+    id: CommandId | None = None
+
+
+class _Command(Identified, frozen=True, tag_field="type"):
+    pass
+
+
+class Join(_Command, frozen=True, tag="join"):
+    pass
+
+
+class Start(_Command, frozen=True, tag="start"):
+    pass
+
+
+class Ready(_Command, frozen=True, tag="ready"):
+    entropy: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.entropy is not None and not _ENTROPY.fullmatch(self.entropy):
+            raise ValueError("`entropy` must be 2 to 64 lower-case hex digits")
+
+
+class Roll(_Command, frozen=True, tag="roll"):
+    decision: int
+    keep: Selection = ()
+
+
+class Bank(_Command, frozen=True, tag="bank"):
+    decision: int
+    keep: Selection
+
+
+Move = Roll | Bank
+Command = Join | Start | Ready | Move
+
+_identified = msgspec.json.Decoder(Identified)
+_command: msgspec.json.Decoder[Command] = msgspec.json.Decoder(Command)
+_move: msgspec.json.Decoder[Move] = msgspec.json.Decoder(Move)
+
+
+def parse_id(body: bytes) -> str | None:
+    return parse(_identified, body).id
+
+
+def parse_command(body: bytes) -> Command:
+    return parse(_command, body)
+
+
+def parse_move(body: bytes) -> Move:
+    return parse(_move, body)

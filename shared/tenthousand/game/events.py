@@ -1,0 +1,141 @@
+"""The events of a table's log, format 1. Stored logs depend on these shapes: only add to them."""
+
+from typing import Literal
+
+import msgspec
+
+from tenthousand.rules.ruleset import Rules
+from tenthousand.rules.scoring import Dice
+
+FORMAT = 1
+
+Mode = Literal["table", "match", "daily", "practice"]
+By = Literal["person", "bot", "stand_in", "fallback"]
+
+
+class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):
+    """The fields that every event has. `chain.link` fills them in."""
+
+    table: str = ""
+    seq: int = 0
+    at: str = ""
+    hash: str = ""
+
+    @property
+    def type(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Played(Entry, frozen=True, kw_only=True):
+    """Part of a move. Unless a person made it, it names the bot that did."""
+
+    seat: int
+    by: By
+    bot: str | None = None
+    bot_version: str | None = None
+
+
+class TableOpened(Entry, frozen=True, tag="table_opened"):
+    format: int
+    mode: Mode
+    preset: str
+    rules: Rules
+    commitment: str
+    code: str | None
+    day: str | None
+    bot_pace_ms: int | None = None
+
+
+class SeatTaken(Entry, frozen=True, tag="seat_taken"):
+    seat: int
+    guest: str | None
+    bot: str | None
+
+
+class BriefingStarted(Entry, frozen=True, tag="briefing_started"):
+    deadline: str | None
+
+
+class SeatReady(Entry, frozen=True, tag="seat_ready"):
+    seat: int
+    entropy: str | None
+
+
+class GameStarted(Entry, frozen=True, tag="game_started"):
+    seats: tuple[int, ...]
+    first: int
+    salt: str
+    rules: Rules
+
+
+class TurnStarted(Entry, frozen=True, tag="turn_started"):
+    seat: int
+    turn: int
+    deadline: str | None
+
+
+class Rolled(Played, frozen=True, tag="rolled"):
+    turn: int
+    roll: int
+    dice: Dice
+    deadline: str | None
+
+
+class Kept(Played, frozen=True, tag="kept"):
+    dice: Dice
+    returned: Dice
+    points: int
+    at_stake: int
+    hot_dice: bool
+
+
+class Banked(Played, frozen=True, tag="banked"):
+    points: int
+    total: int
+
+
+class Farkled(Entry, frozen=True, tag="farkled"):
+    seat: int
+    lost: int
+
+
+class TimedOut(Entry, frozen=True, tag="timed_out"):
+    seat: int
+    lost: int
+
+
+class FinalRoundStarted(Entry, frozen=True, tag="final_round_started"):
+    seat: int
+    to_beat: int
+
+
+class GameEnded(Entry, frozen=True, tag="game_ended"):
+    winners: tuple[int, ...]
+    totals: tuple[int, ...]
+    seed: str | None
+
+
+class TableClosed(Entry, frozen=True, tag="table_closed"):
+    reason: str
+    seed: str | None
+
+
+Event = (
+    TableOpened
+    | SeatTaken
+    | BriefingStarted
+    | SeatReady
+    | GameStarted
+    | TurnStarted
+    | Rolled
+    | Kept
+    | Banked
+    | Farkled
+    | TimedOut
+    | FinalRoundStarted
+    | GameEnded
+    | TableClosed
+)
+
+_decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+decode_event = _decoder.decode

@@ -1,0 +1,88 @@
+"""A table as its log leaves it. The seed is not here, so nothing drawn from a state can leak it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tenthousand.game.events import Mode
+from tenthousand.rules.ruleset import Rules
+from tenthousand.rules.scoring import ALL_DICE, Dice, Keep
+
+Phase = Literal["lobby", "briefing", "playing", "paused", "ended", "closed"]
+
+
+class Seat(Struct, frozen=True):
+    number: int
+    guest: str | None
+    bot: str | None
+    ready: bool
+    entropy: str | None = None
+    total: int = 0
+    turns: int = 0
+
+    @property
+    def on_board(self) -> bool:
+        return self.total > 0
+
+
+class Turn(Struct, frozen=True):
+    seat: int
+    number: int
+    deadline_ms: int | None
+    rolls: int = 0
+    dice: Dice = ()
+    kept: tuple[Dice, ...] = ()
+    at_stake: int = 0
+
+    @property
+    def dice_to_throw(self) -> int:
+        return ALL_DICE - sum(map(len, self.kept)) % ALL_DICE
+
+    def is_hot(self, keep: Keep) -> bool:
+        return len(keep.dice) == len(self.dice)
+
+
+class State(Struct, frozen=True):
+    id: str
+    seq: int
+    hash: str
+    mode: Mode
+    preset: str
+    rules: Rules
+    commitment: str
+    code: str | None
+    bot_pace_ms: int
+    phase: Phase = "lobby"
+    host: int | None = None
+    seats: tuple[Seat, ...] = ()  # by rising number, which need not be the index
+    starts_by_ms: int | None = None
+    salt: str = ""
+    turn: Turn | None = None
+    decision: int = 0  # the latest `turn_started` or `rolled`; open only during a turn
+    final_round_by: int | None = None
+    winners: tuple[int, ...] | None = None
+
+    def seat(self, number: int) -> Seat:
+        return next(seat for seat in self.seats if seat.number == number)
+
+    def seat_of(self, guest: str) -> Seat | None:
+        return next((seat for seat in self.seats if seat.guest == guest), None)
+
+    def seat_after(self, number: int) -> Seat:
+        return next((seat for seat in self.seats if seat.number > number), self.seats[0])
+
+    def least_bank(self, number: int) -> int:
+        opening = 0 if self.seat(number).on_board else self.rules.opening
+        return max(opening, self.rules.minimum_bank)
+
+    @property
+    def people(self) -> list[Seat]:
+        return [seat for seat in self.seats if seat.guest is not None]
+
+    @property
+    def bot_to_move(self) -> str | None:
+        return None if self.turn is None else self.seat(self.turn.seat).bot
+
+    @property
+    def to_beat(self) -> int | None:
+        return None if self.final_round_by is None else max(seat.total for seat in self.seats)

@@ -1,0 +1,43 @@
+"""Whose turn it is, from the first to the end of the final round."""
+
+from tenthousand.game import deadlines
+from tenthousand.game.draft import Draft
+from tenthousand.game.events import GameEnded, GameStarted, TurnStarted
+from tenthousand.game.state import Seat
+from tenthousand.game.times import optional_text
+from tenthousand.rules import dice
+from tenthousand.rules.ruleset import PRESETS
+
+
+def begin_play(draft: Draft) -> None:
+    state = draft.state
+    seats = tuple(seat.number for seat in state.seats)
+    salt = dice.salt({seat.number: seat.entropy for seat in state.seats if seat.entropy})
+    if PRESETS[state.preset].draws_first:
+        first = dice.first_seat(draft.seed, salt, seats)
+    else:
+        first = state.people[0].number
+    draft.add(GameStarted(seats, first, salt, state.rules))
+    _start_turn(draft, state.seat(first))
+
+
+def pass_turn(draft: Draft, from_seat: int) -> None:
+    following = draft.state.seat_after(from_seat)
+    if following.number == draft.state.final_round_by:
+        _end_game(draft)
+    else:
+        _start_turn(draft, following)
+
+
+def _start_turn(draft: Draft, seat: Seat) -> None:
+    deadline_ms = deadlines.for_new_turn(seat, draft.state.rules, draft.now_ms)
+    draft.add(TurnStarted(seat.number, seat.turns + 1, optional_text(deadline_ms)))
+
+
+def _end_game(draft: Draft) -> None:
+    state = draft.state
+    totals = tuple(seat.total for seat in state.seats)
+    winners = tuple(seat.number for seat in state.seats if seat.total == max(totals))
+    # Other people are still playing on a daily seed.
+    seed = None if state.mode == "daily" else draft.seed.hex()
+    draft.add(GameEnded(winners, totals, seed))

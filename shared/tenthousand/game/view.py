@@ -1,0 +1,122 @@
+"""All that a front end needs to draw a table, without knowing the rules."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tenthousand.game.events import Mode
+from tenthousand.game.moves import bank_refusal
+from tenthousand.game.state import Phase, Seat, State, Turn
+from tenthousand.game.times import optional_text, to_text
+from tenthousand.rules.ruleset import Rules
+from tenthousand.rules.scoring import Dice, legal_keeps
+
+
+class SeatView(Struct, frozen=True):
+    seat: int
+    guest: str | None
+    name: str | None
+    bot: str | None
+    total: int
+    on_board: bool
+    ready: bool
+    stand_in: bool
+
+
+class KeepView(Struct, frozen=True):
+    dice: Dice
+    points: int
+    can_bank: bool
+
+
+class TurnView(Struct, frozen=True):
+    seat: int
+    decision: int
+    dice: Dice
+    kept: tuple[Dice, ...]
+    at_stake: int
+    least_bank: int
+    keeps: tuple[KeepView, ...]
+    deadline: str | None
+
+
+class View(Struct, frozen=True):
+    id: str
+    code: str | None
+    seq: int
+    mode: Mode
+    preset: str
+    rules: Rules
+    phase: Phase
+    commitment: str
+    host: int | None
+    now: str
+    starts_by: str | None
+    seats: tuple[SeatView, ...]
+    turn: TurnView | None
+    to_beat: int | None
+    winners: tuple[int, ...] | None
+    rematch: str | None
+
+    def seat(self, number: int) -> SeatView:
+        return next(seat for seat in self.seats if seat.seat == number)
+
+
+def view_of(state: State, names: Mapping[str, str], now_ms: int) -> View:
+    return View(
+        id=state.id,
+        code=state.code,
+        seq=state.seq,
+        mode=state.mode,
+        preset=state.preset,
+        rules=state.rules,
+        phase=state.phase,
+        commitment=state.commitment,
+        host=state.host,
+        now=to_text(now_ms),
+        starts_by=optional_text(state.starts_by_ms),
+        seats=tuple(_seat_view(seat, names) for seat in state.seats),
+        turn=None if state.turn is None else _turn_view(state, state.turn),
+        to_beat=state.to_beat,
+        winners=state.winners,
+        rematch=None,
+    )
+
+
+def view_for_bots(state: State, now_ms: int) -> View:
+    """The view without anything that names a person or lets anyone join."""
+    view = view_of(state, {}, now_ms)
+    seats = tuple(replace(seat, guest=None, name=None) for seat in view.seats)
+    return replace(view, code=None, seats=seats)
+
+
+def _seat_view(seat: Seat, names: Mapping[str, str]) -> SeatView:
+    name = names.get(seat.guest) if seat.guest else f"{seat.bot} bot".capitalize()
+    return SeatView(
+        seat.number,
+        seat.guest,
+        name,
+        seat.bot,
+        seat.total,
+        on_board=seat.on_board,
+        ready=seat.ready,
+        stand_in=False,
+    )
+
+
+def _turn_view(state: State, turn: Turn) -> TurnView:
+    keeps = tuple(
+        KeepView(keep.dice, keep.points, can_bank=bank_refusal(state, turn, keep) is None)
+        for keep in legal_keeps(turn.dice, state.rules)
+    )
+    return TurnView(
+        seat=turn.seat,
+        decision=state.decision,
+        dice=turn.dice,
+        kept=turn.kept,
+        at_stake=turn.at_stake,
+        least_bank=state.least_bank(turn.seat),
+        keeps=keeps,
+        deadline=optional_text(turn.deadline_ms),
+    )

@@ -1,0 +1,73 @@
+"""The one way to say no: a stable code, and a detail that a player can read."""
+
+from typing import Literal, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+Code = Literal[
+    "invalid",
+    "unauthenticated",
+    "not_seated",
+    "not_host",
+    "not_found",
+    "stale",
+    "not_your_turn",
+    "wrong_phase",
+    "table_full",
+    "too_few_players",
+    "not_on_show",
+    "nothing_scores",
+    "stray_dice",
+    "below_minimum",
+    "must_roll",
+    "too_large",
+    "unavailable",
+]
+
+
+class Problem(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A refusal as data. `code` is open, since a newer server may know more codes."""
+
+    code: str
+    detail: str
+    missing: int | None = None
+
+
+class Refusal(Exception):
+    """Nothing was changed, except that after `unavailable` the outcome is unknown."""
+
+    def __init__(self, code: Code, detail: str, *, missing: int | None = None) -> None:
+        super().__init__(detail)
+        self.problem = Problem(code, detail, missing)
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Refusal":
+        refusal = cls("invalid", problem.detail)
+        refusal.problem = problem
+        return refusal
+
+    @property
+    def code(self) -> str:
+        return self.problem.code
+
+
+def unavailable() -> Refusal:
+    return Refusal("unavailable", "The service cannot answer just now. Send the same id again.")
+
+
+def no_such_table() -> Refusal:
+    return Refusal("not_found", "There is no such table.")
+
+
+def parse(decoder: msgspec.json.Decoder[T], body: bytes) -> T:
+    """Decode JSON that came from outside, or refuse it with the cause."""
+    try:
+        return decoder.decode(body)
+    except msgspec.DecodeError as error:
+        raise Refusal("invalid", f"The request is not valid: {error}.") from None
+    except UnicodeDecodeError:
+        raise Refusal("invalid", "The request is not UTF-8 text.") from None
+    except RecursionError:
+        raise Refusal("invalid", "The request is nested too deeply.") from None

@@ -1,0 +1,1 @@
+"""Scoring, rule sets and the dice function. Pure."""

@@ -1,0 +1,1 @@
+"""What every service process needs: settings, a clock, logs and a lifecycle."""

@@ -1,0 +1,1 @@
+"""Postgres: the schema, its migrations, and reading a table."""

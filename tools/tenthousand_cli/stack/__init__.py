@@ -1,0 +1,1 @@
+"""A private stack on one machine: its programs, servers and processes."""
