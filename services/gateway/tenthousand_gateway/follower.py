@@ -1,0 +1,58 @@
+"""One client's place in a table's log: each event once, in order, with no gap."""
+
+import asyncio
+from collections import deque
+
+from tenthousand.bus.messages import Update
+from tenthousand.refusal import Refusal
+from tenthousand.runtime.tasks import wait
+from tenthousand_gateway.records import Records
+
+HEARTBEAT_S = 5
+MOST_WAITING = 64
+
+
+class Follower:
+    def __init__(self, table: str, records: Records) -> None:
+        self.table = table
+        self.seq = 0
+        self.view = b""
+        self.closed = False
+        self._records = records
+        # A slow client loses its oldest updates here, and gets those events from Postgres.
+        self._waiting: deque[Update] = deque(maxlen=MOST_WAITING)
+        self._stirred = asyncio.Event()
+
+    async def begin(self, after: int | None) -> list[bytes]:
+        """The events past `after`, or none if it is None."""
+        table = await self._records.whole_table(self.table)
+        if after is not None and after > table.seq:
+            raise Refusal("invalid", f"`after` is past this table's last event, {table.seq}.")
+        self.seq = table.seq if after is None else after
+        return await self.advance(table)
+
+    def offer(self, update: Update) -> None:
+        self._waiting.append(update)
+        self._stirred.set()
+
+    def close(self) -> None:
+        self.closed = True
+        self._stirred.set()
+
+    async def next_update(self, within_s: float) -> Update | None:
+        """None if nothing comes in time, or the gateway is stopping."""
+        if not self._waiting and not self.closed:
+            self._stirred.clear()
+            await wait(self._stirred, within_s)
+        return self._waiting.popleft() if self._waiting and not self.closed else None
+
+    async def advance(self, update: Update) -> list[bytes]:
+        """Move up to this update, and give the events on the way. `view` is then the latest."""
+        if update.seq < self.seq:
+            return []
+        reaches_its_view = update.first + len(update.events) > update.seq
+        if update.seq > self.seq and not (update.first <= self.seq + 1 and reaches_its_view):
+            update = await self._records.whole_table(self.table)
+        unsent = update.events[self.seq + 1 - update.first :] if update.seq > self.seq else []
+        self.seq, self.view = update.seq, update.view
+        return unsent

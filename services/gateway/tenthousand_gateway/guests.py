@@ -1,0 +1,57 @@
+"""A guest is a secret token on a device, and a display name."""
+
+import hashlib
+import secrets
+import unicodedata
+
+from sqlalchemy import bindparam, insert, select
+
+from tenthousand.bus.messages import Guest
+from tenthousand.refusal import Refusal
+from tenthousand.runtime.clock import Clock
+from tenthousand.store.database import Database
+from tenthousand.store.schema import guests
+
+LONGEST_NAME = 32
+
+# These would reorder the text around a name.
+_DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+_BY_TOKEN = select(guests.c.id, guests.c.name).where(guests.c.token_hash == bindparam("hash"))
+
+
+class Guests:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    async def create(self, name: str) -> tuple[Guest, str]:
+        """A new guest and their token, which is stored only as a hash."""
+        guest, token = Guest(secrets.token_hex(12), _checked(name)), secrets.token_urlsafe(32)
+        await self._database.run(
+            insert(guests).values(
+                id=guest.id, name=guest.name, token_hash=_hash(token), created_ms=self._clock()
+            )
+        )
+        return guest, token
+
+    async def identify(self, token: str) -> Guest:
+        rows = await self._database.run(_BY_TOKEN, {"hash": _hash(token)})
+        if not rows:
+            raise Refusal("unauthenticated", "This token belongs to no guest.")
+        return Guest(*rows[0])
+
+
+def _hash(token: str) -> bytes:
+    # A token is 256 random bits, so a fast hash without salt is enough.
+    return hashlib.sha256(token.encode()).digest()
+
+
+def _checked(name: str) -> str:
+    name = name.strip()
+    kinds = {unicodedata.category(character) for character in name}
+    if len(name) > LONGEST_NAME or not kinds - {"Cf", "Zs", "Mn"}:
+        raise Refusal("invalid", f"A name needs 1 to {LONGEST_NAME} characters that can be seen.")
+    reorders = any(unicodedata.bidirectional(each) in _DIRECTION_CONTROLS for each in name)
+    if reorders or kinds & {"Cc", "Zl", "Zp"}:
+        raise Refusal("invalid", "A name cannot hold line breaks or control characters.")
+    return name

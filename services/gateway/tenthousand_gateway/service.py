@@ -1,0 +1,68 @@
+"""Wire the gateway together."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+
+import uvicorn
+
+from tenthousand.bus import subjects
+from tenthousand.bus.connection import connect, tell
+from tenthousand.bus.messages import PULSE_S
+from tenthousand.runtime.clock import Clock
+from tenthousand.runtime.ports import listen
+from tenthousand.runtime.settings import Settings
+from tenthousand.runtime.tasks import background, every
+from tenthousand.store.database import open_database
+from tenthousand_gateway.app import create_app
+from tenthousand_gateway.backend import Backend
+from tenthousand_gateway.feeds import SWEEP_S, Feeds
+from tenthousand_gateway.guests import Guests
+from tenthousand_gateway.problems import LARGEST_BODY
+from tenthousand_gateway.records import Records
+
+STOP_S = 2
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # they belong to whoever runs the service
+
+
+@asynccontextmanager
+async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
+    async with (
+        open_database(settings, pre_ping=True) as database,
+        connect(settings, "gateway") as nats,
+    ):
+        records = Records(database, clock)
+        backend = Backend(nats, Guests(database, clock), records, Feeds(nats, records))
+        server = _Server(_config(backend))
+        pulse = partial(tell, nats, subjects.GATEWAY_PULSE)
+        with listen(settings.host, settings.port) as listener:
+            serving = asyncio.create_task(server.serve([listener]))
+            try:
+                async with background(every(PULSE_S, pulse), every(SWEEP_S, backend.feeds.sweep)):
+                    yield
+            finally:
+                server.should_exit = True
+                await backend.feeds.close()
+                await serving
+
+
+def _config(backend: Backend) -> uvicorn.Config:
+    return uvicorn.Config(
+        create_app(backend),
+        lifespan="off",
+        ws="websockets-sansio",
+        ws_per_message_deflate=False,
+        # A frame a little too large gets a refusal. One far too large ends the connection unread.
+        ws_max_size=4 * LARGEST_BODY,
+        proxy_headers=False,
+        server_header=False,
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=STOP_S,
+    )

@@ -1,0 +1,166 @@
+"""A table over a WebSocket: commands in, updates out."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+
+import msgspec
+from litestar import WebSocket, websocket
+from litestar.exceptions import WebSocketDisconnect
+from litestar.params import FromPath
+from msgspec import Meta, Raw
+
+from tenthousand.bus.messages import Guest, GuestCommand, Update
+from tenthousand.game.commands import parse_id
+from tenthousand.refusal import Problem, Refusal, parse
+from tenthousand.runtime.tasks import background
+from tenthousand.store.database import StoreFailed
+from tenthousand_gateway.backend import Backend, Given
+from tenthousand_gateway.follower import HEARTBEAT_S, Follower
+from tenthousand_gateway.owners import ask_owner
+from tenthousand_gateway.problems import LARGEST_BODY, TOO_LARGE, problem_of
+
+HELLO_S = 10
+
+_REFUSED_FOR_GOOD = 1008
+_RESTARTING = 1012
+_TRY_AGAIN = 1013
+
+Socket = WebSocket[Any, Any, Any]
+
+
+class Hello(msgspec.Struct):
+    type: Literal["hello"]
+    token: str | None = None
+    after: Annotated[int, Meta(ge=0)] | None = None
+
+
+_hello = msgspec.json.Decoder(Hello)
+
+
+@websocket("/v1/tables/{table:str}/socket")
+async def table_socket(socket: Socket, table: FromPath[str], backend: Given) -> None:
+    await socket.accept()
+    with suppress(WebSocketDisconnect):
+        try:
+            hello = await _read_hello(socket)
+            guest = None if hello.token is None else await backend.guests.identify(hello.token)
+            async with backend.feeds.follow(table) as follower:
+                await _Conversation(socket, backend, follower, guest).hold(hello.after)
+            code = _RESTARTING
+        except (Refusal, StoreFailed) as error:
+            problem = problem_of(error)
+            await _refuse(socket, problem, None)
+            code = _TRY_AGAIN if problem.code == "unavailable" else _REFUSED_FOR_GOOD
+        with suppress(OSError, RuntimeError):  # the client may have gone first
+            await socket.close(code)
+
+
+class _Conversation:
+    """Commands are taken one at a time, while updates keep flowing."""
+
+    def __init__(
+        self, socket: Socket, backend: Backend, follower: Follower, guest: Guest | None
+    ) -> None:
+        self._socket = socket
+        self._backend = backend
+        self._follower = follower
+        self._guest = guest
+        self._sending = asyncio.Lock()
+        self._sent_at_s = 0.0
+        self._unanswered: str | None = None
+
+    async def hold(self, after: int | None) -> None:
+        await self._send_update(await self._follower.begin(after), None)
+        async with background(self._take_commands()):
+            while not self._follower.closed:
+                await self._pass_on()
+
+    async def _pass_on(self) -> None:
+        update = await self._follower.next_update(self._sent_at_s + HEARTBEAT_S - time.monotonic())
+        if update is not None:
+            with suppress(StoreFailed):  # the sweep offers these events again
+                await self._deliver(update)
+        async with self._sending:
+            if time.monotonic() >= self._sent_at_s + HEARTBEAT_S:
+                self._sent_at_s = time.monotonic()
+                await _send(self._socket, {"type": "heartbeat", "seq": self._follower.seq})
+
+    async def _take_commands(self) -> None:
+        while True:
+            frame = await _receive(self._socket)
+            try:
+                self._unanswered = command_id = _command_id(frame)
+            except Refusal as refusal:
+                await _refuse(self._socket, refusal.problem, None)
+                continue
+            try:
+                await self._deliver(await self._ask(command_id, frame))
+            except (Refusal, StoreFailed) as error:
+                if self._unanswered is not None:
+                    self._unanswered = None
+                    await _refuse(self._socket, problem_of(error), command_id)
+
+    async def _ask(self, command_id: str, frame: bytes) -> Update:
+        if self._guest is None:
+            raise Refusal("unauthenticated", "Say hello with a token to send commands.")
+        command = GuestCommand(self._follower.table, self._guest, command_id, frame)
+        return await ask_owner(self._backend.nats, command)
+
+    async def _deliver(self, update: Update) -> None:
+        """A command's update comes twice, as its reply and to all followers. The first answers."""
+        async with self._sending:
+            events = await self._follower.advance(update)
+            mine = self._guest is not None and update.guest == self._guest.id
+            if mine and self._unanswered is not None and update.command == self._unanswered:
+                self._unanswered = None
+                await self._send_update(events, update.command)
+            elif events:
+                await self._send_update(events, None)
+
+    async def _send_update(self, events: list[bytes], command: str | None) -> None:
+        self._sent_at_s = time.monotonic()
+        frame: dict[str, object] = {
+            "type": "update",
+            "events": [Raw(line) for line in events],
+            "table": Raw(self._follower.view),
+            "command": command,
+        }
+        await _send(self._socket, frame)
+
+
+def _command_id(frame: bytes) -> str:
+    if len(frame) > LARGEST_BODY:
+        raise Refusal.of(TOO_LARGE)
+    command_id = parse_id(frame)
+    if command_id is None:
+        raise Refusal("invalid", "A command on a socket needs an `id`.")
+    return command_id
+
+
+async def _read_hello(socket: Socket) -> Hello:
+    try:
+        async with asyncio.timeout(HELLO_S):
+            return parse(_hello, await _receive(socket))
+    except TimeoutError:
+        raise Refusal("invalid", f"Say hello within {HELLO_S} s of connecting.") from None
+
+
+async def _receive(socket: Socket) -> bytes:
+    message = await socket.receive()
+    if message["type"] != "websocket.receive":
+        raise WebSocketDisconnect(detail="the client left")
+    text = message.get("text")
+    return text.encode() if text is not None else message.get("bytes") or b""
+
+
+async def _refuse(socket: Socket, problem: Problem, command: str | None) -> None:
+    await _send(socket, {"type": "refused", "command": command, **msgspec.to_builtins(problem)})
+
+
+async def _send(socket: Socket, frame: dict[str, object]) -> None:
+    try:
+        await socket.send_text(msgspec.json.encode(frame).decode())
+    except (OSError, RuntimeError):
+        raise WebSocketDisconnect(detail="the client left") from None

@@ -1,0 +1,118 @@
+"""The one statement that writes a batch, fenced by the leases."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlalchemy import text
+
+from tenthousand.game.events import Event
+from tenthousand.store.database import Database
+from tenthousand_tables.partition import Partition
+
+
+class Receipt(NamedTuple):
+    guest: str
+    command: str
+    first_seq: int
+    last_seq: int
+
+
+@dataclass(slots=True)
+class Write:
+    """All that one command stores. It commits whole or not at all."""
+
+    partition: Partition
+    table: str
+    events: Sequence[Event]
+    lines: Sequence[bytes]
+    receipt: Receipt | None = None
+    moves_wake_up: bool = False
+    wake_ms: int | None = None
+    # Only when the table opens.
+    seed: bytes | None = field(default=None, repr=False)
+    code: str | None = None
+
+
+# FOR SHARE keeps a takeover out until this statement has ended. A bare comparison of epochs would
+# let the new owner read the log while a write of the old owner was still on its way in.
+_APPEND = text("""
+WITH held AS (
+    SELECT leases.partition
+    FROM unnest(CAST(:lease_0 AS smallint[]), CAST(:lease_1 AS bigint[])) AS mine (partition, epoch)
+    JOIN leases USING (partition, epoch)
+    JOIN workers ON workers.id = leases.worker AND workers.expires_at > clock_timestamp()
+    FOR SHARE OF leases
+), new_events AS (
+    INSERT INTO events (partition, position, table_id, seq, type, body)
+    SELECT * FROM unnest(
+        CAST(:event_0 AS smallint[]), CAST(:event_1 AS bigint[]), CAST(:event_2 AS text[]),
+        CAST(:event_3 AS integer[]), CAST(:event_4 AS text[]), CAST(:event_5 AS text[])
+    ) AS new (partition) WHERE partition IN (TABLE held)
+), new_receipts AS (
+    INSERT INTO receipts (table_id, guest, command, first_seq, last_seq)
+    SELECT table_id, guest, command, first_seq, last_seq FROM unnest(
+        CAST(:receipt_0 AS smallint[]), CAST(:receipt_1 AS text[]), CAST(:receipt_2 AS text[]),
+        CAST(:receipt_3 AS bytea[]), CAST(:receipt_4 AS integer[]), CAST(:receipt_5 AS integer[])
+    ) AS new (partition, table_id, guest, command, first_seq, last_seq)
+    WHERE partition IN (TABLE held)
+), opened AS (
+    SELECT * FROM unnest(
+        CAST(:opened_0 AS smallint[]), CAST(:opened_1 AS text[]), CAST(:opened_2 AS bytea[]),
+        CAST(:opened_3 AS text[])
+    ) AS new (partition, table_id, seed, code) WHERE partition IN (TABLE held)
+), new_seeds AS (
+    INSERT INTO seeds (table_id, seed) SELECT table_id, seed FROM opened
+), new_codes AS (
+    INSERT INTO codes (code, table_id) SELECT code, table_id FROM opened WHERE code IS NOT NULL
+), woken AS (
+    SELECT * FROM unnest(
+        CAST(:wake_0 AS smallint[]), CAST(:wake_1 AS text[]), CAST(:wake_2 AS bigint[])
+    ) AS new (partition, table_id, due_ms) WHERE partition IN (TABLE held)
+), set_wake_ups AS (
+    INSERT INTO wake_ups (table_id, due_ms)
+    SELECT table_id, due_ms FROM woken WHERE due_ms IS NOT NULL
+    ON CONFLICT (table_id) DO UPDATE SET due_ms = excluded.due_ms
+), cleared_wake_ups AS (
+    DELETE FROM wake_ups
+    WHERE table_id = ANY (ARRAY(SELECT table_id FROM woken WHERE due_ms IS NULL))
+)
+TABLE held
+""")
+
+_WIDTHS = {"lease": 2, "event": 6, "receipt": 6, "opened": 4, "wake": 3}
+
+
+async def append(database: Database, writes: Sequence[Write]) -> set[Partition]:
+    """Store the writes of the partitions that are still held, and give those partitions."""
+    partitions = {write.partition for write in writes}
+    rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)
+    rows["lease"] = [(partition.number, partition.epoch) for partition in partitions]
+    for write in writes:
+        _add_rows(rows, write)
+    # Each kind of row travels as one array a column, so the statement's text never changes.
+    arrays = {
+        f"{kind}_{column}": [row[column] for row in rows[kind]]
+        for kind, width in _WIDTHS.items()
+        for column in range(width)
+    }
+    held = {number for (number,) in await database.run(_APPEND, arrays)}
+    return {partition for partition in partitions if partition.number in held}
+
+
+def _add_rows(rows: dict[str, list[tuple[object, ...]]], write: Write) -> None:
+    partition, table = write.partition, write.table
+    for event, line in zip(write.events, write.lines, strict=True):
+        # A failed write leaves a gap in the positions, which the relay steps over.
+        partition.numbered += 1
+        rows["event"].append(
+            (partition.number, partition.numbered, table, event.seq, event.type, line.decode())
+        )
+    if write.receipt is not None:
+        guest, command, first, last = write.receipt
+        rows["receipt"].append((partition.number, table, guest, command.encode(), first, last))
+    if write.seed is not None:
+        rows["opened"].append((partition.number, table, write.seed, write.code))
+    if write.moves_wake_up:
+        rows["wake"].append((partition.number, table, write.wake_ms))

@@ -1,0 +1,85 @@
+"""Who holds which partition, as Postgres records it. Only Postgres's clock judges a lease."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from sqlalchemy import delete, func, insert, select, tuple_, update
+
+from tenthousand.store.database import Database
+from tenthousand.store.schema import events, leases, relay_cursors, workers
+
+# A break in reaching Postgres that outlasts this ends the lease, and so restarts the grace.
+LEASE_S = 5
+
+_EXPIRY = func.now() + timedelta(seconds=LEASE_S)
+_ALIVE = workers.c.expires_at > func.now()
+_LEASES = select(leases.c.partition, leases.c.epoch, workers.c.id).outerjoin_from(
+    leases, workers, (workers.c.id == leases.c.worker) & _ALIVE
+)
+_LIVE_WORKERS = select(func.count()).where(_ALIVE)
+
+
+class Lease(NamedTuple):
+    partition: int
+    epoch: int
+    worker: str | None  # None if it is free, or its worker has expired
+
+
+class Claim(NamedTuple):
+    partition: int
+    epoch: int
+    committed: int
+    relayed: int
+
+
+async def enrol(database: Database, worker: str) -> None:
+    await database.run(delete(workers).where(~_ALIVE))
+    await database.run(insert(workers).values(id=worker, expires_at=_EXPIRY))
+
+
+async def renew(database: Database, worker: str) -> bool:
+    """False once the worker has expired. It never comes back under the same id."""
+    renewal = update(workers).where(workers.c.id == worker, _ALIVE).values(expires_at=_EXPIRY)
+    return bool(await database.run(renewal.returning(workers.c.id)))
+
+
+async def resign(database: Database, worker: str) -> None:
+    await database.run(delete(workers).where(workers.c.id == worker))
+
+
+async def survey(database: Database) -> tuple[list[Lease], int]:
+    """Every lease, and the number of live workers."""
+    ((live,),) = await database.run(_LIVE_WORKERS)
+    return [Lease(*row) for row in await database.run(_LEASES)], live
+
+
+async def claim(database: Database, worker: str, wanted: Sequence[Lease]) -> list[Claim]:
+    """Take those that nobody else took first, and that no write is still holding."""
+    unchanged = (
+        select(leases.c.partition)
+        .where(tuple_(leases.c.partition, leases.c.epoch).in_([lease[:2] for lease in wanted]))
+        .with_for_update(skip_locked=True)
+    )
+    taken = await database.run(
+        update(leases)
+        .where(leases.c.partition.in_(unchanged))
+        .values(worker=worker, epoch=leases.c.epoch + 1)
+        .returning(leases.c.partition, leases.c.epoch)
+    )
+    epochs = {row.partition: row.epoch for row in taken}
+    # A statement of its own, so that it sees all that the last owner committed.
+    last = select(func.coalesce(func.max(events.c.position), 0)).where(
+        events.c.partition == relay_cursors.c.partition
+    )
+    outboxes = await database.run(
+        select(relay_cursors.c.partition, last.scalar_subquery(), relay_cursors.c.position).where(
+            relay_cursors.c.partition.in_(epochs)
+        )
+    )
+    return [Claim(number, epochs[number], *positions) for number, *positions in outboxes]
+
+
+async def release(database: Database, worker: str, partitions: Sequence[int]) -> None:
+    mine = (leases.c.worker == worker) & leases.c.partition.in_(partitions)
+    await database.run(update(leases).where(mine).values(worker=None))

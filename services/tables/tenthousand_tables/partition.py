@@ -1,0 +1,62 @@
+"""A share of the tables, for as long as this worker holds its lease."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from tenthousand.refusal import unavailable
+from tenthousand.runtime.tasks import Errands
+from tenthousand_tables.table import Slot
+
+MOST_CALLERS_A_TABLE = 128
+IDLE_S = 60
+
+
+@dataclass(slots=True, eq=False)
+class Partition:
+    """Never reused. Whatever casts doubt on it ends it, and a new lease starts from Postgres."""
+
+    number: int
+    epoch: int
+    held_since_ms: int
+    held_until_s: float  # on the monotonic clock
+    # Outbox positions: the last one given out, the last committed, the last that JetStream has.
+    numbered: int
+    committed: int
+    relayed: int
+    lost: bool = False
+    slots: dict[str, Slot] = field(default_factory=dict)
+    requests: Errands = field(default_factory=Errands)
+    bot_turns: Errands = field(default_factory=Errands)
+
+    @property
+    def held(self) -> bool:
+        return not self.lost and time.monotonic() < self.held_until_s
+
+    @asynccontextmanager
+    async def visit(self, table_id: str) -> AsyncIterator[Slot]:
+        """Have a table to oneself, in order of arrival."""
+        slot = self.slots.get(table_id) or self.slots.setdefault(table_id, Slot(table_id))
+        if slot.callers >= MOST_CALLERS_A_TABLE:
+            raise unavailable()
+        slot.callers += 1
+        try:
+            async with slot.lock:
+                if not self.held:
+                    raise unavailable()
+                yield slot
+        finally:
+            slot.callers -= 1
+            slot.used_at_s = time.monotonic()
+            if slot.table is None:
+                self._forget(slot)
+
+    def forget_idle_tables(self) -> None:
+        idle_before_s = time.monotonic() - IDLE_S
+        for slot in [slot for slot in self.slots.values() if slot.used_at_s < idle_before_s]:
+            self._forget(slot)
+
+    def _forget(self, slot: Slot) -> None:
+        if not slot.callers and not slot.bots_playing:
+            del self.slots[slot.id]

@@ -1,0 +1,89 @@
+"""Turn a decision into committed fact: store it, and only then remember and announce it."""
+
+import msgspec
+from nats.aio.client import Client
+
+from tenthousand.bus import messages, subjects
+from tenthousand.bus.connection import tell
+from tenthousand.bus.messages import GuestCommand, Update
+from tenthousand.game import deadlines
+from tenthousand.game.chain import canonical
+from tenthousand.game.draft import Outcome
+from tenthousand.game.state import State
+from tenthousand.game.view import view_of
+from tenthousand.runtime.clock import Clock
+from tenthousand_tables.append import Receipt, Write
+from tenthousand_tables.bot_requests import ANSWER_MS
+from tenthousand_tables.committer import Committer
+from tenthousand_tables.partition import Partition
+from tenthousand_tables.table import Slot, Table
+
+
+class Recorder:
+    """Call it only while visiting the slot."""
+
+    def __init__(self, committer: Committer, nats: Client, clock: Clock) -> None:
+        self._committer = committer
+        self._nats = nats
+        self._clock = clock
+
+    async def record(
+        self,
+        partition: Partition,
+        slot: Slot,
+        table: Table,
+        outcome: Outcome,
+        command: GuestCommand | None = None,
+    ) -> Update:
+        events, state = outcome
+        first = state.seq - len(events) + 1
+        lines = [canonical(event) for event in events]
+        write = Write(partition, slot.id, events, lines)
+        if slot.table is None:
+            write.seed, write.code = table.seed, state.code
+        if command is not None:
+            write.receipt = Receipt(command.guest.id, command.id, first, state.seq)
+        # Most moves only push the next wake-up later. Leaving it early saves a write a move.
+        needed_ms = self.next_wake_ms(state)
+        if needed_ms is not None and (table.wake_ms is None or needed_ms < table.wake_ms):
+            write.moves_wake_up, write.wake_ms = True, needed_ms
+
+        await self._commit(slot, table, write)
+
+        table.state = state
+        if command is not None:
+            table.receipts[command.guest.id, command.id] = (first, state.seq)
+            if state.seat_of(command.guest.id) is not None:
+                table.names.setdefault(command.guest.id, command.guest.name)
+        update = self.update(table, first, lines, command)
+        if events:
+            await tell(self._nats, subjects.updates(slot.id), messages.encode(update))
+        return update
+
+    async def set_wake_up(
+        self, partition: Partition, slot: Slot, table: Table, wake_ms: int | None
+    ) -> None:
+        if wake_ms != table.wake_ms:
+            write = Write(partition, slot.id, (), (), moves_wake_up=True, wake_ms=wake_ms)
+            await self._commit(slot, table, write)
+
+    def next_wake_ms(self, state: State) -> int | None:
+        """A bot's turn has a wake-up too, which resumes it if its owner dies."""
+        if state.bot_to_move is not None:
+            return self._clock() + state.bot_pace_ms + ANSWER_MS
+        deadline = deadlines.pending(state)
+        return None if deadline is None else deadline.at_ms
+
+    def update(
+        self, table: Table, first: int, lines: list[bytes], command: GuestCommand | None = None
+    ) -> Update:
+        view = msgspec.json.encode(view_of(table.state, table.names, self._clock()))
+        sender = (command.guest.id, command.id) if command else (None, None)
+        return Update(first, lines, table.state.seq, view, *sender)
+
+    async def _commit(self, slot: Slot, table: Table, write: Write) -> None:
+        slot.table = None  # unless the commit is sure, the next visit loads the table afresh
+        await self._committer.commit(write)
+        slot.table = table
+        if write.moves_wake_up:
+            table.wake_ms = write.wake_ms

@@ -1,0 +1,58 @@
+"""Wire the tables service together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from nats.aio.msg import Msg
+
+from tenthousand.bus import subjects
+from tenthousand.bus.broker import Broker
+from tenthousand.runtime.clock import Clock
+from tenthousand.runtime.settings import Settings
+from tenthousand.runtime.tasks import background, every
+from tenthousand.store.database import open_database
+from tenthousand_tables.bot_turns import BotTurns
+from tenthousand_tables.committer import Committer
+from tenthousand_tables.dealer import Dealer
+from tenthousand_tables.ownership import RENEW_S, Ownership
+from tenthousand_tables.partition import Partition
+from tenthousand_tables.reception import Reception
+from tenthousand_tables.recorder import Recorder
+from tenthousand_tables.relay import SAVE_S, Relay
+from tenthousand_tables.uptime import Uptime
+
+
+@asynccontextmanager
+async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
+    broker = Broker(settings, "tables")
+    async with (
+        open_database(settings) as database,
+        # Its own connections, so that a crowd of tables loading cannot starve leases or commits.
+        open_database(settings) as reads,
+        broker.running(),
+    ):
+        nats = broker.nats
+        partitions: dict[int, Partition] = {}
+        relay = Relay(database, nats, partitions)
+        committer = Committer(database, on_commit=relay.nudge)
+        recorder = Recorder(committer, nats, clock)
+        uptime = Uptime(clock)
+        dealer = Dealer(reads, clock, recorder, BotTurns(recorder, nats, clock), uptime)
+        reception = Reception(dealer, nats, partitions)
+        ownership = Ownership(
+            database,
+            clock,
+            partitions,
+            relay,
+            lambda number: broker.subscriber(subjects.requests(number), reception.receive),
+        )
+
+        async def hear_pulse(_: Msg) -> None:
+            uptime.hear_pulse()
+
+        await broker.subscriber(subjects.GATEWAY_PULSE, hear_pulse).start()
+        async with background(committer.run(), relay.run(), every(SAVE_S, relay.save_cursors)):
+            async with background(every(RENEW_S, ownership.tend)):
+                await broker.answer_pings()
+                yield
+            await ownership.resign()

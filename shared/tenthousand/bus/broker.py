@@ -1,0 +1,87 @@
+"""FastStream, set up the same way for every service that uses it."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Protocol
+
+from faststream import FastStream, StreamMessage
+from faststream.nats import NatsBroker
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.errors import Error as NatsError
+
+from tenthousand.bus import subjects
+from tenthousand.bus.connection import Link, disconnect, tell
+from tenthousand.runtime.logs import log
+from tenthousand.runtime.settings import Settings
+from tenthousand.runtime.tasks import background
+
+Handler = Callable[[Msg], Awaitable[None]]
+
+
+class Subscriber(Protocol):
+    async def start(self) -> None: ...
+    async def stop(self) -> None: ...
+
+
+class Broker:
+    """Handlers get the raw message and reply by themselves.
+
+    FastStream's own decoding, logging and replying would triple the cost of a message, and it
+    would reply when a handler returns, which is before the commit.
+    """
+
+    def __init__(self, settings: Settings, service: str) -> None:
+        self._link = Link(service)
+        self._service = service
+        self._broker = NatsBroker(
+            settings.nats_servers(),
+            logger=None,
+            apply_types=False,
+            decoder=_raw_message,
+            graceful_timeout=1,
+            **self._link.options(),
+        )
+
+    @property
+    def nats(self) -> Client:
+        return self._broker.connection
+
+    def subscriber(self, subject: str, handler: Handler, *, queue: str = "") -> Subscriber:
+        """Declare a subscriber, to start when it is wanted. It can be stopped and reused."""
+
+        async def handle(message: Msg) -> None:
+            try:
+                await handler(message)
+            except Exception:  # FastStream would drop it without a word
+                log.exception("handler_failed", subject=subject)
+
+        subscriber = self._broker.subscriber(subject, queue=queue, no_reply=True)
+        subscriber(handle)
+        return subscriber
+
+    async def answer_pings(self) -> None:
+        """Say from now on that this service is ready."""
+
+        async def pong(message: Msg) -> None:
+            await tell(self.nats, message.reply)
+
+        await self.subscriber(subjects.ping(self._service), pong, queue=self._service).start()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        app = FastStream(self._broker, logger=None)
+        await self._link.establish(app.start())
+        nats = self.nats
+        try:
+            async with background(self._link.watch()):
+                yield
+        finally:
+            # Left to itself FastStream drains, which waits for a server that may be gone.
+            await disconnect(nats)
+            with suppress(NatsError):
+                await app.stop()
+
+
+async def _raw_message(message: StreamMessage[Msg]) -> Msg:
+    return message.raw_message

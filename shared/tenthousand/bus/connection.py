@@ -1,0 +1,92 @@
+"""Connecting to NATS, and staying connected."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from nats.aio.client import Client
+from nats.errors import Error as NatsError
+
+from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.logs import log
+from tenthousand.runtime.settings import Settings
+from tenthousand.runtime.tasks import background
+
+FIRST_CONNECT_S = 10
+FLUSH_S = 1
+
+
+class Link:
+    """The options and the health of one connection, whichever library makes it."""
+
+    def __init__(self, service: str) -> None:
+        self._service = service
+        self._closed = asyncio.Event()
+        self._last_error = ""
+
+    def options(self) -> dict[str, Any]:
+        # By default nats-py gives up after 60 tries, and takes minutes to notice a dead server.
+        return {
+            "name": f"tenk-{self._service}",
+            "inbox_prefix": f"_INBOX_tenk.{self._service}",
+            "max_reconnect_attempts": -1,
+            "reconnect_time_wait": 0.25,
+            "ping_interval": 2,
+            "max_outstanding_pings": 3,
+            "error_cb": self._on_error,
+            "reconnected_cb": self._on_reconnected,
+            "closed_cb": self._on_closed,
+        }
+
+    async def establish(self, connecting: Awaitable[object]) -> None:
+        try:
+            async with asyncio.timeout(FIRST_CONNECT_S):
+                await connecting
+        except (TimeoutError, NatsError, ValueError) as error:
+            cause = self._last_error or error
+            raise Fault(f"Cannot connect to NATS at TENK_NATS_URL: {cause}") from None
+
+    async def watch(self) -> None:
+        await self._closed.wait()
+        raise Fault("NATS closed the connection for good.")
+
+    async def _on_error(self, error: Exception) -> None:
+        text = str(error) or type(error).__name__
+        if text != self._last_error:
+            log.warning("nats_error", error=text)
+        self._last_error = text
+
+    async def _on_reconnected(self) -> None:
+        self._last_error = ""
+        log.info("nats_reconnected")
+
+    async def _on_closed(self) -> None:
+        self._closed.set()
+
+
+@asynccontextmanager
+async def connect(settings: Settings, service: str) -> AsyncIterator[Client]:
+    link, nats = Link(service), Client()
+    await link.establish(nats.connect(settings.nats_servers(), **link.options()))
+    try:
+        async with background(link.watch()):
+            yield nats
+    finally:
+        await disconnect(nats)
+
+
+async def disconnect(nats: Client) -> None:
+    """Send what is buffered if the server is there, and never wait long for one that is not."""
+    if nats.is_connected:
+        with suppress(NatsError, OSError):
+            await nats.flush(FLUSH_S)
+    with suppress(NatsError, OSError, RuntimeError):
+        await nats.close()
+
+
+async def tell(nats: Client, subject: str, payload: bytes = b"") -> None:
+    """Publish a message whose loss is made good elsewhere. None is held back for a reconnect."""
+    if nats.is_connected:
+        with suppress(NatsError):
+            await nats.publish(subject, payload)

@@ -1,0 +1,41 @@
+"""A service's settings, from `TENK_*` environment variables."""
+
+from typing import Literal
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from tenthousand.runtime.fault import Fault
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="TENK_", env_ignore_empty=True, frozen=True)
+
+    # Both hold passwords. Each is needed only by the services that connect to it.
+    database_url: SecretStr | None = None
+    nats_url: SecretStr | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(default=10_000, ge=1, le=65_535)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    def database_dsn(self) -> str:
+        url = _needed(self.database_url, "TENK_DATABASE_URL", "postgresql://USER:PASSWORD@HOST/DB")
+        return url.replace("postgresql+asyncpg://", "postgresql://", 1)
+
+    def nats_servers(self) -> list[str]:
+        urls = _needed(self.nats_url, "TENK_NATS_URL", "nats://USER:PASSWORD@HOST:4222")
+        return urls.replace(",", " ").split()
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        raise Fault(f"TENK_{str(error['loc'][0]).upper()}: {error['msg']}.") from None
+
+
+def _needed(value: SecretStr | None, name: str, example: str) -> str:
+    if value is None:
+        raise Fault(f"{name} is not set. It looks like {example}.")
+    return value.get_secret_value()

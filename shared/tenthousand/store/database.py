@@ -1,0 +1,111 @@
+"""One statement at a time against Postgres, each its own transaction.
+
+A process that froze inside a longer transaction would hold its locks for ever.
+"""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+import asyncpg
+from sqlalchemy import Executable, Row, text
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.settings import Settings
+from tenthousand.store.schema import REVISION
+
+TIMEOUT_S = 4
+CONNECTIONS = 5
+
+FAILURES = (
+    SQLAlchemyError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    OSError,
+)
+
+# SQLSTATE classes that blame the rows: bad data, a constraint, a limit, a trigger's exception.
+_ABOUT_THE_ROWS = ("22", "23", "54", "P0")
+_NO_SUCH_TABLE = "42P01"
+
+
+class StoreFailed(Exception):
+    """The statement failed, and may or may not have taken effect."""
+
+    def __init__(self, error: BaseException) -> None:
+        cause = error.orig if isinstance(error, DBAPIError) and error.orig else error
+        # Later lines quote the failing row, which may hold a seed.
+        super().__init__(str(cause).partition("\n")[0] or type(cause).__name__)
+        self.sqlstate: str = getattr(cause, "sqlstate", None) or ""
+
+    @property
+    def rows_refused(self) -> bool:
+        """Postgres is well, and certainly stored none of this."""
+        return self.sqlstate.startswith(_ABOUT_THE_ROWS)
+
+
+class Database:
+    def __init__(self, engine: AsyncEngine) -> None:
+        self._engine = engine
+
+    async def run(
+        self, statement: Executable, values: Mapping[str, object] | None = None
+    ) -> Sequence[Row[*tuple[Any, ...]]]:
+        try:
+            async with self._engine.connect() as connection:
+                result = await connection.execute(statement, values)
+                return result.all() if result.returns_rows else ()
+        except FAILURES as error:
+            raise StoreFailed(error) from None
+
+
+def create_engine(settings: Settings, *, timeout_s: float | None, **options: Any) -> AsyncEngine:
+    dsn = settings.database_dsn()
+    if not dsn.startswith(("postgresql://", "postgres://")):
+        raise Fault("TENK_DATABASE_URL must start with postgresql://.")
+
+    async def connect() -> object:
+        # asyncpg reads the URL itself, so that libpq's forms such as `sslmode` work.
+        try:
+            return await asyncpg.connect(dsn, timeout=TIMEOUT_S, command_timeout=timeout_s)
+        except ValueError:  # its text can quote the password
+            raise Fault("TENK_DATABASE_URL is not a valid Postgres URL.") from None
+
+    return create_async_engine(
+        "postgresql+asyncpg://", async_creator=connect, hide_parameters=True, **options
+    )
+
+
+@asynccontextmanager
+async def open_database(settings: Settings, *, pre_ping: bool = False) -> AsyncIterator[Database]:
+    """`pre_ping` spends a round trip on each statement to hide a connection that died idle."""
+    engine = create_engine(
+        settings,
+        timeout_s=TIMEOUT_S,
+        isolation_level="AUTOCOMMIT",
+        pool_size=CONNECTIONS,
+        max_overflow=0,
+        pool_timeout=TIMEOUT_S,
+        pool_pre_ping=pre_ping,
+    )
+    try:
+        database = Database(engine)
+        await _check_schema(database)
+        yield database
+    finally:
+        await engine.dispose()
+
+
+async def _check_schema(database: Database) -> None:
+    try:
+        rows = await database.run(text("SELECT version_num FROM alembic_version"))
+    except StoreFailed as failure:
+        if failure.sqlstate != _NO_SUCH_TABLE:
+            raise Fault(f"Cannot use Postgres at TENK_DATABASE_URL: {failure}") from None
+        rows = ()
+    # A newer schema is fine: during an upgrade, old services run on until they are replaced.
+    if not rows or rows[0].version_num < REVISION:
+        raise Fault("The database's schema is missing or out of date. Run `tenk migrate`.")

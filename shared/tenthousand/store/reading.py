@@ -1,0 +1,46 @@
+"""Read a table back from its committed log."""
+
+from typing import NamedTuple
+
+from sqlalchemy import ARRAY, Text, any_, bindparam, select
+
+from tenthousand.game.events import decode_event
+from tenthousand.game.evolve import fold
+from tenthousand.game.state import State
+from tenthousand.store.database import Database
+from tenthousand.store.schema import events, guests
+
+LAST_SEQ = 2**31 - 1
+
+_LINES = (
+    select(events.c.body)
+    .where(events.c.table_id == bindparam("table"))
+    .where(events.c.seq.between(bindparam("first"), bindparam("last")))
+    .order_by(events.c.seq)
+)
+_NAMES = select(guests.c.id, guests.c.name).where(
+    guests.c.id == any_(bindparam("guests", type_=ARRAY(Text)))
+)
+
+
+class StoredTable(NamedTuple):
+    lines: list[bytes]
+    state: State
+    names: dict[str, str]
+
+
+async def read_lines(
+    database: Database, table: str, *, first: int = 1, last: int = LAST_SEQ
+) -> list[bytes]:
+    """Events exactly as they were written."""
+    rows = await database.run(_LINES, {"table": table, "first": first, "last": last})
+    return [body.encode() for (body,) in rows]
+
+
+async def read_table(database: Database, table: str) -> StoredTable | None:
+    lines = await read_lines(database, table)
+    if not lines:
+        return None
+    state = fold(map(decode_event, lines))
+    rows = await database.run(_NAMES, {"guests": [seat.guest for seat in state.people]})
+    return StoredTable(lines, state, {row.id: row.name for row in rows})

@@ -1,0 +1,101 @@
+"""The database as the code sees it. A test holds the migrations to this."""
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    DateTime,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+)
+
+REVISION = "0001"
+
+metadata = MetaData()
+
+# Written by the gateway.
+
+guests = Table(
+    "guests",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("token_hash", LargeBinary, nullable=False, unique=True),
+    Column("created_ms", BigInteger, nullable=False),
+)
+
+# Written by the tables service.
+
+# The record, and the outbox too: the owner numbers its partition's events in `position`.
+# `body` is text because jsonb would reorder its keys. A trigger makes this table insert-only.
+events = Table(
+    "events",
+    metadata,
+    Column("table_id", Text(collation="C"), primary_key=True),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("type", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("partition", SmallInteger, nullable=False),
+    Column("position", BigInteger, nullable=False),
+    Index("events_outbox", "partition", "position", unique=True),
+)
+
+seeds = Table(
+    "seeds",
+    metadata,
+    Column("table_id", Text(collation="C"), primary_key=True),
+    Column("seed", LargeBinary, nullable=False),
+)
+
+codes = Table(
+    "codes",
+    metadata,
+    Column("code", Text, primary_key=True),
+    Column("table_id", Text(collation="C"), nullable=False),
+)
+
+# One row an accepted command. The id is bytes because a client may put U+0000 in it.
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("table_id", Text(collation="C"), primary_key=True),
+    Column("guest", Text(collation="C"), primary_key=True),
+    Column("command", LargeBinary, primary_key=True),
+    Column("first_seq", Integer, nullable=False),
+    Column("last_seq", Integer, nullable=False),
+)
+
+# When a table next needs its owner without being asked. It may be early, and is never late.
+wake_ups = Table(
+    "wake_ups",
+    metadata,
+    Column("table_id", Text(collation="C"), primary_key=True),
+    Column("due_ms", BigInteger, nullable=False, index=True),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("expires_at", DateTime(timezone=True), nullable=False),
+)
+
+# A lease lasts as long as its worker's row, so renewing never waits for a write's lock on it.
+leases = Table(
+    "leases",
+    metadata,
+    Column("partition", SmallInteger, primary_key=True, autoincrement=False),
+    Column("worker", Text),
+    Column("epoch", BigInteger, nullable=False),
+)
+
+relay_cursors = Table(
+    "relay_cursors",
+    metadata,
+    Column("partition", SmallInteger, primary_key=True, autoincrement=False),
+    Column("position", BigInteger, nullable=False),
+)
