@@ -1,0 +1,42 @@
+# Each target first gets what it needs. ARGS goes to the command: make run ARGS="--port 8000"
+
+UV_HOME := $(if $(filter 0,$(shell id -u)),/usr/local/bin,$(HOME)/.local/bin)
+UV := $(or $(shell command -v uv),$(UV_HOME)/uv)
+BIN := .venv/bin
+
+.PHONY: run play test lint format setup packages pins
+
+run: setup
+	@exec $(BIN)/tenk up $(ARGS)
+
+play: packages
+	@exec $(BIN)/tenk play $(ARGS)
+
+# Where the servers cannot be had, the tests can still use Docker, or say what is missing.
+test: packages
+	@$(BIN)/python -m tenthousand_cli.stack.install || true
+	$(BIN)/pytest $(ARGS)
+
+lint: packages
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+format: packages
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+setup: packages
+	@$(BIN)/python -m tenthousand_cli.stack.install
+
+packages: | $(UV)
+	@test -d .venv && "$(UV)" sync --check --quiet 2>/dev/null \
+		|| { echo "Installing the Python packages into .venv."; "$(UV)" sync --quiet; }
+
+pins: | $(UV)
+	python3 tools/pin_versions.py "$(UV)"
+
+$(UV_HOME)/uv:
+	@python3 tools/get_uv.py "$(UV_HOME)"
+	@command -v uv >/dev/null || echo "$(UV_HOME) is not on your PATH: add it, or use 'make play'."

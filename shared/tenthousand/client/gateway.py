@@ -1,0 +1,120 @@
+"""The gateway's HTTP routes."""
+
+import asyncio
+import secrets
+from collections.abc import Mapping, Sequence
+from typing import Self, TypeVar
+from urllib.parse import quote
+
+import httpx
+import msgspec
+
+from tenthousand.game.commands import Command
+from tenthousand.game.view import View
+from tenthousand.refusal import Problem, Refusal
+from tenthousand.runtime.fault import Fault
+
+T = TypeVar("T")
+
+ATTEMPTS = 3
+RETRY_S = 0.5
+
+
+class Identity(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    token: str = ""
+
+
+class _Accepted(msgspec.Struct):
+    table: View
+
+
+def with_id(command: Command) -> Command:
+    """An id makes a command safe to send again."""
+    return msgspec.structs.replace(command, id=command.id or secrets.token_hex(8))
+
+
+class Gateway:
+    def __init__(self, url: str) -> None:
+        self.url = url.rstrip("/")
+        self.guest: Identity | None = None
+        self._http = httpx.AsyncClient(timeout=10)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._http.aclose()
+
+    async def check(self) -> None:
+        """Raises a fault unless a gateway is there."""
+        await self._call("GET", "/healthz", dict[str, object])
+
+    async def become_guest(self, name: str) -> Identity:
+        self.guest = await self._call("POST", "/v1/guests", Identity, {"name": name})
+        return self.guest
+
+    async def return_as(self, token: str) -> Identity:
+        known = await self._call("GET", "/v1/guests/me", Identity, token=token)
+        self.guest = Identity(known.id, known.name, token)
+        return self.guest
+
+    async def open_table(
+        self,
+        preset: str,
+        *,
+        rules: Mapping[str, object],
+        bots: Sequence[str],
+        bot_pace_ms: int | None = None,
+    ) -> View:
+        body: dict[str, object] = {"preset": preset, "rules": rules, "bots": bots}
+        if bot_pace_ms is not None:
+            body["bot_pace_ms"] = bot_pace_ms
+        return await self._call("POST", "/v1/tables", View, {**body, "id": secrets.token_hex(8)})
+
+    async def table(self, table: str) -> View:
+        return await self._call("GET", f"/v1/tables/{quote(table, safe='')}", View)
+
+    async def table_with_code(self, code: str) -> View:
+        return await self._call("GET", f"/v1/codes/{quote(code, safe='')}", View)
+
+    async def send(self, table: str, command: Command) -> View:
+        path = f"/v1/tables/{table}/commands"
+        return (await self._call("POST", path, _Accepted, with_id(command))).table
+
+    async def _call(
+        self, method: str, path: str, answer: type[T], body: object = None, *, token: str = ""
+    ) -> T:
+        headers = {"Content-Type": "application/json"}
+        if token := token or (self.guest.token if self.guest else ""):
+            headers["Authorization"] = f"Bearer {quote(token)}"
+        content = None if body is None else msgspec.json.encode(body)
+        response = await self._request(method, path, headers, content)
+        try:
+            if response.is_success:
+                return msgspec.json.decode(response.content, type=answer)
+            raise Refusal.of(msgspec.json.decode(response.content, type=Problem))
+        except msgspec.DecodeError:
+            status = response.status_code
+            raise Fault(f"{self.url} did not answer as Ten Thousand does ({status}).") from None
+
+    async def _request(
+        self, method: str, path: str, headers: dict[str, str], content: bytes | None
+    ) -> httpx.Response:
+        response = None
+        for attempt in range(ATTEMPTS):
+            await asyncio.sleep(attempt * RETRY_S)
+            try:
+                response = await self._http.request(
+                    method, self.url + path, headers=headers, content=content
+                )
+            except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+                raise Fault(f"{self.url!r} is not an address like http://HOST:PORT.") from None
+            except httpx.TransportError:
+                continue
+            if response.status_code != httpx.codes.SERVICE_UNAVAILABLE:
+                break
+        if response is None:
+            raise Fault(f"Nothing answers at {self.url}. Start a server with `make run`.")
+        return response

@@ -1,0 +1,3 @@
+from tenthousand_cli.main import main
+
+main()

@@ -1,0 +1,44 @@
+"""How client commands find a `tenk up` on this machine.
+
+Each one leaves a note of its address and keeps it locked. A note that is not locked was left by a
+stack that has since been killed.
+"""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+DEFAULT_URL = "http://127.0.0.1:10000"
+
+
+def state_folder() -> Path:
+    return user_state_path("tenthousand")
+
+
+@contextmanager
+def announce(url: str, port: int) -> Iterator[None]:
+    note = state_folder() / "running" / str(port)
+    with ExitStack() as cleanup:
+        with suppress(OSError):  # with no home to write in, clients need TENK_URL
+            note.parent.mkdir(parents=True, exist_ok=True)
+            file = cleanup.enter_context(note.open("w"))
+            cleanup.callback(note.unlink, missing_ok=True)
+            fcntl.flock(file, fcntl.LOCK_EX)
+            file.write(url)
+            file.flush()
+        yield
+
+
+def local_url() -> str:
+    """The address of the running stack that started last."""
+    running = []
+    for note in (state_folder() / "running").glob("*"):
+        with suppress(OSError), note.open() as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                running.append((note.stat().st_mtime, file.read()))
+    return max(running)[1] if running else DEFAULT_URL

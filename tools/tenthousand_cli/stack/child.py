@@ -1,0 +1,116 @@
+"""A child process that cannot outlive this one, even after `kill -9`.
+
+Beside each child runs a tether: a shell that reads from a pipe which only this process holds. If
+the pipe closes without a word, this process has died, and the tether signals the child.
+"""
+
+import pwd
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tenthousand.runtime.fault import Fault
+
+STOP_S = 10
+
+# The child waits for a line, which is sent once its tether is in place.
+_WHEN_TETHERED = 'read _ && exec "$@"'
+_TETHER = 'read _ || kill -s "$1" "$2"'
+
+
+@dataclass(eq=False)
+class Child:
+    name: str
+    command: Sequence[str | Path]
+    log: Path
+    environment: Mapping[str, str]
+    stop_signal: signal.Signals = signal.SIGTERM
+    orphan_signal: signal.Signals = signal.SIGKILL
+    user: pwd.struct_passwd | None = None
+    keep_fds: Sequence[int] = ()
+    _process: subprocess.Popen[bytes] | None = field(default=None, init=False)
+    _tether: subprocess.Popen[bytes] | None = field(default=None, init=False)
+
+    def start(self) -> None:
+        self._untether()
+        as_user: dict[str, Any] = {}
+        if self.user is not None:
+            as_user = {"user": self.user.pw_uid, "group": self.user.pw_gid, "extra_groups": []}
+        with self.log.open("ab") as log:
+            self._process = _shell(
+                _WHEN_TETHERED,
+                self.command,
+                stdout=log,
+                env=self.environment,
+                pass_fds=self.keep_fds,
+                **as_user,
+            )
+        target = [self.orphan_signal.name.removeprefix("SIG"), str(self._process.pid)]
+        self._tether = _shell(_TETHER, target, stdout=subprocess.DEVNULL)
+        _say_a_line(self._process)
+
+    @property
+    def running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    def run(self) -> None:
+        """Start it and wait for it to succeed."""
+        self.start()
+        assert self._process is not None
+        try:
+            if self._process.wait():
+                raise self.failure()
+        finally:
+            self.stop()
+
+    def failure(self) -> Fault:
+        lines = self.log.read_text(errors="replace").strip().splitlines()[-5:] or ["no message"]
+        telling = [line for line in lines if any(w in line for w in ("FATAL", "FTL", "error:"))]
+        cause = (telling or lines)[-1].removeprefix("tenk: ")
+        return Fault(f"{self.name} failed: {cause} (see {self.log})")
+
+    def ask_to_stop(self) -> None:
+        if self._process is not None:
+            self._process.send_signal(self.stop_signal)
+
+    def stop(self) -> None:
+        self.ask_to_stop()
+        self.await_exit()
+
+    def await_exit(self) -> None:
+        if self._process is not None:
+            try:
+                self._process.wait(STOP_S)
+            except subprocess.TimeoutExpired:
+                self._process.kill()
+                self._process.wait()
+        self._untether()
+
+    def _untether(self) -> None:
+        if self._tether is not None:
+            _say_a_line(self._tether)
+            self._tether.wait()
+            self._tether = None
+
+
+def _shell(script: str, arguments: Sequence[str | Path], **options: Any) -> subprocess.Popen[bytes]:
+    # In a session of its own, so that Ctrl-C reaches only this process, which stops them in order.
+    return subprocess.Popen(
+        ["/bin/sh", "-c", script, "sh", *arguments],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        bufsize=0,
+        cwd="/",
+        start_new_session=True,
+        **options,
+    )
+
+
+def _say_a_line(process: subprocess.Popen[bytes]) -> None:
+    assert process.stdin is not None
+    with process.stdin, suppress(BrokenPipeError):
+        process.stdin.write(b"\n")

@@ -1,0 +1,106 @@
+"""A stack's data folder: its lock, its passwords and its ports."""
+
+import fcntl
+import os
+import random
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.ports import listen
+
+LOOPBACK = "127.0.0.1"
+LEFTOVERS_S = 15
+
+# Below the range that the kernel hands to outgoing connections, which could take a port at random.
+_PORTS = range(20_000, 32_000)
+
+
+class Access(msgspec.Struct):
+    """Kept between starts, so that the addresses in `env` go on working."""
+
+    postgres_password: str
+    nats_password: str
+    postgres_port: int
+    nats_port: int
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    access: Access
+    lock_fd: int  # every child holds it, so it is free only when the last of them has gone
+
+    def log(self, name: str) -> Path:
+        return self.path / "logs" / f"{name}.log"
+
+
+@contextmanager
+def claim_folder(path: Path) -> Iterator[Folder]:
+    path = path.expanduser().absolute()
+    with ExitStack() as files:
+        try:
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (path / "logs").mkdir(mode=0o700, exist_ok=True)
+            mine = files.enter_context((path / "up.lock").open("a"))
+            children = files.enter_context((path / "children.lock").open("a"))
+        except OSError as error:
+            raise Fault(f"Cannot use {path} as the data folder: {error.strerror}.") from None
+        # The children of a stack that was killed take a moment to follow it.
+        if not _lock(mine.fileno(), 0) or not _lock(children.fileno(), LEFTOVERS_S):
+            raise Fault(f"The data folder {path} is in use by another `tenk up`.")
+        yield Folder(path, _access(path / "servers.json"), children.fileno())
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file in one step with one that only its owner can read."""
+    draft = path.with_name(path.name + ".new")
+    draft.unlink(missing_ok=True)
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def free_port(*, preferred: int = 0, other_than: int = 0) -> int:
+    for port in (preferred, *random.sample(_PORTS, 100)):
+        if port not in (0, other_than):
+            try:
+                listen(LOOPBACK, port).close()
+            except Fault:
+                continue
+            return port
+    raise Fault(f"No port is free from {_PORTS.start} to {_PORTS.stop}.")
+
+
+def _lock(fd: int, within_s: float) -> bool:
+    give_up_s = time.monotonic() + within_s
+    while True:
+        try:
+            fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= give_up_s:
+                return False
+            time.sleep(0.05)
+        else:
+            return True
+
+
+def _access(file: Path) -> Access:
+    access = Access(secrets.token_hex(24), secrets.token_hex(24), 0, 0)
+    if file.exists():
+        try:
+            access = msgspec.json.decode(file.read_bytes(), type=Access)
+        except (OSError, msgspec.DecodeError) as error:
+            raise Fault(f"Cannot read the servers' passwords in {file}: {error}") from None
+    access.postgres_port = free_port(preferred=access.postgres_port)
+    access.nats_port = free_port(preferred=access.nats_port, other_than=access.postgres_port)
+    write_private(file, msgspec.json.encode(access).decode())
+    return access

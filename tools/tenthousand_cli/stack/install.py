@@ -1,0 +1,74 @@
+"""Get the server programs that are missing from the system's package manager."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tenthousand.runtime.fault import Fault
+from tenthousand_cli.stack import apt
+from tenthousand_cli.stack.programs import (
+    NATS,
+    POSTGRES,
+    WHAT_TO_INSTALL,
+    missing_programs,
+    unpacked_root,
+)
+
+_FORMULAS = {POSTGRES: "postgresql@17", NATS: "nats-server"}
+
+
+def install_missing() -> None:
+    missing = missing_programs()
+    if not missing:
+        return
+    names = " and ".join(missing)
+    if apt.available():
+        root = unpacked_root()
+        print(f"Getting {names} with apt, unpacked into {root}. No service is set up.", flush=True)
+        try:
+            _unpack(missing, root)
+        except (apt.AptFailed, OSError) as failure:
+            raise Fault(f"{_by_hand(missing)} apt could not: {failure}") from None
+    elif shutil.which("brew"):
+        print(f"Installing {names} with Homebrew. No service is started.", flush=True)
+        subprocess.run(["brew", "install", *(_FORMULAS[name] for name in missing)], check=False)
+    if missing := missing_programs():
+        raise Fault(_by_hand(missing))
+
+
+def _unpack(missing: list[str], root: Path) -> None:
+    os.umask(0o022)  # Postgres may run as another user
+    root.mkdir(parents=True, exist_ok=True)
+    with apt.private_apt() as packages, tempfile.TemporaryDirectory(dir=root.parent) as staging:
+        wanted = [NATS] if NATS in missing else []
+        if POSTGRES in missing:
+            # The package `postgresql` is empty, and only names this system's version.
+            named = packages.dependencies("postgresql")
+            wanted += [name for name in named if re.fullmatch(r"postgresql-\d+", name)]
+        packages.unpack(wanted, Path(staging))
+        _move_in(Path(staging), root)
+
+
+def _move_in(staging: Path, root: Path) -> None:
+    """The programs go last, so that an interrupted set-up is seen as missing and done again."""
+    files = [path for path in staging.rglob("*") if path.is_symlink() or not path.is_dir()]
+    for file in sorted(files, key=lambda path: path.name in ("postgres", NATS)):
+        target = root / file.relative_to(staging)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(target)
+
+
+def _by_hand(missing: list[str]) -> str:
+    names = " and ".join(WHAT_TO_INSTALL[name] for name in missing)
+    return f"Please install {names}, with the programs on your PATH."
+
+
+if __name__ == "__main__":
+    try:
+        install_missing()
+    except Fault as fault:
+        sys.exit(str(fault))

@@ -1,0 +1,130 @@
+"""`tenk up`: the whole service on one machine."""
+
+import asyncio
+import os
+import signal
+import socket
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import psutil
+from nats.errors import Error as NatsError
+from platformdirs import user_data_path
+from pydantic import SecretStr
+
+from tenthousand.bus import subjects
+from tenthousand.bus.connection import connect
+from tenthousand.runtime.logs import configure_logs
+from tenthousand.runtime.ports import listen
+from tenthousand.runtime.settings import Settings, read_settings
+from tenthousand_cli.discovery import announce
+from tenthousand_cli.migration import migrate_all
+from tenthousand_cli.stack.child import Child
+from tenthousand_cli.stack.folder import LOOPBACK, Folder, claim_folder, write_private
+from tenthousand_cli.stack.servers import private_servers, until_ready
+from tenthousand_cli.stack.supervisor import say, supervise
+
+SERVICES = ("gateway", "tables", "bots", "scheduler")
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def run_stack(data: Path | None, *, port: int, lan: bool) -> None:
+    configure_logs("error")
+    read_settings()  # a bad setting is named here, and not by four services
+    for number in STOP_SIGNALS:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            signal.signal(number, _stop)
+    with suppress(KeyboardInterrupt):
+        _run(data or user_data_path("tenthousand"), "0.0.0.0" if lan else LOOPBACK, port)
+    say("Stopped. The next start resumes every game.")
+
+
+def _stop(*_: object) -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)  # a second Ctrl-C must not cut the stopping short
+    raise KeyboardInterrupt
+
+
+def _run(data: Path, host: str, port: int) -> None:
+    url = f"http://{LOOPBACK}:{port}"
+    with claim_folder(data) as folder:
+        listen(host, port).close()
+        with private_servers(folder) as servers:
+            variables = {
+                "TENK_URL": url,
+                "TENK_HOST": host,
+                "TENK_PORT": str(port),
+                "TENK_DATABASE_URL": servers.database_url,
+                "TENK_NATS_URL": servers.nats_url,
+            }
+            write_private(folder.path / "env", "".join(f"{k}={v}\n" for k, v in variables.items()))
+            settings = Settings(
+                database_url=SecretStr(servers.database_url), nats_url=SecretStr(servers.nats_url)
+            )
+            asyncio.run(migrate_all(settings))
+            with _services(folder, variables) as services, announce(url, port):
+                children = [*servers.children, *services]
+                asyncio.run(_until_playable(children, settings, url))
+                _welcome(folder, url, _lan_urls(port) if host != LOOPBACK else [])
+                supervise(children)
+
+
+@contextmanager
+def _services(folder: Folder, variables: dict[str, str]) -> Iterator[Sequence[Child]]:
+    services = [
+        Child(
+            f"The {name} service",
+            [sys.executable, "-m", "tenthousand_cli", name],
+            folder.log(name),
+            {**os.environ, **variables},
+            keep_fds=(folder.lock_fd,),
+        )
+        for name in SERVICES
+    ]
+    try:
+        for service in services:
+            service.start()
+        yield services
+    finally:
+        # The bots go last, or a table in the middle of a bot's turn could fall back.
+        for group in (services[:2], services[2:]):
+            for service in group:
+                service.ask_to_stop()
+            for service in group:
+                service.await_exit()
+
+
+async def _until_playable(children: Sequence[Child], settings: Settings, url: str) -> None:
+    async with connect(settings, "up") as nats, httpx.AsyncClient(trust_env=False) as http:
+
+        async def playable() -> bool:
+            try:
+                for service in SERVICES[1:]:
+                    await nats.request(subjects.ping(service), timeout=1)
+                return (await http.get(f"{url}/readyz")).is_success
+            except (NatsError, httpx.TransportError):
+                return False
+
+        await until_ready(children, playable)
+
+
+def _lan_urls(port: int) -> list[str]:
+    return [
+        f"http://{address.address}:{port}"
+        for addresses in psutil.net_if_addrs().values()
+        for address in addresses
+        if address.family == socket.AF_INET and not address.address.startswith("127.")
+    ]
+
+
+def _welcome(folder: Folder, url: str, lan_urls: list[str]) -> None:
+    say(f"Ten Thousand is ready at {url}")
+    for lan_url in lan_urls:
+        say(f"  On your network:  {lan_url}")
+    in_checkout = "MAKELEVEL" in os.environ or "UV" in os.environ
+    say(f"  To play:          {'uv run ' if in_checkout else ''}tenk play   (in another terminal)")
+    say(f"  Games and logs:   {folder.path}")
+    say("  Ctrl-C stops it.")

@@ -1,0 +1,72 @@
+"""Dice and the scoreboard."""
+
+from collections.abc import Collection
+
+from rich.table import Table
+from rich.text import Text
+
+from tenthousand.game.view import SeatView, View
+from tenthousand.rules.scoring import Dice
+from tenthousand_cli.terminal.words import name_of
+
+DICE_LINES = 6
+BAR_WIDTH = 20
+
+_PIPS = {
+    1: ("     ", "  ●  ", "     "),
+    2: ("●    ", "     ", "    ●"),
+    3: ("●    ", "  ●  ", "    ●"),
+    4: ("●   ●", "     ", "●   ●"),
+    5: ("●   ●", "  ●  ", "●   ●"),
+    6: ("●   ●", "●   ●", "●   ●"),
+}
+
+
+def draw_dice(
+    dice: Dice, *, chosen: Collection[int] = (), keys: bool = False, style: str = ""
+) -> Text:
+    """A chosen die has a double edge and a label, so that colour is not the only sign."""
+    lines = [Text(no_wrap=True) for _ in range(DICE_LINES)]
+    for index, face in enumerate(dice):
+        kept = index in chosen
+        top, side, bottom = (
+            ("╔═══════╗", "║", "╚═══════╝") if kept else ("╭───────╮", "│", "╰───────╯")
+        )
+        label = f"[{index + 1}]{' keep' if kept else ''}" if keys else ""
+        parts = [top, *(f"{side} {row} {side}" for row in _PIPS[face]), bottom, label.center(9)]
+        for line, part in zip(lines, parts, strict=True):
+            line.append(f"{part} ", "bold yellow" if kept else style)
+    return Text("\n", no_wrap=True, overflow="crop").join(lines)
+
+
+def draw_scores(table: View, me: int | None = None) -> Table:
+    board = Table.grid(padding=(0, 1))
+    board.add_column(width=1)
+    board.add_column(no_wrap=True, max_width=30)
+    board.add_column(justify="right", min_width=6)
+    board.add_column(no_wrap=True)
+    board.add_column(no_wrap=True)
+    for seat in table.seats:
+        playing = table.turn is not None and table.turn.seat == seat.seat
+        name = Text(name_of(table, seat.seat)).append(" (you)" if seat.seat == me else "", "dim")
+        filled = min(BAR_WIDTH, BAR_WIDTH * seat.total // table.rules.target)
+        bar = Text.assemble(("█" * filled, "cyan"), ("·" * (BAR_WIDTH - filled), "dim"))
+        board.add_row(
+            "▶" if playing else "",
+            name,
+            f"{seat.total:,}",
+            bar,
+            Text(_standing(table, seat), "dim"),
+            style="bold" if playing else "",
+        )
+    return board
+
+
+def _standing(table: View, seat: SeatView) -> str:
+    if table.phase == "lobby":
+        return "host" if seat.seat == table.host else ""
+    if table.phase == "briefing":
+        return "ready" if seat.ready else "reading"
+    if table.winners is not None:
+        return "winner" if seat.seat in table.winners else ""
+    return "not on the board" if table.rules.opening and not seat.on_board else ""

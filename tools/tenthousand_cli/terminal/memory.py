@@ -1,0 +1,37 @@
+"""The guests that this user has been, and the table each last sat at."""
+
+from contextlib import suppress
+
+import msgspec
+
+from tenthousand_cli.discovery import state_folder
+from tenthousand_cli.stack.folder import write_private
+
+
+class Remembered(msgspec.Struct):
+    url: str
+    name: str
+    token: str
+    table: str
+
+
+def recall(url: str, name: str | None) -> Remembered | None:
+    """The guest of that name at this gateway, or with no name the one who played last."""
+    fitting = (each for each in _read() if each.url == url and name in (None, each.name))
+    return next(fitting, None)
+
+
+def remember(guest: Remembered) -> None:
+    others = [each for each in _read() if (each.url, each.name) != (guest.url, guest.name)]
+    with suppress(OSError):  # a game can be played without a home folder, only not resumed
+        state_folder().mkdir(parents=True, exist_ok=True)
+        text = msgspec.json.encode([guest, *others]).decode()
+        write_private(state_folder() / "guests.json", text)
+
+
+def _read() -> list[Remembered]:
+    try:
+        stored = (state_folder() / "guests.json").read_bytes()
+        return msgspec.json.decode(stored, type=list[Remembered])
+    except (OSError, msgspec.DecodeError):
+        return []

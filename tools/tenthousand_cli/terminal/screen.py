@@ -1,0 +1,145 @@
+"""Draw a player's whole screen. It fits 80 by 24 with six seats."""
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from tenthousand.game.view import TurnView, View
+from tenthousand.rules.scoring import without
+from tenthousand_cli.terminal.drawing import draw_dice, draw_scores
+from tenthousand_cli.terminal.seat import PlayerSeat
+from tenthousand_cli.terminal.words import faces, how_to_play, name_of, printable, result
+
+LINES_BESIDE_THE_STORY = 15
+HURRY_S = 15
+
+
+def draw_screen(seat: PlayerSeat, height: int) -> RenderableType:
+    table = seat.table
+    body: list[RenderableType]
+    if seat.showing_rules:
+        body = [_steps(table), Text(), _keys(("Any key", "back"))]
+    elif table.phase == "lobby":
+        body = _lobby(seat)
+    elif table.phase == "briefing":
+        body = _briefing(seat)
+    else:
+        body = _play(seat, story_lines=height - LINES_BESIDE_THE_STORY - len(table.seats))
+    page = Group(_heading(seat), Text(), draw_scores(table, seat.number), Text(), *body)
+    return Padding(page, (0, 1))
+
+
+def _heading(seat: PlayerSeat) -> Text:
+    table = seat.table
+    facts = printable(f"  {table.preset} to {table.rules.target:,} · code {table.code}")
+    heading = _line("TEN THOUSAND", "bold cyan").append(facts, "not bold default")
+    if not seat.connected:
+        heading.append("  Reconnecting…", "bold yellow")
+    elif table.to_beat is not None and table.turn is not None:
+        heading.append(f"  FINAL ROUND: beat {table.to_beat:,}", "bold magenta")
+    return heading
+
+
+def _lobby(seat: PlayerSeat) -> list[RenderableType]:
+    table = seat.table
+    hosting = table.host == seat.number
+    return [
+        Text.assemble("Friends join with:  ", (printable(f"tenk play {table.code}"), "bold")),
+        Text("Start when everyone is here." if hosting else "Waiting for the host to start."),
+        _line(seat.notice, "yellow"),
+        _keys(*([("Enter", "start")] if hosting else []), ("?", "rules"), ("Q", "quit")),
+    ]
+
+
+def _briefing(seat: PlayerSeat) -> list[RenderableType]:
+    table = seat.table
+    reading = seat.number is not None and not table.seat(seat.number).ready
+    status = "" if reading else "Waiting for the others. "
+    if table.starts_by is not None:
+        status += f"Play begins within {seat.seconds_until(table.starts_by)} s."
+    keys = _keys(*([("Enter", "ready")] if reading else []), ("Q", "quit"))
+    return [_steps(table), Text(), _line(seat.notice or status, "yellow"), keys]
+
+
+def _steps(table: View) -> Table:
+    steps = Table.grid(padding=(0, 1))
+    steps.add_column(style="bold cyan")
+    steps.add_column(max_width=75)
+    for number, step in enumerate(how_to_play(table.rules), start=1):
+        steps.add_row(f"{number}.", Text(step))
+    return steps
+
+
+def _play(seat: PlayerSeat, story_lines: int) -> list[RenderableType]:
+    turn, mine = seat.table.turn, seat.my_turn
+    if seat.farkle is not None:
+        dice = draw_dice(seat.farkle[1], style="red")
+    else:
+        dice = draw_dice(turn.dice if turn else (), chosen=seat.chosen, keys=mine is not None)
+    story = list(seat.story)[-story_lines:] if story_lines > 0 else []
+    return [
+        _whose_turn(seat),
+        dice,
+        _line(seat.notice, "bold yellow") if seat.notice else _worth(seat),
+        _play_keys(mine),
+        Text(),
+        Text("\n", no_wrap=True, overflow="ellipsis").join(story),
+    ]
+
+
+def _whose_turn(seat: PlayerSeat) -> Text:
+    table, turn = seat.table, seat.table.turn
+    line = _line("", "")
+    if seat.farkle is not None:
+        line.append(f"FARKLE for {seat.farkle[0]}!  ", "bold red")
+    if turn is None:
+        return line.append(result(table, table.winners) if table.winners else "", "bold green")
+    line.append("Your turn" if seat.my_turn else f"{name_of(table, turn.seat)} is playing", "bold")
+    if turn.kept:
+        kept = " / ".join(map(faces, turn.kept[-3:]))
+        line.append(f" · {turn.at_stake:,} at stake · kept {'… ' * (len(turn.kept) > 3)}{kept}")
+    if turn.deadline is not None:
+        left_s = seat.seconds_until(turn.deadline)
+        line.append(" · ").append(f"{left_s} s", "bold red" if left_s <= HURRY_S else "dim")
+    return line
+
+
+def _worth(seat: PlayerSeat) -> Text:
+    turn, keep = seat.my_turn, seat.keep
+    if turn is None or not seat.chosen:
+        return Text()
+    if keep is None:
+        return _line("These dice score nothing so far.", "dim")
+    strays = faces(without(seat.selection, keep.dice))
+    if strays and seat.table.rules.stray_dice == "refuse":
+        return _line(f"Every die you keep must score. Put back: {strays}.", "yellow")
+    points = turn.at_stake + keep.points
+    words = [f"Worth {keep.points:,}" + (f" ({strays} goes back)." if strays else ".")]
+    if len(keep.dice) == len(turn.dice):
+        words.append("Hot dice!")
+    if keep.can_bank:
+        words.append(f"You can bank {points:,}.")
+    elif points < turn.least_bank:
+        words.append(f"You need {turn.least_bank - points:,} more to bank.")
+    else:
+        words.append("You must roll again.")
+    return _line(" ".join(words), "green" if keep.can_bank else "")
+
+
+def _play_keys(mine: TurnView | None) -> Text:
+    keys = []
+    if mine is not None and mine.dice:
+        places = "1" if len(mine.dice) == 1 else f"1-{len(mine.dice)}"
+        keys = [(places, "choose"), ("A", "all that score"), ("Space", "roll on"), ("B", "bank")]
+    elif mine is not None:
+        keys = [("Space", "roll")]
+    return _keys(*keys, ("?", "rules"), ("Q", "quit"))
+
+
+def _keys(*keys: tuple[str, str]) -> Text:
+    return Text("  ").join(Text.assemble((key, "bold cyan"), f" {does}") for key, does in keys)
+
+
+def _line(words: str, style: str) -> Text:
+    return Text(words, style, no_wrap=True, overflow="ellipsis")

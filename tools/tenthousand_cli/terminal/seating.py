@@ -1,0 +1,136 @@
+"""From the command line, or a few questions, to a seat at a table."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import msgspec
+from rich.console import Console
+
+from tenthousand.client.gateway import Gateway, Identity
+from tenthousand.game.commands import Join, Start
+from tenthousand.game.view import View
+from tenthousand.refusal import Refusal
+from tenthousand.runtime.fault import Fault
+from tenthousand_cli.terminal.finding import find_table
+from tenthousand_cli.terminal.memory import Remembered, recall, remember
+from tenthousand_cli.terminal.questions import ask, complain
+
+DEFAULT_BOTS = "easy, medium"
+
+
+@dataclass(frozen=True)
+class Wishes:
+    code: str | None
+    name: str | None
+    bots: str | None
+    friends: bool
+    preset: str | None
+    rules: list[str]
+    pace_ms: int | None
+
+    @property
+    def describe_a_table(self) -> bool:
+        return bool(self.bots or self.friends or self.preset or self.rules or self.pace_ms)
+
+
+async def take_seat(console: Console, gateway: Gateway, wishes: Wishes) -> tuple[View, Identity]:
+    if wishes.code and wishes.describe_a_table:
+        raise Fault("A table that you join has its own bots and rules. Give only its code.")
+    _house_rules(wishes.rules)  # a mistake is named before any question is asked
+    await gateway.check()
+    guest, last_table = await _sign_in(console, gateway, wishes.name)
+    if wishes.code or wishes.bots or wishes.friends:
+        table = await _sit(gateway, wishes)
+    else:
+        table = await _offer_choices(
+            console, gateway, wishes, await _unfinished(gateway, last_table)
+        )
+    remember(Remembered(gateway.url, guest.name, guest.token, table.id))
+    return table, guest
+
+
+async def _sign_in(console: Console, gateway: Gateway, name: str | None) -> tuple[Identity, str]:
+    if token := os.environ.get("TENK_TOKEN"):
+        return await gateway.return_as(token), ""
+    if known := recall(gateway.url, name):
+        try:
+            return await gateway.return_as(known.token), known.table
+        except Refusal as refusal:
+            if refusal.code != "unauthenticated":
+                raise
+            name = known.name  # the server has started afresh
+    while name is None:
+        try:
+            return await gateway.become_guest(ask(console, "Your name?", "Player")), ""
+        except Refusal as refusal:
+            complain(console, refusal)
+    return await gateway.become_guest(name), ""
+
+
+async def _unfinished(gateway: Gateway, table: str) -> View | None:
+    with suppress(Refusal):
+        if table and (view := await gateway.table(table)).phase not in ("ended", "closed"):
+            return view
+    return None
+
+
+async def _offer_choices(
+    console: Console, gateway: Gateway, wishes: Wishes, unfinished: View | None
+) -> View:
+    console.print("\n  1  Play against bots\n  2  Open a table for friends\n  3  Join by code")
+    if unfinished:
+        console.print(f"  4  Go back to your game {unfinished.code}", markup=False)
+    console.print()
+    while True:
+        try:
+            match ask(console, "Which?", "4" if unfinished else "1"):
+                case "1":
+                    bots = ask(console, "Which bots (easy or medium)?", DEFAULT_BOTS)
+                    return await _sit(gateway, replace(wishes, bots=bots))
+                case "2":
+                    bots = ask(console, "Any bots as well (easy or medium)?", "none")
+                    bots = "" if bots.lower() in ("none", "no", "n") else bots
+                    return await _sit(gateway, replace(wishes, friends=True, bots=bots))
+                case "3":
+                    return await _join(gateway, ask(console, "The code?"))
+                case "4" if unfinished:
+                    return unfinished
+            complain(console, "Type one of the numbers above.")
+        except Refusal as refusal:
+            complain(console, refusal)
+
+
+async def _sit(gateway: Gateway, wishes: Wishes) -> View:
+    if wishes.code:
+        return await _join(gateway, wishes.code)
+    table = await gateway.open_table(
+        wishes.preset or "classic",
+        rules=_house_rules(wishes.rules),
+        bots=(wishes.bots or "").lower().replace(",", " ").split(),
+        bot_pace_ms=wishes.pace_ms,
+    )
+    return table if wishes.friends else await gateway.send(table.id, Start())
+
+
+async def _join(gateway: Gateway, typed: str) -> View:
+    table = await find_table(gateway, typed)
+    try:
+        return await gateway.send(table.id, Join())
+    except Refusal as refusal:
+        if refusal.code != "wrong_phase":
+            raise
+        return table  # late arrivals watch
+
+
+def _house_rules(settings: list[str]) -> dict[str, object]:
+    rules: dict[str, object] = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise Fault(f"A rule looks like target=5000, and {setting!r} does not.")
+        try:
+            rules[name] = msgspec.json.decode(value)
+        except msgspec.DecodeError:
+            rules[name] = value
+    return rules

@@ -1,0 +1,51 @@
+"""`tenk watch`: a table's game as it happens, a line an event."""
+
+import sys
+from contextlib import aclosing
+
+from rich.console import Console
+from rich.text import Text
+
+from tenthousand.client.connection import Disconnected, TableConnection, Update
+from tenthousand.client.gateway import Gateway
+from tenthousand.game.events import Banked, TurnStarted
+from tenthousand_cli.discovery import local_url
+from tenthousand_cli.terminal.drawing import draw_scores
+from tenthousand_cli.terminal.finding import find_table
+from tenthousand_cli.terminal.words import printable, tell
+
+
+async def watch_table(url: str | None, typed: str, *, as_json: bool) -> None:
+    console = Console(highlight=False)
+    async with Gateway(url or local_url()) as gateway:
+        table = await find_table(gateway, typed)
+        connection = TableConnection(gateway, table.id)
+    if not as_json:
+        heading = f"Table {table.code}: {table.preset} to {table.rules.target:,}"
+        console.print(Text(printable(heading), "bold cyan"))
+    connected = True
+    async with aclosing(connection.news()) as stream:
+        async for news in stream:
+            if isinstance(news, Disconnected) and connected:
+                print("Reconnecting…", file=sys.stderr)
+            connected = not isinstance(news, Disconnected)
+            if isinstance(news, Update):
+                (_print_json if as_json else _print_story)(console, news)
+                if news.table.phase in ("ended", "closed"):
+                    return
+
+
+def _print_json(console: Console, update: Update) -> None:
+    for line in update.lines:
+        console.out(line.decode())
+
+
+def _print_story(console: Console, update: Update) -> None:
+    banked = any(isinstance(event, Banked) for event in update.events)
+    for event in update.events:
+        if line := tell(event, update.table):
+            console.print(line, soft_wrap=True)
+        elif isinstance(event, TurnStarted):
+            console.print()
+    if banked or update.table.winners is not None:
+        console.print(draw_scores(update.table), "")

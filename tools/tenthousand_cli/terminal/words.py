@@ -1,0 +1,85 @@
+"""The game in sentences. Names are added as plain text, never as markup."""
+
+import unicodedata
+
+from rich.text import Text
+
+from tenthousand.game import events as e
+from tenthousand.game.view import View
+from tenthousand.rules.ruleset import Rules
+from tenthousand.rules.scoring import Dice
+
+
+def printable(text: str) -> str:
+    """A terminal would obey control characters, and another server might let them through."""
+    return "".join("\ufffd" if unicodedata.category(c) == "Cc" else c for c in text)
+
+
+def name_of(table: View, number: int) -> str:
+    """Namesakes, such as two Medium bots, are numbered."""
+    name = next((seat.name for seat in table.seats if seat.seat == number), None)
+    if name is None:
+        return f"Seat {number + 1}"
+    alike = [seat.seat for seat in table.seats if seat.name == name]
+    return printable(f"{name} {alike.index(number) + 1}" if len(alike) > 1 else name)
+
+
+def faces(dice: Dice) -> str:
+    return " ".join(map(str, dice))
+
+
+def result(table: View, winners: tuple[int, ...]) -> str:
+    names = " and ".join(name_of(table, seat) for seat in winners)
+    verb = "wins" if len(winners) == 1 else "share the win"
+    return f"{names} {verb} with {table.seat(winners[0]).total:,}!"
+
+
+def how_to_play(rules: Rules) -> list[str]:
+    sets = f"Three pairs {rules.three_pairs:,}, a straight {rules.straight:,}"
+    sets += f", two triples {rules.two_triples:,}" if rules.two_triples else ""
+    sets += ". Four and a pair is three pairs" if rules.four_and_pair else ""
+    hot = "must" if rules.must_roll_hot_dice else "may"
+    needs = f" Your first bank needs {rules.opening:,}." if rules.opening else ""
+    needs += f" Every bank needs {rules.minimum_bank:,}." if rules.minimum_bank else ""
+    clock = f" A turn lasts {rules.turn_seconds} s." if rules.turn_seconds else ""
+    return [
+        "Roll, and keep dice that score. A 1 is 100 and a 5 is 50. Three alike are 100 times the "
+        f"face (1,000 for 1s), and each one more doubles that. {sets}.",
+        "Roll the rest for more, or bank. A roll with nothing to keep is a farkle, and loses the "
+        f"turn's points. If all six score, you {hot} roll all six again.{needs}{clock}",
+        f"When someone banks {rules.target:,}, the others get a last turn. The top total wins.",
+    ]
+
+
+def tell(event: e.Event, table: View) -> Text | None:
+    """One line about an event, or None if it needs none."""
+    who = name_of(table, getattr(event, "seat", 0))
+    match event:
+        case e.SeatTaken():
+            return Text(f"{who} sits down.", "dim")
+        case e.GameStarted():
+            return Text(f"The game begins. {name_of(table, event.first)} goes first.")
+        case e.Rolled():
+            note = " (the fallback plays)" if event.by == "fallback" else ""
+            return Text(f"{who} rolls {faces(event.dice)}{note}", "dim")
+        case e.Kept():
+            back = f", and puts back {faces(event.returned)}" if event.returned else ""
+            line = Text(f"{who} keeps {faces(event.dice)} for {event.points:,}{back}.")
+            return line.append(" Hot dice!", "bold yellow") if event.hot_dice else line
+        case e.Banked():
+            return Text(f"{who} banks {event.points:,}, and has {event.total:,}.", "green")
+        case e.Farkled():
+            return Text(f"{who} farkles{_losing(event.lost)}.", "red")
+        case e.TimedOut():
+            return Text(f"{who} runs out of time{_losing(event.lost)}.", "red")
+        case e.FinalRoundStarted():
+            return Text(f"Final round! {who} has {event.to_beat:,}.", "bold magenta")
+        case e.GameEnded():
+            return Text(result(table, event.winners), "bold green")
+        case e.TableClosed():
+            return Text(f"The table is closed: {printable(event.reason)}")
+    return None
+
+
+def _losing(points: int) -> str:
+    return f", and loses {points:,}" if points else ""
