@@ -32,7 +32,7 @@ setup: packages
 
 packages: | $(UV)
 	@test -d .venv && "$(UV)" sync --check --quiet 2>/dev/null \
-		|| { echo "Installing the Python packages into .venv."; "$(UV)" sync --quiet; }
+		|| { echo "Installing the Python packages into .venv."; "$(UV)" sync --quiet --compile-bytecode; }
 
 pins: | $(UV)
 	python3 tools/pin_versions.py "$(UV)"

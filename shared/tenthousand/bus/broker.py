@@ -1,5 +1,6 @@
 """FastStream, set up the same way for every service that uses it."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Protocol
@@ -15,6 +16,8 @@ from tenthousand.bus.connection import Link, disconnect, tell
 from tenthousand.runtime.logs import log
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background
+
+DRAIN_S = 2
 
 Handler = Callable[[Msg], Awaitable[None]]
 
@@ -77,10 +80,11 @@ class Broker:
             async with background(self._link.watch()):
                 yield
         finally:
-            # Left to itself FastStream drains, which waits for a server that may be gone.
+            # FastStream drains, which fails or waits long if the server has gone.
+            with suppress(NatsError, ExceptionGroup, TimeoutError):
+                async with asyncio.timeout(DRAIN_S):
+                    await app.stop()
             await disconnect(nats)
-            with suppress(NatsError):
-                await app.stop()
 
 
 async def _raw_message(message: StreamMessage[Msg]) -> Msg:

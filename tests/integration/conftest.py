@@ -1,0 +1,98 @@
+import asyncio
+import secrets
+from urllib.parse import urlsplit
+
+import asyncpg
+import httpx
+import nats
+import pytest
+
+from tenthousand.bus.streams import EVENTS
+from tenthousand.runtime.fault import Fault
+from tenthousand_cli.migration import migrate_all
+from tests.support.players import Api
+from tests.support.proxy import Proxy
+from tests.support.servers import container_servers, docker_answers, local_servers, wants_containers
+from tests.support.stack import Stack
+from tests.support.up import Up
+
+
+@pytest.fixture(scope="session")
+def servers(request, tmp_path_factory):
+    """The URLs of a Postgres and a NATS that belong to this run."""
+    containers = wants_containers(request.config.getoption("--containers"))
+    if containers and not docker_answers():
+        pytest.exit("--containers needs Docker, and no engine answers.", returncode=1)
+    try:
+        source = container_servers() if containers else local_servers(tmp_path_factory.mktemp("s"))
+        with source as urls:
+            yield urls
+    except Fault as fault:
+        pytest.exit(str(fault), returncode=1)
+
+
+@pytest.fixture
+async def empty_database(servers):
+    name = f"test_{secrets.token_hex(6)}"
+    admin = await asyncpg.connect(servers[0])
+    await admin.execute(f"CREATE DATABASE {name}")
+    yield urlsplit(servers[0])._replace(path=f"/{name}").geturl()
+    await admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    await admin.close()
+
+
+@pytest.fixture
+async def idle_stack(servers, empty_database):
+    """A migrated database and an empty stream, with no service running yet."""
+    sql = await asyncpg.create_pool(empty_database, min_size=1)
+    bus = await nats.connect(servers[1])
+    stack = Stack(empty_database, servers[1], sql=sql, nats=bus)
+    await migrate_all(stack.settings())
+    await bus.jetstream().purge_stream(EVENTS)
+    yield stack
+    await stack.stop()
+    await asyncio.gather(sql.close(), bus.close())
+
+
+@pytest.fixture
+async def stack(idle_stack):
+    await idle_stack.start()
+    return idle_stack
+
+
+@pytest.fixture
+async def api(stack):
+    async with httpx.AsyncClient(base_url=stack.url, timeout=30) as http:
+        yield Api(http)
+
+
+@pytest.fixture
+async def postgres_link(stack):
+    async with Proxy(stack.database_url) as link:
+        yield link
+        await stack.stop()
+
+
+@pytest.fixture
+async def nats_link(stack):
+    async with Proxy(stack.nats_url) as link:
+        yield link
+        await stack.stop()
+
+
+@pytest.fixture
+async def up(tmp_path):
+    """A `tenk up` that is not yet started."""
+    up = Up(tmp_path)
+    yield up
+    if up.process is not None and up.process.poll() is None:
+        await up.stop()
+
+
+@pytest.fixture
+async def up_api(up):
+    await up.start()
+    # A restart of the stack would leave idle connections dead.
+    fresh = httpx.Limits(max_keepalive_connections=0)
+    async with httpx.AsyncClient(base_url=up.url, timeout=30, limits=fresh) as http:
+        yield Api(http)

@@ -1,0 +1,108 @@
+import asyncio
+
+from tenthousand.bus import messages, subjects
+from tenthousand.game.times import to_ms
+from tests.support.logs import of_type
+from tests.support.players import refusal, sensible_move
+from tests.support.waiting import until
+
+
+async def put_off(stack, table):
+    """Wait until the owner has heard that time is up, and has set a later wake-up."""
+
+    async def later():
+        return await stack.wake_up_of(table.id) > stack.clock() + 1000
+
+    await until(later)
+
+
+async def timeouts(table):
+    return of_type(await table.log(), "timed_out")
+
+
+async def test_an_idle_player_times_out_after_the_deadline_and_loses_the_stake(api, stack):
+    table = await api.game()
+    view = await table.play_until(lambda view: view["turn"]["at_stake"])
+    await stack.serve_for(60)
+    (timeout,) = await until(lambda: timeouts(table))
+    assert (timeout["seat"], timeout["lost"]) == (view["turn"]["seat"], view["turn"]["at_stake"])
+    assert timeout["at"] >= view["turn"]["deadline"]
+    assert refusal(await table.mover(view).send(table.id, **sensible_move(view))) == (409, "stale")
+
+
+async def test_a_wake_up_that_is_early_is_moved_to_the_deadline(api, stack):
+    table = await api.game()
+    first = await table.view()
+    await stack.serve_for(20)
+    await put_off(stack, table)  # from the end of the briefing
+    view = await table.play_until(lambda view: view["turn"]["seat"] != first["turn"]["seat"])
+    assert await stack.wake_up_of(table.id) == to_ms(first["turn"]["deadline"])
+    stack.skip(40)
+    await put_off(stack, table)
+    assert await stack.wake_up_of(table.id) == to_ms(view["turn"]["deadline"])
+    assert await timeouts(table) == []
+
+
+async def test_a_briefing_ends_by_itself_after_a_restart_of_the_scheduler(api, stack):
+    ana, bo = await api.guest(), await api.guest("Bo")
+    table = (await ana.open(rules={"turn_seconds": 0}))["id"]
+    await bo.do(table, type="join")
+    starts_by = (await ana.do(table, type="start"))["table"]["starts_by"]
+    await stack.stop("scheduler")
+    await stack.serve_for(20)
+    await stack.start("scheduler")
+    await api.view_when(table, lambda view: view["phase"] == "playing")
+    assert of_type(await api.log(table), "game_started")[0]["at"] >= starts_by
+
+    async def needs_no_waking():
+        return await stack.wake_up_of(table) is None
+
+    await until(needs_no_waking)
+
+
+async def test_after_two_minutes_down_a_player_has_the_grace_and_then_one_timeout(api, stack):
+    table = await api.game()
+    view = await table.with_dice_on_show()
+    await stack.serve_for(40)
+    await stack.stop()
+    stack.skip(120)
+    back_ms = stack.clock()
+    await stack.start()
+    await put_off(stack, table)
+    assert (await table.view())["turn"] == view["turn"]
+    await stack.serve_for(20)
+    (timeout,) = await until(lambda: timeouts(table))
+    assert to_ms(timeout["at"]) >= back_ms + 20_000
+
+
+async def test_nobody_times_out_while_no_gateway_can_be_reached(api, stack):
+    table = await api.game()
+    view = await table.view()
+    await stack.stop("gateway")
+    await stack.restart("tables")
+    for _ in range(3):
+        stack.skip(120)
+        await put_off(stack, table)
+    await stack.start("gateway")
+    assert (await table.mover(view).do(table.id, **sensible_move(view)))["events"]
+    assert await timeouts(table) == []
+
+
+async def test_two_schedulers_firing_as_a_move_arrives_give_that_turn_one_outcome(api, stack):
+    await stack.start("scheduler 2")
+    tables = [await api.game(rules={"opening": 0}) for _ in range(8)]
+    views = [await table.with_dice_on_show() for table in tables]
+    await stack.serve_for(60)
+    await stack.pulse_heard()
+
+    async def race(table, view):
+        wake_up = messages.encode(messages.WakeUp(table.id))
+        subject = subjects.requests(subjects.partition_of(table.id))
+        bank = {**sensible_move(view), "type": "bank"}
+        for send in (table.mover(view).send(table.id, **bank), asyncio.sleep(0)):
+            await asyncio.gather(send, stack.nats.publish(subject, wake_up))
+        await put_off(stack, table)
+        return [event["type"] for event in (await table.log())[view["seq"] :]]
+
+    for outcome in await asyncio.gather(*map(race, tables, views)):
+        assert outcome in (["kept", "banked", "turn_started"], ["timed_out", "turn_started"])

@@ -1,0 +1,54 @@
+import asyncio
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from pydantic import SecretStr
+
+from tenthousand.bus.subjects import PARTITIONS
+from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.settings import Settings
+from tenthousand.store.database import create_engine, open_database
+from tenthousand.store.schema import REVISION, metadata
+from tests.support.up import one_line_complaint, tenk
+
+
+async def test_the_migrations_give_the_schema_that_the_code_expects(idle_stack):
+    engine = create_engine(idle_stack.settings(), timeout_s=None)
+    async with engine.connect() as connection:
+        differences = await connection.run_sync(
+            lambda sync: compare_metadata(MigrationContext.configure(sync), metadata)
+        )
+    await engine.dispose()
+    assert differences == []
+    assert await idle_stack.sql.fetchval("TABLE alembic_version") == REVISION
+    assert await idle_stack.sql.fetchval("SELECT count(*) FROM leases") == PARTITIONS
+
+
+async def test_a_service_asks_for_a_migration_and_two_can_run_at_once(
+    servers, empty_database, tmp_path
+):
+    settings = Settings(database_url=SecretStr(empty_database))
+    with pytest.raises(Fault, match="Run `tenk migrate`"):
+        async with open_database(settings):
+            pass
+    urls = {"TENK_DATABASE_URL": empty_database, "TENK_NATS_URL": f"{servers[1]},{servers[1]}"}
+    runs = (asyncio.to_thread(tenk, tmp_path, "migrate", **urls) for _ in range(2))
+    assert [(done.returncode, done.stderr) for done in await asyncio.gather(*runs)] == [(0, "")] * 2
+
+
+@pytest.mark.parametrize(
+    ("variables", "cause"),
+    [
+        ({}, "TENK_NATS_URL is not set"),
+        ({"TENK_PORT": "http"}, "TENK_PORT"),
+        (
+            {"TENK_NATS_URL": "nats://unused", "TENK_DATABASE_URL": "mysql://a:hunter2@b"},
+            "postgres",
+        ),
+    ],
+)
+def test_a_bad_setting_gets_one_line_without_the_password(tmp_path, variables, cause):
+    line = one_line_complaint(tenk(tmp_path, "tables", **variables))
+    assert cause in line
+    assert "hunter2" not in line

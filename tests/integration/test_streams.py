@@ -1,0 +1,134 @@
+import asyncio
+import json
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from tenthousand_cli.stack.folder import free_port
+from tests.support.players import QUICK, sensible_move
+
+
+async def read_events(lines, last_seq):
+    events, message_id = [], None
+    async for line in lines:
+        field, _, value = line.partition(": ")
+        assert field != "event"
+        if field == "id":
+            message_id = int(value)
+        elif field == "data":
+            events.append(json.loads(value))
+            assert events[-1]["seq"] == message_id
+            if message_id == last_seq:
+                return events
+    raise AssertionError("the stream ended")
+
+
+async def test_server_sent_events_carry_the_whole_game_and_stay_open_after_it(api):
+    table = await api.game(1, bots=["easy"], rules=QUICK)
+    async with api.http.stream("GET", f"/v1/tables/{table.id}/stream") as response:
+        assert response.headers["content-type"].startswith("text/event-stream")
+        view, lines = await table.finish(), response.aiter_lines()
+        assert await read_events(lines, view["seq"]) == await table.log()
+        assert [await anext(lines), await anext(lines)] == ["", ": heartbeat"]
+
+
+@pytest.mark.parametrize(("headers", "first"), [({}, 3), ({"Last-Event-ID": "5"}, 6)])
+async def test_server_sent_events_resume_and_the_header_overrides_the_query(api, headers, first):
+    table = await api.game()
+    log = await table.log()
+    path = f"/v1/tables/{table.id}/stream?after=2"
+    async with api.http.stream("GET", path, headers=headers) as response:
+        assert await read_events(response.aiter_lines(), len(log)) == log[first - 1 :]
+
+
+async def test_a_socket_starts_after_the_event_it_names_or_with_none(api):
+    table = await api.game()
+    log = await table.log()
+    for hello, expected in [({}, []), ({"after": 0}, log), ({"after": len(log) - 4}, log[-4:])]:
+        async with api.socket(table.id, **hello) as socket:
+            frame = await socket.receive()
+            assert (frame["events"], frame["command"]) == (expected, None)
+            assert frame["table"]["seq"] == len(log)
+
+
+async def test_only_the_socket_that_sent_a_command_sees_its_id(api):
+    table = await api.game()
+    view = await table.view()
+    token, move = table.mover(view).token, {**sensible_move(view), "id": "mine"}
+    async with api.socket(table.id, token=token) as tab, api.socket(table.id, token=token) as other:
+        await asyncio.gather(tab.receive(), other.receive())
+        await tab.send(**move)
+        mine, theirs = await tab.receive(), await other.receive()
+        assert (mine["command"], theirs["command"]) == ("mine", None)
+        assert mine["events"] == theirs["events"] == (await table.log())[view["seq"] :]
+
+        await tab.send(**move)
+        repeat = await tab.receive()
+        assert (repeat["type"], repeat["command"], repeat["events"]) == ("update", "mine", [])
+        assert await other.receive() == {"type": "heartbeat", "seq": mine["table"]["seq"]}
+
+
+async def test_a_dropped_connection_keeps_the_seat_the_dice_and_the_deadline(api):
+    table = await api.game()
+    view = await table.with_dice_on_show()
+    token = table.mover(view).token
+    async with api.socket(table.id, token=token) as socket:
+        await socket.receive()
+        socket.connection.transport.abort()
+    async with api.socket(table.id, token=token, after=view["seq"]) as socket:
+        assert (await socket.receive())["table"]["turn"] == view["turn"]
+        assert (await socket.ask(**sensible_move(view)))["type"] == "update"
+
+
+async def test_a_bad_frame_is_refused_and_the_socket_carries_on(api):
+    table = await api.game()
+    view = await table.view()
+    async with api.socket(table.id, token=table.mover(view).token) as socket:
+        await socket.receive()
+        for frame, command, code in [
+            ("{", None, "invalid"),
+            (b"\xff", None, "invalid"),
+            (json.dumps(sensible_move(view)), None, "invalid"),
+            (" " * 20_000, None, "too_large"),
+            ('{"id": "a", "type": "cheat"}', "a", "invalid"),
+            ('{"id": "b", "type": "roll", "decision": 1}', "b", "stale"),
+        ]:
+            await socket.connection.send(frame)
+            answer = await socket.receive()
+            assert (answer["type"], answer["command"], answer["code"]) == ("refused", command, code)
+        assert (await socket.ask(**sensible_move(view)))["events"][0]["seq"] == view["seq"] + 1
+    async with api.socket(table.id) as watcher:
+        assert (await watcher.ask(type="join"))["code"] == "unauthenticated"
+
+
+async def test_a_bad_hello_is_refused_and_the_socket_closed(api):
+    table = (await api.game()).id
+    for at, hello, code in [
+        ("nothing-here", {}, "not_found"),
+        ("a.>", {}, "not_found"),
+        (table, {"token": "nobody"}, "unauthenticated"),
+        (table, {"type": "join"}, "invalid"),
+        (table, {"after": -1}, "invalid"),
+        (table, {"after": 999}, "invalid"),
+    ]:
+        async with api.socket(at, **hello) as socket:
+            assert (await socket.receive())["code"] == code
+            with pytest.raises(ConnectionClosed) as closed:
+                await socket.receive()
+            assert closed.value.rcvd.code == 1008
+
+
+async def test_updates_lost_on_the_way_to_a_gateway_are_made_good(api, stack, nats_link):
+    table, port = await api.game(), free_port()
+    await stack.start("gateway 2", nats_url=nats_link.url, port=port)
+    async with api.socket(table.id, port=port, after=0) as socket:
+        await socket.receive()
+        nats_link.cut()
+        for _ in range(3):
+            last = (await table.move())["table"]["seq"]
+        await socket.receive_until(lambda view: view["seq"] == last)
+        nats_link.mend()
+        for _ in range(3):
+            last = (await table.move())["table"]["seq"]
+        await socket.receive_until(lambda view: view["seq"] == last)
+        assert socket.events == await table.log()

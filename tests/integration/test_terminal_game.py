@@ -1,0 +1,119 @@
+"""`tenk play` and `tenk watch` in a real terminal."""
+
+import asyncio
+import json
+
+import nats
+import pytest
+
+from tenthousand_cli.stack.folder import free_port
+from tests.support.logs import assert_finished_and_fair
+from tests.support.players import ok, sensible_move
+from tests.support.readers import plain_subscriber
+from tests.support.terminal import Terminal
+from tests.support.up import one_line_complaint, tenk
+from tests.support.waiting import until
+
+SHORT = ("--rule", "target=2000", "--rule", "opening=0", "--pace-ms", "0")
+
+
+async def table_of(api, terminal):
+    code = (await terminal.shows(r"code (\w{6})"))[1]
+    return ok(await api.http.get(f"/v1/codes/{code}"))["id"]
+
+
+async def make_a_move(api, table, terminal, view):
+    """Press the keys for a sensible move until it is made: keys for an old screen do nothing."""
+    move = sensible_move(view)
+    keys = " " if "keep" not in move else "a" + {"roll": " ", "bank": "bb"}[move["type"]]
+    await terminal.shows(rf"Your turn[\s\S]*{'choose' if 'keep' in move else 'Space roll  '}")
+    await until(lambda: terminal_has_caught_up(terminal, view))
+    terminal.type(keys)
+    await api.view_when(table, lambda later: terminal.text and later["seq"] > view["seq"])
+
+
+def terminal_has_caught_up(terminal, view):
+    turn, text = view["turn"], terminal.text
+    totals = all(f" {seat['total']:,} " in text for seat in view["seats"])
+    return totals and (not turn["at_stake"] or f"{turn['at_stake']:,} at stake" in text)
+
+
+async def play_out(api, table, terminals):
+    """`terminals` has the terminal of each person's seat."""
+
+    def waiting_for_a_person(view):
+        return [terminal.text for terminal in terminals.values()] and (
+            view["winners"] or (view["turn"] and view["turn"]["seat"] in terminals)
+        )
+
+    while not (view := await api.view_when(table, waiting_for_a_person))["winners"]:
+        await make_a_move(api, table, terminals[view["turn"]["seat"]], view)
+    for terminal in terminals.values():
+        await terminal.shows(r"(wins|share the win) with [\d,]+!")
+        assert await terminal.exit_status() == 0
+
+
+@pytest.mark.local_programs
+async def test_a_newcomer_finishes_a_game_and_a_plain_subscriber_sees_all_of_it(up, up_api):
+    async with await nats.connect(up.settings["TENK_NATS_URL"]) as bus:
+        subscriber = await plain_subscriber(bus)
+        with Terminal(up.home, "play", *SHORT) as terminal:
+            await terminal.answer("Your name", "[red]Zoë\n")
+            await terminal.answer("Which\\?", "\n")
+            await terminal.answer("Which bots", "\n")
+            await terminal.answer("Enter ready", "\n")
+            table = await table_of(up_api, terminal)
+            await play_out(up_api, table, {0: terminal})
+            assert "[red]Zoë (you)" in terminal.text
+        log = await up_api.log(table)
+        assert_finished_and_fair(log)
+        await subscriber.has(log)
+        assert subscriber.messages == log
+
+
+async def test_friends_join_by_code_survive_a_restart_and_come_back(api, stack, tmp_path):
+    def play(name, *arguments):
+        return Terminal(tmp_path / name, "play", "--name", name, *arguments, TENK_URL=stack.url)
+
+    with play("Ana", "--friends", *SHORT) as ana:
+        code = (await ana.shows(r"tenk play (\w{6})"))[1]
+        table = await table_of(api, ana)
+        await ana.answer("Enter start", "\n")
+        await ana.shows("at least two players")
+        with play("Bo", code.lower()) as bo:
+            await ana.answer("Bo ", "\n")
+            for terminal in (ana, bo):
+                await terminal.answer("Enter ready", "\n")
+            await bo.answer("Your turn|is playing", "q")
+            await bo.shows("Your seat is kept")
+        await stack.stop("gateway")
+        await ana.shows("Reconnecting")
+        await stack.start("gateway")
+        await until(lambda: "Reconnecting" not in ana.text)
+        with play("Bo") as bo:
+            await bo.answer(rf"Go back to your game {code}[\s\S]*Which", "\n")
+            await play_out(api, table, {0: ana, 1: bo})
+
+
+async def test_watch_follows_a_table_to_its_end_in_words_or_as_its_log(api, stack, tmp_path):
+    table = await api.game(rules={"target": 2000})
+    code = (await table.view())["code"]
+    with Terminal(tmp_path, "watch", code, TENK_URL=stack.url) as watcher:
+        await watcher.shows("goes first")
+        await table.finish()
+        await watcher.shows(r"(wins|share the win) with")
+        assert await watcher.exit_status() == 0
+    done = await asyncio.to_thread(tenk, tmp_path, "watch", table.id, "--json", "--url", stack.url)
+    assert [json.loads(line) for line in done.stdout.splitlines()] == await table.log()
+
+
+async def test_trouble_gets_one_line(stack, tmp_path):
+    for arguments, cause in [
+        (("watch", "K7QXM4"), "No table has that code"),
+        (("watch", "what?"), "not a join code"),
+        (("watch", "K7QXM4", "--url", f"http://127.0.0.1:{free_port()}"), "Nothing answers"),
+        (("watch", "K7QXM4", "--url", "nowhere"), "not an address"),
+        (("play",), "needs a terminal"),
+    ]:
+        done = await asyncio.to_thread(tenk, tmp_path, *arguments, TENK_URL=stack.url)
+        assert cause in one_line_complaint(done)

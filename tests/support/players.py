@@ -1,0 +1,163 @@
+"""Clients written from the API's description alone, with plain JSON."""
+
+import asyncio
+import json
+import secrets
+from contextlib import asynccontextmanager
+
+from websockets.asyncio.client import connect
+
+from tests.support.waiting import PATIENCE_S, until
+
+QUICK = {"target": 2000, "opening": 0}
+
+
+def sensible_move(view):
+    """Keep all that scores, and bank from 300."""
+    turn = view["turn"]
+    if not turn["dice"]:
+        return {"type": "roll", "decision": turn["decision"]}
+    keep = max(turn["keeps"], key=lambda keep: len(keep["dice"]))
+    banks = keep["can_bank"] and turn["at_stake"] + keep["points"] >= 300
+    return {"type": "bank" if banks else "roll", "decision": turn["decision"], "keep": keep["dice"]}
+
+
+def ok(response):
+    assert response.is_success, response.text
+    return response.json()
+
+
+def refusal(response):
+    assert response.headers["content-type"] == "application/problem+json"
+    problem = response.json()
+    assert problem["status"] == response.status_code
+    assert problem["detail"]
+    return response.status_code, problem["code"]
+
+
+class Api:
+    def __init__(self, http):
+        self.http = http
+
+    async def guest(self, name="Ana"):
+        return Guest(self, **ok(await self.http.post("/v1/guests", json={"name": name})))
+
+    async def view(self, table):
+        return ok(await self.http.get(f"/v1/tables/{table}"))
+
+    async def log(self, table):
+        response = await self.http.get(f"/v1/tables/{table}/events")
+        assert response.is_success, response.text
+        return [json.loads(line) for line in response.iter_lines()]
+
+    async def view_when(self, table, condition):
+        async def satisfying():
+            view = await self.view(table)
+            return condition(view) and view
+
+        return await until(satisfying)
+
+    async def game(self, people=2, **request):
+        """A game at its first turn."""
+        guests = [await self.guest(name) for name in ("Ana", "Bo", "Cy")[:people]]
+        table = (await guests[0].open(**request))["id"]
+        for guest in guests[1:]:
+            await guest.do(table, type="join")
+        await guests[0].do(table, type="start")
+        for guest in guests:
+            await guest.do(table, type="ready", entropy=secrets.token_hex(8))
+        return Table(self, table, guests)
+
+    @asynccontextmanager
+    async def socket(self, table, *, port=None, **hello):
+        url = f"ws://127.0.0.1:{port or self.http.base_url.port}/v1/tables/{table}/socket"
+        async with connect(url, max_queue=None, max_size=None) as connection:
+            socket = Socket(connection)
+            await socket.send(**{"type": "hello", **hello})
+            yield socket
+
+
+class Guest:
+    def __init__(self, api, **fields):
+        self.api = api
+        self.id, self.name, self.token = fields["id"], fields["name"], fields["token"]
+        self.headers = {"Authorization": f"Bearer {self.token}"}
+
+    async def post(self, path, **options):
+        return await self.api.http.post(path, headers=self.headers, **options)
+
+    async def open(self, **request):
+        return ok(
+            await self.post("/v1/tables", json={"preset": "classic", "bot_pace_ms": 0, **request})
+        )
+
+    async def send(self, table, **command):
+        return await self.post(f"/v1/tables/{table}/commands", json=command)
+
+    async def do(self, table, **command):
+        return ok(await self.send(table, **command))
+
+
+class Table:
+    def __init__(self, api, table, guests):
+        self.api, self.id, self.guests = api, table, guests
+
+    async def view(self):
+        return await self.api.view(self.id)
+
+    async def log(self):
+        return await self.api.log(self.id)
+
+    def mover(self, view):
+        """The guest whose turn it is, if it is a person's."""
+        wanted = view["turn"] and view["seats"][view["turn"]["seat"]]["guest"]
+        return next((guest for guest in self.guests if guest.id == wanted), None)
+
+    async def persons_turn(self):
+        return await self.api.view_when(self.id, lambda v: self.mover(v) or v["phase"] == "ended")
+
+    async def move(self, **extra):
+        view = await self.persons_turn()
+        return await self.mover(view).do(self.id, **sensible_move(view), **extra)
+
+    async def play_until(self, condition):
+        while not condition(view := await self.persons_turn()):
+            await self.mover(view).do(self.id, **sensible_move(view))
+        return view
+
+    async def with_dice_on_show(self):
+        return await self.play_until(lambda view: view["turn"]["dice"])
+
+    async def finish(self):
+        return await self.play_until(lambda view: view["phase"] == "ended")
+
+
+class Socket:
+    def __init__(self, connection):
+        self.connection = connection
+        self.events = []
+        self.view = None
+
+    async def send(self, **frame):
+        await self.connection.send(json.dumps(frame))
+
+    async def receive(self):
+        async with asyncio.timeout(PATIENCE_S):
+            frame = json.loads(await self.connection.recv())
+        if frame["type"] == "update":
+            self.events += frame["events"]
+            self.view = frame["table"]
+            assert not self.events or self.events[-1]["seq"] == self.view["seq"]
+        return frame
+
+    async def receive_until(self, condition):
+        async with asyncio.timeout(PATIENCE_S):
+            while not (self.view and condition(self.view)):
+                await self.receive()
+
+    async def ask(self, **command):
+        command.setdefault("id", secrets.token_hex(8))
+        await self.send(**command)
+        while (frame := await self.receive()).get("command") != command["id"]:
+            pass
+        return frame

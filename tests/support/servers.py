@@ -1,0 +1,43 @@
+"""A real Postgres and a real NATS for the tests, from local programs or in containers."""
+
+from contextlib import closing, contextmanager
+
+import docker
+from docker.errors import DockerException
+
+from tenthousand_cli.stack.folder import claim_folder
+from tenthousand_cli.stack.programs import missing_programs
+from tenthousand_cli.stack.servers import private_servers
+
+POSTGRES_IMAGE = "postgres:17.6-alpine"
+NATS_IMAGE = "nats:2.11.8-alpine"
+
+
+def wants_containers(asked):
+    return asked or (bool(missing_programs()) and docker_answers())
+
+
+def docker_answers():
+    try:
+        with closing(docker.from_env(timeout=5)) as client:
+            return client.ping()
+    except (DockerException, OSError):
+        return False
+
+
+@contextmanager
+def local_servers(path):
+    with claim_folder(path) as folder, private_servers(folder) as servers:
+        yield servers.database_url, servers.nats_url
+
+
+@contextmanager
+def container_servers():
+    from testcontainers.community.nats import NatsContainer
+    from testcontainers.community.postgres import PostgresContainer
+
+    with (
+        PostgresContainer(POSTGRES_IMAGE, driver=None) as postgres,
+        NatsContainer(NATS_IMAGE, jetstream=True) as nats,
+    ):
+        yield postgres.get_connection_url(), nats.nats_uri()

@@ -1,0 +1,95 @@
+"""The four services in the test's own process, on real servers, with a clock that can jump."""
+
+import asyncio
+import importlib
+
+from nats.errors import Error as NatsError
+from pydantic import SecretStr
+
+from tenthousand.bus import subjects
+from tenthousand.runtime.clock import system_clock
+from tenthousand.runtime.settings import Settings
+from tenthousand_cli.stack.folder import free_port
+from tests.support.waiting import until
+
+SERVICES = ("bots", "scheduler", "gateway", "tables")
+
+
+class Stack:
+    def __init__(self, database_url, nats_url, *, sql, nats):
+        self.database_url = database_url
+        self.nats_url = nats_url
+        self.sql = sql
+        self.nats = nats
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._skipped_ms = 0
+        self._running = {}
+
+    def clock(self):
+        return system_clock() + self._skipped_ms
+
+    def settings(self, *, database_url=None, nats_url=None, port=None):
+        return Settings(
+            database_url=SecretStr(database_url or self.database_url),
+            nats_url=SecretStr(nats_url or self.nats_url),
+            port=port or self.port,
+        )
+
+    async def start(self, *names, **settings):
+        """A name is a service's, with a number after it for a second copy: "tables 2"."""
+        for name in names or SERVICES:
+            serve = importlib.import_module(f"tenthousand_{name.split()[0]}.service").serve
+            started, stop = asyncio.Event(), asyncio.Event()
+            service = serve(self.settings(**settings), self.clock)
+            task = asyncio.create_task(_hold(service, started, stop))
+            self._running[name] = (task, stop)
+            await until(lambda task=task, started=started: started.is_set() or task.done())
+            if task.done():
+                del self._running[name]
+                task.result()
+        if "tables" in (names or SERVICES):
+            await until(self._all_leased)
+
+    async def stop(self, *names):
+        for name in names or list(reversed(self._running)):
+            task, stop = self._running.pop(name)
+            stop.set()
+            await task
+
+    async def restart(self, name, **settings):
+        await self.stop(name)
+        await self.start(name, **settings)
+
+    def skip(self, seconds):
+        self._skipped_ms += round(seconds * 1000)
+
+    async def serve_for(self, seconds):
+        """Let this much time pass with the service up throughout."""
+        await self.pulse_heard()
+        self.skip(seconds)
+
+    async def pulse_heard(self):
+        pulses = await self.nats.subscribe(subjects.GATEWAY_PULSE)
+        await pulses.next_msg(timeout=10)
+        await pulses.unsubscribe()
+        await until(self._tables_answer)
+
+    async def wake_up_of(self, table):
+        return await self.sql.fetchval("SELECT due_ms FROM wake_ups WHERE table_id = $1", table)
+
+    async def _tables_answer(self):
+        try:
+            return await self.nats.request(subjects.ping("tables"), timeout=1)
+        except NatsError:
+            return None
+
+    async def _all_leased(self):
+        leased = "SELECT count(*) FROM leases JOIN workers ON id = worker WHERE expires_at > now()"
+        return await self.sql.fetchval(leased) == subjects.PARTITIONS
+
+
+async def _hold(service, started, stop):
+    async with service:
+        started.set()
+        await stop.wait()

@@ -1,0 +1,18 @@
+import asyncio
+import inspect
+import time
+
+PATIENCE_S = 30
+
+
+async def until(condition):
+    """Wait for a plain or async function to give something true, and give that."""
+    give_up_s = time.monotonic() + PATIENCE_S
+    while True:
+        result = condition()
+        if inspect.isawaitable(result):
+            result = await result
+        if result:
+            return result
+        assert time.monotonic() < give_up_s, f"still waiting for {inspect.getsource(condition)}"
+        await asyncio.sleep(0.02)

@@ -1,0 +1,126 @@
+"""Whole games under random rules, with random moves."""
+
+import json
+import random
+from itertools import combinations
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tenthousand.game.chain import canonical
+from tenthousand.game.commands import Bank, Roll
+from tenthousand.game.decide import bot_move
+from tenthousand.game.events import decode_event
+from tenthousand.game.evolve import fold
+from tenthousand.refusal import Refusal
+from tenthousand.rules.ruleset import RANGES, Span
+from tenthousand.rules.scoring import without
+from tenthousand.strategy.levels import LEVELS
+from tests.support.games import Game
+from tests.support.logs import assert_finished_and_fair
+
+MOST_MOVES = 20_000
+
+
+def values_of(allowed):
+    if isinstance(allowed, Span):
+        return st.sampled_from([*allowed.also, *range(allowed.min, allowed.max + 1, allowed.step)])
+    return st.sampled_from(allowed.choices)
+
+
+@st.composite
+def games(draw):
+    preset = draw(st.sampled_from(["classic", "solo"]))
+    people = "A" if preset == "solo" else "ABC"[: draw(st.integers(1, 3))]
+    bots = draw(st.lists(st.sampled_from(list(LEVELS)), min_size=people == "A", max_size=3))
+    rules = {name: draw(values_of(allowed)) for name, allowed in RANGES.items()}
+    seed = draw(st.binary(min_size=32, max_size=32))
+    return Game(preset, people=people, bots=bots, seed=seed, **rules).begin()
+
+
+def play_at_random(game):
+    """Yields before every step. Bots play their level, and people do anything legal, or nothing."""
+    chance = random.Random(game.seed)
+    for _ in range(MOST_MOVES):
+        view = game.view
+        if (turn := view.turn) is None:
+            return
+        yield view
+        if bot := view.seat(turn.seat).bot:
+            game.move(LEVELS[bot].choose(view))
+        elif chance.random() < 0.03:
+            game.wait(chance.uniform(0, 700))
+        elif not turn.keeps:
+            game.move(Roll(turn.decision))
+        else:
+            keep = chance.choice([*turn.keeps, *[turn.keeps[-1]] * 3])
+            banks = keep.can_bank and chance.random() < 0.6
+            game.move((Bank if banks else Roll)(turn.decision, keep.dice))
+    raise AssertionError("the game did not end")
+
+
+def stored(game):
+    return [canonical(event) for event in game.log]
+
+
+@settings(max_examples=60)
+@given(games())
+def test_every_game_ends_totals_never_fall_and_the_highest_wins(game):
+    totals = [0] * len(game.view.seats)
+    for view in play_at_random(game):
+        before, totals = totals, [seat.total for seat in view.seats]
+        assert all(then <= now for then, now in zip(before, totals, strict=True))
+    ended = game.log[-1]
+    assert all(then <= now for then, now in zip(totals, ended.totals, strict=True))
+    assert max(ended.totals) >= game.state.rules.target
+    assert ended.winners == tuple(s for s, t in enumerate(ended.totals) if t == max(ended.totals))
+    assert_finished_and_fair([json.loads(line) for line in stored(game)])
+
+
+@settings(max_examples=40)
+@given(games(), st.integers(0, 99))
+def test_folding_the_stored_log_gives_the_live_state(game, offset):
+    for step, _ in enumerate(play_at_random(game), start=offset):
+        if step % 100 == 0:
+            assert fold(map(decode_event, stored(game))) == game.state
+    assert fold(map(decode_event, stored(game))) == game.state
+
+
+@settings(max_examples=40)
+@given(games())
+def test_the_final_round_gives_every_other_seat_exactly_one_turn_in_order(game):
+    for _ in play_at_random(game):
+        pass
+    (final,) = (event for event in game.log if event.type == "final_round_started")
+    turns = [event.seat for event in game.log[final.seq :] if event.type == "turn_started"]
+    seats = len(game.view.seats)
+    assert turns == [(final.seat + step) % seats for step in range(1, seats)]
+
+
+def kept_by(game, move):
+    mover = {"seat": game.state.turn.seat, "by": "person"}
+    try:
+        return bot_move(game.state, move, mover, now_ms=game.now_ms, seed=game.seed).events[0]
+    except Refusal:
+        return None
+
+
+@settings(max_examples=40)
+@given(games())
+def test_listed_keeps_are_accepted_and_accepted_selections_resolve_to_the_largest_inside(game):
+    for _, view in zip(range(60), play_at_random(game), strict=False):
+        turn = view.turn
+        faces = sorted(turn.dice)
+        selections = {s for size in range(1, len(faces) + 1) for s in combinations(faces, size)}
+        assert {keep.dice for keep in turn.keeps} <= selections
+        for selection in selections:
+            inside = [keep for keep in turn.keeps if not without(keep.dice, selection)]
+            keep = max(inside, key=lambda keep: len(keep.dice), default=None)
+            rolled = kept_by(game, Roll(turn.decision, selection))
+            banked = kept_by(game, Bank(turn.decision, selection))
+            if keep is None or (keep.dice != selection and view.rules.stray_dice == "refuse"):
+                assert (rolled, banked) == (None, None)
+            else:
+                assert (rolled.dice, rolled.points) == (keep.dice, keep.points)
+                assert tuple(sorted(rolled.dice + rolled.returned)) == selection
+                assert banked == (rolled if keep.can_bank else None)
