@@ -110,3 +110,12 @@ async def test_the_gateway_is_ready_only_when_a_game_can_be_played(api, stack):
     assert refusal(await ana.post("/v1/tables", json=request)) == (503, "unavailable")
     await stack.start("tables")
     assert ok(await ana.post("/v1/tables", json=request))["seq"] == 2
+
+
+async def test_the_leases_of_a_dead_worker_do_not_make_the_gateway_ready(api, stack):
+    await stack.stop("tables")
+    await stack.sql.execute(
+        "INSERT INTO workers VALUES ('dead', now() + interval '1 hour');"
+        "UPDATE leases SET worker = 'dead'"
+    )
+    assert refusal(await api.http.get("/readyz")) == (503, "unavailable")

@@ -123,3 +123,10 @@ def test_a_data_folder_that_is_a_file_gets_one_line(tmp_path):
     (tmp_path / "file").touch()
     done = tenk(tmp_path, "up", "--port", free_port(), "--data", tmp_path / "file")
     assert "as the data folder" in one_line_complaint(done)
+
+
+def test_files_that_the_stack_did_not_make_are_not_written_over(tmp_path):
+    (tmp_path / "env").write_text("mine")
+    done = tenk(tmp_path, "up", "--port", free_port(), "--data", tmp_path)
+    assert "holds `env`" in one_line_complaint(done)
+    assert (tmp_path / "env").read_text() == "mine"

@@ -3,10 +3,10 @@
 import asyncio
 import importlib
 
-from nats.errors import Error as NatsError
 from pydantic import SecretStr
 
 from tenthousand.bus import subjects
+from tenthousand.bus.connection import is_ready
 from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.settings import Settings
 from tenthousand_cli.stack.folder import free_port
@@ -73,16 +73,10 @@ class Stack:
         pulses = await self.nats.subscribe(subjects.GATEWAY_PULSE)
         await pulses.next_msg(timeout=10)
         await pulses.unsubscribe()
-        await until(self._tables_answer)
+        await until(lambda: is_ready(self.nats, "tables"))
 
     async def wake_up_of(self, table):
         return await self.sql.fetchval("SELECT due_ms FROM wake_ups WHERE table_id = $1", table)
-
-    async def _tables_answer(self):
-        try:
-            return await self.nats.request(subjects.ping("tables"), timeout=1)
-        except NatsError:
-            return None
 
     async def _all_leased(self):
         leased = "SELECT count(*) FROM leases JOIN workers ON id = worker WHERE expires_at > now()"

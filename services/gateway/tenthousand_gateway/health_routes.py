@@ -2,6 +2,7 @@
 
 from litestar import get
 
+from tenthousand.bus.connection import is_ready
 from tenthousand.refusal import Refusal
 from tenthousand_gateway.backend import Given
 
@@ -20,6 +21,8 @@ async def alive() -> dict[str, str]:
 async def ready(backend: Given) -> dict[str, str]:
     if not backend.nats.is_connected:
         raise Refusal("unavailable", "The gateway cannot reach NATS.")
-    if not await backend.records.every_table_has_an_owner():
+    # A lease outlasts a killed worker by some seconds, so the leases alone are not enough.
+    owned = await backend.records.every_table_has_an_owner()
+    if not (owned and await is_ready(backend.nats, "tables")):
         raise Refusal("unavailable", "Some tables have no worker.")
     return {"status": "ready"}

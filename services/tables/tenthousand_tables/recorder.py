@@ -39,7 +39,7 @@ class Recorder:
         first = state.seq - len(events) + 1
         lines = [canonical(event) for event in events]
         write = Write(partition, slot.id, events, lines)
-        if slot.table is None:
+        if first == 1:
             write.seed, write.code = table.seed, state.code
         if command is not None:
             write.receipt = Receipt(command.guest.id, command.id, first, state.seq)

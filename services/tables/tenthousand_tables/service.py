@@ -53,6 +53,6 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         await broker.subscriber(subjects.GATEWAY_PULSE, hear_pulse).start()
         async with background(committer.run(), relay.run(), every(SAVE_S, relay.save_cursors)):
             async with background(every(RENEW_S, ownership.tend)):
-                await broker.answer_pings()
+                await broker.answer_pings(ready=lambda: bool(partitions))
                 yield
             await ownership.resign()

@@ -63,13 +63,14 @@ class Broker:
         subscriber(handle)
         return subscriber
 
-    async def answer_pings(self) -> None:
-        """Say from now on that this service is ready."""
+    async def answer_pings(self, ready: Callable[[], bool] = lambda: True) -> None:
+        """From now on, say when asked that this service is ready, if it is."""
 
         async def pong(message: Msg) -> None:
-            await tell(self.nats, message.reply)
+            if ready():
+                await tell(self.nats, message.reply)
 
-        await self.subscriber(subjects.ping(self._service), pong, queue=self._service).start()
+        await self.subscriber(subjects.ping(self._service), pong).start()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

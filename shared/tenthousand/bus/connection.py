@@ -8,6 +8,7 @@ from typing import Any
 from nats.aio.client import Client
 from nats.errors import Error as NatsError
 
+from tenthousand.bus import subjects
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.logs import log
 from tenthousand.runtime.settings import Settings
@@ -15,6 +16,7 @@ from tenthousand.runtime.tasks import background
 
 FIRST_CONNECT_S = 10
 FLUSH_S = 1
+PING_S = 0.5
 
 
 class Link:
@@ -83,6 +85,15 @@ async def disconnect(nats: Client) -> None:
             await nats.flush(FLUSH_S)
     with suppress(NatsError, OSError, RuntimeError):
         await nats.close()
+
+
+async def is_ready(nats: Client, service: str) -> bool:
+    """Whether any copy of a service says that it is."""
+    try:
+        await nats.request(subjects.ping(service), timeout=PING_S)
+    except NatsError:
+        return False
+    return True
 
 
 async def tell(nats: Client, subject: str, payload: bytes = b"") -> None:

@@ -46,6 +46,7 @@ def claim_folder(path: Path) -> Iterator[Folder]:
     path = path.expanduser().absolute()
     with ExitStack() as files:
         try:
+            _refuse_a_strangers_folder(path)
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             (path / "logs").mkdir(mode=0o700, exist_ok=True)
             mine = files.enter_context((path / "up.lock").open("a"))
@@ -78,6 +79,14 @@ def free_port(*, preferred: int = 0, other_than: int = 0) -> int:
                 continue
             return port
     raise Fault(f"No port is free from {_PORTS.start} to {_PORTS.stop}.")
+
+
+def _refuse_a_strangers_folder(path: Path) -> None:
+    """A first start must not write over files that it did not make."""
+    if not (path / "servers.json").exists():
+        for name in ("env", "nats.conf", "nats", "postgres"):
+            if (path / name).exists():
+                raise Fault(f"{path} holds `{name}` but no servers.json. Choose another folder.")
 
 
 def _lock(fd: int, within_s: float) -> bool:

@@ -2,21 +2,21 @@
 
 import asyncio
 import os
+import shutil
 import signal
 import socket
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 import psutil
-from nats.errors import Error as NatsError
 from platformdirs import user_data_path
 from pydantic import SecretStr
 
-from tenthousand.bus import subjects
-from tenthousand.bus.connection import connect
+from tenthousand.bus.connection import connect, is_ready
+from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.logs import configure_logs
 from tenthousand.runtime.ports import listen
 from tenthousand.runtime.settings import Settings, read_settings
@@ -37,9 +37,12 @@ def run_stack(data: Path | None, *, port: int, lan: bool) -> None:
     for number in STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, _stop)
-    with suppress(KeyboardInterrupt):
+    try:
         _run(data or user_data_path("tenthousand"), "0.0.0.0" if lan else LOOPBACK, port)
-    say("Stopped. The next start resumes every game.")
+    except KeyboardInterrupt:
+        say("Stopped. The next start resumes every game.")
+    except OSError as error:  # a full disk, or another user's files
+        raise Fault(str(error)) from None
 
 
 def _stop(*_: object) -> None:
@@ -102,11 +105,11 @@ async def _until_playable(children: Sequence[Child], settings: Settings, url: st
 
         async def playable() -> bool:
             try:
-                for service in SERVICES[1:]:
-                    await nats.request(subjects.ping(service), timeout=1)
-                return (await http.get(f"{url}/readyz")).is_success
-            except (NatsError, httpx.TransportError):
+                response = await http.get(f"{url}/readyz")
+            except httpx.TransportError:
                 return False
+            others = [await is_ready(nats, service) for service in ("bots", "scheduler")]
+            return response.is_success and all(others)
 
         await until_ready(children, playable)
 
@@ -120,11 +123,16 @@ def _lan_urls(port: int) -> list[str]:
     ]
 
 
+def _play_command() -> str:
+    if "MAKELEVEL" not in os.environ and "UV" not in os.environ:
+        return "tenk play"
+    return "uv run tenk play" if shutil.which("uv") else "make play"
+
+
 def _welcome(folder: Folder, url: str, lan_urls: list[str]) -> None:
     say(f"Ten Thousand is ready at {url}")
     for lan_url in lan_urls:
         say(f"  On your network:  {lan_url}")
-    in_checkout = "MAKELEVEL" in os.environ or "UV" in os.environ
-    say(f"  To play:          {'uv run ' if in_checkout else ''}tenk play   (in another terminal)")
+    say(f"  To play:          {_play_command()}   (in another terminal)")
     say(f"  Games and logs:   {folder.path}")
     say("  Ctrl-C stops it.")

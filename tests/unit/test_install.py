@@ -1,0 +1,45 @@
+"""Getting the servers' programs, with stand-ins for the package managers."""
+
+import pytest
+
+from tenthousand.runtime.fault import Fault
+from tenthousand_cli.stack.install import install_missing
+from tenthousand_cli.stack.programs import find_programs
+
+
+@pytest.fixture
+def bare_machine(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("TENK_PROGRAMS_PATH", str(tmp_path))
+    monkeypatch.setattr("tenthousand_cli.stack.install.unpacked_root", lambda: tmp_path / "got")
+    return tmp_path
+
+
+def program(path, script=""):
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+
+
+def test_with_no_package_manager_it_names_what_to_install(bare_machine):
+    with pytest.raises(Fault, match=r"install Postgres 14 or later and nats-server 2\.9\.10"):
+        install_missing()
+
+
+def test_homebrew_is_asked_for_what_is_missing_after_saying_so(bare_machine, capfd):
+    program(bare_machine / "postgres")
+    program(bare_machine / "initdb")
+    program(bare_machine / "brew", f'echo brew "$@"; /bin/cp "$0" "{bare_machine}/nats-server"')
+    install_missing()
+    install_missing()
+    assert capfd.readouterr().out.splitlines() == [
+        "Installing nats-server with Homebrew. No service is started.",
+        "brew install nats-server",
+    ]
+    assert find_programs() == (bare_machine, bare_machine / "nats-server")
+
+
+def test_when_apt_fails_it_gives_the_cause_and_names_what_to_install(bare_machine):
+    for name in ("apt-get", "apt-cache", "dpkg-deb"):
+        program(bare_machine / name, "echo 'E: no network' >&2; exit 100")
+    with pytest.raises(Fault, match=r"install Postgres .* E: no network"):
+        install_missing()
