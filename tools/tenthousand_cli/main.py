@@ -1,6 +1,6 @@
 """The `tenk` command. Each subcommand imports what it needs, so that none pays for the others."""
 
-import importlib
+import importlib.metadata
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,6 +12,7 @@ from tenthousand.runtime.fault import Fault
 
 app = App(
     name="tenk",
+    version=lambda: importlib.metadata.version("tenthousand"),
     help="Ten Thousand (Farkle): run the service, play at a table, or watch one.",
     default_parameter=Parameter(negative=()),
 )
