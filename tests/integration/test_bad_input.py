@@ -42,7 +42,19 @@ async def test_malformed_and_oversized_bodies(api, stack):
 
 
 async def test_bad_names(api, stack):
-    names = [None, 7, "", "  ", "\u200b", "x" * 33, "a\nb", "a\x00", "\x1b[2J", "a\u202eb"]
+    names = [
+        None,
+        7,
+        "",
+        "  ",
+        "\u200b",
+        "\u3164",
+        "x" * 33,
+        "a\nb",
+        "a\x00",
+        "\x1b[2J",
+        "a\u202eb",
+    ]
     async with nothing_written(stack):
         for name in names:
             assert refusal(await api.http.post("/v1/guests", json={"name": name})) == INVALID, name

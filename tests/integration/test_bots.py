@@ -81,7 +81,7 @@ async def test_a_lost_request_is_sent_again_and_names_nobody(api, stack):
 
 
 async def test_a_bots_turn_resumes_after_a_restart_without_anyone_asking(api, stack):
-    table = await bots_turn(api, bot_pace_ms=2000)
+    table = await bots_turn(api, bot_pace_ms=5000)
     await stack.stop()
     stored = await stack.sql.fetchval("SELECT max(seq) FROM events")
     stack.skip(10)

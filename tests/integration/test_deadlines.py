@@ -1,4 +1,4 @@
-import asyncio
+import pytest
 
 from tenthousand.bus import messages, subjects
 from tenthousand.game.times import to_ms
@@ -88,21 +88,37 @@ async def test_nobody_times_out_while_no_gateway_can_be_reached(api, stack):
     assert await timeouts(table) == []
 
 
-async def test_two_schedulers_firing_as_a_move_arrives_give_that_turn_one_outcome(api, stack):
-    await stack.start("scheduler 2")
-    tables = [await api.game(rules={"opening": 0}) for _ in range(8)]
-    views = [await table.with_dice_on_show() for table in tables]
+@pytest.mark.parametrize("first", ["the bank", "the schedulers"])
+async def test_a_bank_and_two_schedulers_give_a_turn_one_outcome(api, stack, first):
+    table = await api.game(rules={"opening": 0})
+    view = await table.with_dice_on_show()
+    bank = {**sensible_move(view), "type": "bank"}
+    await stack.stop("scheduler")
     await stack.serve_for(60)
     await stack.pulse_heard()
+    if first == "the bank":
+        await table.mover(view).do(table.id, **bank)
+    await stack.start("scheduler", "scheduler 2")
+    await put_off(stack, table)
+    # One more that was fired for the old turn, and comes late.
+    wake_up = messages.encode(messages.WakeUp(table.id))
+    await stack.nats.publish(subjects.requests(subjects.partition_of(table.id)), wake_up)
+    await stack.nats.flush()
+    assert refusal(await table.mover(view).send(table.id, **bank)) == (409, "stale")
+    outcome = ["kept", "banked"] if first == "the bank" else ["timed_out"]
+    assert [e["type"] for e in (await table.log())[view["seq"] :]] == [*outcome, "turn_started"]
 
-    async def race(table, view):
-        wake_up = messages.encode(messages.WakeUp(table.id))
-        subject = subjects.requests(subjects.partition_of(table.id))
-        bank = {**sensible_move(view), "type": "bank"}
-        for send in (table.mover(view).send(table.id, **bank), asyncio.sleep(0)):
-            await asyncio.gather(send, stack.nats.publish(subject, wake_up))
+
+async def test_nobody_times_out_while_the_gateway_cannot_reach_postgres(api, stack, postgres_link):
+    table = await api.game()
+    await stack.restart("gateway", database_url=postgres_link.url)
+    postgres_link.cut()
+    assert refusal(await table.guests[0].send(table.id, type="join")) == (503, "unavailable")
+    pulses = await stack.nats.subscribe(subjects.GATEWAY_PULSE)
+    await stack.restart("tables")
+    for _ in range(4):
+        stack.skip(120)
         await put_off(stack, table)
-        return [event["type"] for event in (await table.log())[view["seq"] :]]
-
-    for outcome in await asyncio.gather(*map(race, tables, views)):
-        assert outcome in (["kept", "banked", "turn_started"], ["timed_out", "turn_started"])
+    assert pulses.pending_msgs == 0
+    postgres_link.mend()
+    assert await timeouts(table) == []

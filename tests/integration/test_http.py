@@ -119,3 +119,16 @@ async def test_the_leases_of_a_dead_worker_do_not_make_the_gateway_ready(api, st
         "UPDATE leases SET worker = 'dead'"
     )
     assert refusal(await api.http.get("/readyz")) == (503, "unavailable")
+
+
+async def test_a_request_that_offers_http_2_keeps_its_body(api):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    assert (
+        ok(await api.http.post("/v1/guests", json={"name": "Ana"}, headers=offer))["name"] == "Ana"
+    )
+
+
+async def test_a_command_with_no_id_and_no_effect_stores_nothing(api, stack):
+    ana = await api.guest()
+    assert (await ana.do((await ana.open())["id"], type="join"))["events"] == []
+    assert await stack.sql.fetchval("SELECT count(*) FROM receipts") == 0

@@ -5,7 +5,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from tenthousand_cli.stack.folder import free_port
-from tests.support.players import QUICK, sensible_move
+from tests.support.players import QUICK, refusal, sensible_move
 
 
 async def read_events(lines, last_seq):
@@ -132,3 +132,19 @@ async def test_updates_lost_on_the_way_to_a_gateway_are_made_good(api, stack, na
             last = (await table.move())["table"]["seq"]
         await socket.receive_until(lambda view: view["seq"] == last)
         assert socket.events == await table.log()
+
+
+async def test_a_log_that_cannot_be_read_troubles_only_its_own_table(api, stack):
+    broken, sound = await api.game(), await api.game()
+    async with api.socket(broken.id) as lost, api.socket(sound.id) as spared:
+        seq = (await lost.receive())["table"]["seq"]
+        await stack.sql.execute(
+            "INSERT INTO events VALUES ($1, $2, 'new', '{\"type\": \"new\"}', -1, 1)",
+            broken.id,
+            seq + 1,
+        )
+        with pytest.raises(ConnectionClosed):
+            await lost.receive_until(lambda view: view["seq"] > seq)
+        assert refusal(await api.http.get(f"/v1/tables/{broken.id}")) == (503, "unavailable")
+        moved = (await sound.move())["table"]["seq"]
+        await spared.receive_until(lambda view: view["seq"] == moved)

@@ -87,18 +87,20 @@ async def test_a_first_start_that_is_cut_short_does_no_harm(up, how):
 async def test_any_child_that_dies_is_restarted_and_the_game_goes_on(up, up_api):
     table = await up_api.game(1, bots=["medium"], rules={"turn_seconds": 0})
 
-    async def accepts_a_command():
+    async def commits_a_command(name):
         try:
-            return (await table.guests[0].send(table.id, type="join")).is_success
+            return (await table.guests[0].send(table.id, type="join", id=name)).is_success
         except httpx.TransportError:
             return False
 
     for name in ("gateway", "tables", "bots", "scheduler", "nats-server", "postgres"):
         await table.move()
         victim = up.child(name)
+        family = [victim, *victim.children()]
         victim.kill()
-        await until(lambda victim=victim, name=name: not alive(victim) and up.child(name))
-        await until(accepts_a_command)
+        await until(lambda family=family: not any(map(alive, family)))
+        await until(lambda name=name: up.child(name))
+        await until(lambda name=name: commits_a_command(name))
     await table.finish()
     log = await table.log()
     assert_finished_and_fair(log)

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -85,7 +86,8 @@ class Up:
 
     def child(self, word):
         """This stack's own child that has the word in its command line."""
-        for child in filter(alive, psutil.Process(self.process.pid).children()):
-            if word in (Path(part).name for part in child.cmdline()[:4]):
-                return child
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                if word in (Path(part).name for part in child.cmdline()[:4]):
+                    return child
         return None

@@ -38,6 +38,10 @@ class _Feed:
         for follower in self.followers:
             follower.offer(update)
 
+    def close(self) -> None:
+        for follower in self.followers:
+            follower.close()
+
 
 class Feeds:
     def __init__(self, nats: Client, records: Records) -> None:
@@ -72,19 +76,27 @@ class Feeds:
         if not quiet:
             return
         try:
-            for table, last_seq in (await self._records.last_seqs(quiet)).items():
-                if any(0 < follower.seq < last_seq for follower in quiet[table].followers):
-                    quiet[table].offer(await self._records.whole_table(table))
+            last_seqs = await self._records.last_seqs(quiet)
         except StoreFailed as failure:
             log.warning("feeds_not_swept", error=str(failure))
+            return
+        for table, last_seq in last_seqs.items():
+            if any(0 < follower.seq < last_seq for follower in quiet[table].followers):
+                await self._refill(table, quiet[table])
 
     async def close(self) -> None:
         """End every stream, so that its client reconnects elsewhere."""
         self._closed = True
         for feed in self._feeds.values():
-            for follower in feed.followers:
-                follower.close()
+            feed.close()
         await self._errands.finish(within_s=1)
+
+    async def _refill(self, table: str, feed: _Feed) -> None:
+        try:
+            feed.offer(await self._records.whole_table(table))
+        except StoreFailed as failure:
+            log.warning("feed_not_refilled", table=table, error=str(failure))
+            feed.close()  # its clients resume, perhaps at a gateway that can read it
 
     async def _subscribe(self, table: str, feed: _Feed) -> None:
         async with feed.subscribing:

@@ -16,6 +16,8 @@ LONGEST_NAME = 32
 
 # These would reorder the text around a name.
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+# Letters and symbols that are drawn as nothing.
+_BLANK_GLYPHS = "\u115f\u1160\u2800\u3164\uffa0"
 _BY_TOKEN = select(guests.c.id, guests.c.name).where(guests.c.token_hash == bindparam("hash"))
 
 
@@ -48,7 +50,7 @@ def _hash(token: str) -> bytes:
 
 def _checked(name: str) -> str:
     name = name.strip()
-    kinds = {unicodedata.category(character) for character in name}
+    kinds = {"Zs" if each in _BLANK_GLYPHS else unicodedata.category(each) for each in name}
     if len(name) > LONGEST_NAME or not kinds - {"Cf", "Zs", "Mn"}:
         raise Refusal("invalid", f"A name needs 1 to {LONGEST_NAME} characters that can be seen.")
     reorders = any(unicodedata.bidirectional(each) in _DIRECTION_CONTROLS for each in name)

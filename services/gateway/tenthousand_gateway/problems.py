@@ -37,6 +37,8 @@ def problem_of(error: Exception) -> Problem:
             return TOO_LARGE
         case HTTPException() if error.status_code < 500:
             return Problem("invalid", f"{error.detail}.")
+        case HTTPException(detail="client disconnected prematurely"):
+            return Problem("invalid", "The request was cut short.")
         case StoreFailed():
             log.warning("store_failed", error=str(error))
         case _:

@@ -7,8 +7,7 @@ from functools import partial
 
 import uvicorn
 
-from tenthousand.bus import subjects
-from tenthousand.bus.connection import connect, tell
+from tenthousand.bus.connection import connect
 from tenthousand.bus.messages import PULSE_S
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.ports import listen
@@ -20,6 +19,7 @@ from tenthousand_gateway.backend import Backend
 from tenthousand_gateway.feeds import SWEEP_S, Feeds
 from tenthousand_gateway.guests import Guests
 from tenthousand_gateway.problems import LARGEST_BODY
+from tenthousand_gateway.pulse import send_pulse
 from tenthousand_gateway.records import Records
 
 STOP_S = 2
@@ -40,7 +40,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         records = Records(database, clock)
         backend = Backend(nats, Guests(database, clock), records, Feeds(nats, records))
         server = _Server(_config(backend))
-        pulse = partial(tell, nats, subjects.GATEWAY_PULSE)
+        pulse = partial(send_pulse, database, nats)
         with listen(settings.host, settings.port) as listener:
             serving = asyncio.create_task(server.serve([listener]))
             try:
@@ -56,6 +56,8 @@ def _config(backend: Backend) -> uvicorn.Config:
     return uvicorn.Config(
         create_app(backend),
         lifespan="off",
+        # httptools drops the body of a request that offers HTTP/2, as Java's client does.
+        http="h11",
         ws="websockets-sansio",
         ws_per_message_deflate=False,
         # A frame a little too large gets a refusal. One far too large ends the connection unread.

@@ -85,6 +85,8 @@ class Dealer:
         outcome = decide(
             table.state, command, guest=request.guest.id, now_ms=self._clock(), seed=table.seed
         )
+        if not outcome.events and command.id is None:  # nobody could ask for its receipt
+            return self._recorder.update(table, table.state.seq + 1, [])
         return await self._recorder.record(partition, slot, table, outcome, request)
 
     async def _wake(self, partition: Partition, slot: Slot, table: Table) -> None:

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+import msgspec
 from sqlalchemy import ARRAY, Text, any_, bindparam, select
 
 from tenthousand.game.events import decode_event
 from tenthousand.game.evolve import fold
 from tenthousand.game.state import State
-from tenthousand.store.database import Database
+from tenthousand.store.database import Database, StoreFailed
 from tenthousand.store.schema import events, guests
 
 LAST_SEQ = 2**31 - 1
@@ -41,6 +42,9 @@ async def read_table(database: Database, table: str) -> StoredTable | None:
     lines = await read_lines(database, table)
     if not lines:
         return None
-    state = fold(map(decode_event, lines))
+    try:
+        state = fold(map(decode_event, lines))
+    except (msgspec.DecodeError, ValueError) as error:  # a newer release may have written it
+        raise StoreFailed(ValueError(f"the log of table {table} cannot be read: {error}")) from None
     rows = await database.run(_NAMES, {"guests": [seat.guest for seat in state.people]})
     return StoredTable(lines, state, {row.id: row.name for row in rows})
