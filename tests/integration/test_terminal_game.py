@@ -23,19 +23,21 @@ async def table_of(api, terminal):
 
 
 async def make_a_move(api, table, terminal, view):
-    """Press the keys for a sensible move until it is made: keys for an old screen do nothing."""
     move = sensible_move(view)
-    keys = " " if "keep" not in move else "a" + {"roll": " ", "bank": "bb"}[move["type"]]
-    await terminal.shows(rf"Your turn[\s\S]*{'choose' if 'keep' in move else 'Space roll  '}")
-    await until(lambda: terminal_has_caught_up(terminal, view))
-    terminal.type(keys)
-    await api.view_when(table, lambda later: terminal.text and later["seq"] > view["seq"])
+    if "keep" in move:
+        at_stake = view["turn"]["at_stake"]
+        stake = f" · {at_stake:,} at stake" if at_stake else ""
+        await terminal.shows(rf"Your turn{stake}[\s\S]*choose")
+        # A bank that cannot win takes a second press.
+        terminal.type("abb" if move["type"] == "bank" else "a ")
 
+    def made(later):
+        # One turn's empty screen looks like another's, and Space does nothing until it is time.
+        if "keep" not in move and later["seq"] == view["seq"]:
+            terminal.type(" ")
+        return terminal.text and later["seq"] > view["seq"]
 
-def terminal_has_caught_up(terminal, view):
-    turn, text = view["turn"], terminal.text
-    totals = all(f" {seat['total']:,} " in text for seat in view["seats"])
-    return totals and (not turn["at_stake"] or f"{turn['at_stake']:,} at stake" in text)
+    await api.view_when(table, made)
 
 
 async def play_out(api, table, terminals):
@@ -72,26 +74,29 @@ async def test_a_newcomer_finishes_a_game_and_a_plain_subscriber_sees_all_of_it(
 
 
 async def test_friends_join_by_code_survive_a_restart_and_come_back(api, stack, tmp_path):
-    def play(name, *arguments):
-        return Terminal(tmp_path / name, "play", "--name", name, *arguments, TENK_URL=stack.url)
+    def play(*arguments):
+        return Terminal(tmp_path, "play", *arguments, TENK_URL=stack.url)
 
-    with play("Ana", "--friends", *SHORT) as ana:
+    with play("--name=Ana", "--friends", *SHORT) as ana:
         code = (await ana.shows(r"tenk play (\w{6})"))[1]
         table = await table_of(api, ana)
         await ana.answer("Enter start", "\n")
         await ana.shows("at least two players")
-        with play("Bo", code.lower()) as bo:
+        with play(code.lower()) as bo:
+            await bo.answer(r"Your name\? \[Ana\]", "Bo\n")
             await ana.answer("Bo ", "\n")
             for terminal in (ana, bo):
                 await terminal.answer("Enter ready", "\n")
             await bo.answer("Your turn|is playing", "q")
-            await bo.shows("Your seat is kept")
+            back = f"To go back: tenk play {code} --url {stack.url} --name=Bo"
+            await until(lambda: back in bo.text.replace("\n", ""))
         await stack.stop("gateway")
         await ana.shows("Reconnecting")
         await stack.start("gateway")
         await until(lambda: "Reconnecting" not in ana.text)
-        with play("Bo") as bo:
+        with play("--name=Bo") as bo:
             await bo.answer(rf"Go back to your game {code}[\s\S]*Which", "\n")
+            await bo.shows(r"Bo \(you\)")
             await play_out(api, table, {0: ana, 1: bo})
 
 
@@ -103,7 +108,9 @@ async def test_watch_follows_a_table_to_its_end_in_words_or_as_its_log(api, stac
         await table.finish()
         await watcher.shows(r"(wins|share the win) with")
         assert await watcher.exit_status() == 0
-    done = await asyncio.to_thread(tenk, tmp_path, "watch", table.id, "--json", "--url", stack.url)
+    arguments = ("watch", table.id, "--json", "--url", stack.url.upper() + "/")
+    dead_proxy = dict.fromkeys(("http_proxy", "https_proxy"), f"http://127.0.0.1:{free_port()}")
+    done = await asyncio.to_thread(tenk, tmp_path, *arguments, **dead_proxy, no_proxy="")
     assert [json.loads(line) for line in done.stdout.splitlines()] == await table.log()
 
 
@@ -113,6 +120,7 @@ async def test_trouble_gets_one_line(stack, tmp_path):
         (("watch", "what?"), "not a join code"),
         (("watch", "K7QXM4", "--url", f"http://127.0.0.1:{free_port()}"), "Nothing answers"),
         (("watch", "K7QXM4", "--url", "nowhere"), "not an address"),
+        (("watch", "K7QXM4", "--url", "http://127.0.0.1:100500"), "not an address"),
         (("play",), "needs a terminal"),
     ]:
         done = await asyncio.to_thread(tenk, tmp_path, *arguments, TENK_URL=stack.url)

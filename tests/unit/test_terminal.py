@@ -15,16 +15,16 @@ from tests.support.games import Game, classic, solo
 
 def seat_at(game, guest="A", *, names=None, keys=""):
     view = view_of(game.state, names or {each: f"Player {each}" for each in "AB"}, game.now_ms)
-    seat = PlayerSeat(view, guest)
+    seat = PlayerSeat(view, guest, "tenk play K7QXM4")
     seat.hear(Update([], game.log, view))
     for key in keys:
         assert seat.press(key) is None
     return seat
 
 
-def shown(seat):
-    console = Console(file=io.StringIO(), width=80)
-    console.print(draw_screen(seat, 24))
+def shown(seat, width=80, height=24):
+    console = Console(file=io.StringIO(), width=width)
+    console.print(draw_screen(seat, width, height))
     return console.file.getvalue()
 
 
@@ -88,3 +88,12 @@ def test_every_screen_fits_80_by_24_with_six_seats_and_every_house_rule():
 
 def test_arrow_keys_do_not_pass_for_letters():
     assert keys_in("\x1b[A1\x1bOBB\r") == ["1", "b", "\n"]
+
+
+def test_a_small_terminal_still_shows_the_totals_the_dice_and_the_keys():
+    game = classic("ABC")
+    game.score(1200)
+    game.roll("2 5 3 1 6 6")
+    screen = "\n".join(shown(seat_at(game, "B", keys="2"), 40, 12).splitlines()[:12])
+    for part in ("1,200", "2  [5]  3   1   6   6", "#6", "Worth 50", "bank"):
+        assert part in screen

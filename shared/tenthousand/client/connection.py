@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
@@ -43,6 +43,7 @@ class TableConnection:
     def __init__(self, gateway: Gateway, table: str, *, after: int = 0) -> None:
         self._url = f"ws{gateway.url.removeprefix('http')}/v1/tables/{table}/socket"
         self._token = gateway.guest.token if gateway.guest else None
+        self._proxy: Literal[True] | None = None if gateway.is_local else True
         self._seq = after
         self._socket: ClientConnection | None = None
         self._unanswered: dict[str | None, Command] = {}
@@ -62,7 +63,9 @@ class TableConnection:
         """Never ends, unless the table or the token is refused."""
         while True:
             with suppress(OSError, WebSocketException):
-                async with connect(self._url, max_size=None, close_timeout=1) as socket:
+                async with connect(
+                    self._url, proxy=self._proxy, max_size=None, close_timeout=1
+                ) as socket:
                     await self._greet(socket)
                     while True:
                         async with asyncio.timeout(SILENCE_S):

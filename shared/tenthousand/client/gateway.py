@@ -9,6 +9,7 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
+from tenthousand.client.address import read_address
 from tenthousand.game.commands import Command
 from tenthousand.game.view import View
 from tenthousand.refusal import Problem, Refusal
@@ -37,9 +38,12 @@ def with_id(command: Command) -> Command:
 
 class Gateway:
     def __init__(self, url: str) -> None:
-        self.url = url.rstrip("/")
+        self.url, self.is_local = read_address(url)
         self.guest: Identity | None = None
-        self._http = httpx.AsyncClient(timeout=10)
+        try:
+            self._http = httpx.AsyncClient(timeout=10, trust_env=not self.is_local)
+        except (ImportError, ValueError):
+            raise Fault("Cannot use the proxy that is set. Add the gateway to NO_PROXY.") from None
 
     async def __aenter__(self) -> Self:
         return self
@@ -109,8 +113,8 @@ class Gateway:
                 response = await self._http.request(
                     method, self.url + path, headers=headers, content=content
                 )
-            except (httpx.InvalidURL, httpx.UnsupportedProtocol):
-                raise Fault(f"{self.url!r} is not an address like http://HOST:PORT.") from None
+            except httpx.InvalidURL as error:
+                raise Fault(f"{self.url!r} is not an address: {error}") from None
             except httpx.TransportError:
                 continue
             if response.status_code != httpx.codes.SERVICE_UNAVAILABLE:

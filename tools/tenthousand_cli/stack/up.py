@@ -132,7 +132,7 @@ def _play_command() -> str:
 def _welcome(folder: Folder, url: str, lan_urls: list[str]) -> None:
     say(f"Ten Thousand is ready at {url}")
     for lan_url in lan_urls:
-        say(f"  On your network:  {lan_url}")
+        say(f"  On your network:  tenk play --url {lan_url}")
     say(f"  To play:          {_play_command()}   (in another terminal)")
     say(f"  Games and logs:   {folder.path}")
     say("  Ctrl-C stops it.")

@@ -22,9 +22,7 @@ _PIPS = {
 }
 
 
-def draw_dice(
-    dice: Dice, *, chosen: Collection[int] = (), keys: bool = False, style: str = ""
-) -> Text:
+def draw_dice(dice: Dice, *, chosen: Collection[int] = (), keys: bool = False) -> Text:
     """A chosen die has a double edge and a label, so that colour is not the only sign."""
     lines = [Text(no_wrap=True) for _ in range(DICE_LINES)]
     for index, face in enumerate(dice):
@@ -35,30 +33,30 @@ def draw_dice(
         label = f"[{index + 1}]{' keep' if kept else ''}" if keys else ""
         parts = [top, *(f"{side} {row} {side}" for row in _PIPS[face]), bottom, label.center(9)]
         for line, part in zip(lines, parts, strict=True):
-            line.append(f"{part} ", "bold yellow" if kept else style)
+            line.append(f"{part} ", "bold yellow" if kept else "")
     return Text("\n", no_wrap=True, overflow="crop").join(lines)
 
 
-def draw_scores(table: View, me: int | None = None) -> Table:
+def draw_small_dice(dice: Dice, *, chosen: Collection[int] = (), keys: bool = False) -> Text:
+    """Two lines, for a terminal with no room for more."""
+    faces = "".join(f"[{f}] " if place in chosen else f" {f}  " for place, f in enumerate(dice))
+    labels = "".join(f"#{place + 1}  " for place in range(len(dice) if keys else 0))
+    return Text.assemble((faces, "bold"), "\n", (labels, "dim"))
+
+
+def draw_scores(table: View, me: int | None = None, *, bars: bool = True) -> Table:
     board = Table.grid(padding=(0, 1))
     board.add_column(width=1)
-    board.add_column(no_wrap=True, max_width=30)
+    board.add_column(no_wrap=True, max_width=30 if bars else 20)
     board.add_column(justify="right", min_width=6)
-    board.add_column(no_wrap=True)
-    board.add_column(no_wrap=True)
     for seat in table.seats:
         playing = table.turn is not None and table.turn.seat == seat.seat
         name = Text(name_of(table, seat.seat)).append(" (you)" if seat.seat == me else "", "dim")
         filled = min(BAR_WIDTH, BAR_WIDTH * seat.total // table.rules.target)
         bar = Text.assemble(("█" * filled, "cyan"), ("·" * (BAR_WIDTH - filled), "dim"))
-        board.add_row(
-            "▶" if playing else "",
-            name,
-            f"{seat.total:,}",
-            bar,
-            Text(_standing(table, seat), "dim"),
-            style="bold" if playing else "",
-        )
+        extras = [bar, Text(_standing(table, seat), "dim", no_wrap=True)] if bars else []
+        marker, style = ("▶", "bold") if playing else ("", "")
+        board.add_row(marker, name, f"{seat.total:,}", *extras, style=style)
     return board
 
 

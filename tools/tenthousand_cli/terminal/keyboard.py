@@ -33,6 +33,10 @@ def listening(on_key: Callable[[str], None]) -> Iterator[None]:
 
     before = termios.tcgetattr(fd)
     tty.setcbreak(fd)
+    # Ctrl-Z would leave the shell inside the game's screen while the turn's clock ran on.
+    mode = termios.tcgetattr(fd)
+    mode[tty.CC][termios.VSUSP] = os.fpathconf(fd, "PC_VDISABLE")
+    termios.tcsetattr(fd, termios.TCSANOW, mode)
     loop.add_reader(fd, read)
     try:
         yield

@@ -1,6 +1,7 @@
 """`tenk play`: keys and news come in, commands and screens go out."""
 
 import asyncio
+import shlex
 import sys
 from contextlib import aclosing
 
@@ -32,7 +33,8 @@ async def play_game(url: str | None, wishes: Wishes) -> None:
         raise Fault("`tenk play` needs a terminal that can move its cursor, and TERM says not.")
     async with Gateway(url or local_url()) as gateway:
         table, guest = await take_seat(console, gateway, wishes)
-        seat = PlayerSeat(table, guest.id)
+        elsewhere = "" if gateway.url == local_url() else f" --url {gateway.url}"
+        seat = PlayerSeat(table, guest.id, f"tenk play {table.code}{elsewhere}")
         try:
             await _play(console, seat, TableConnection(gateway, table.id))
         finally:
@@ -62,7 +64,7 @@ async def _play(console: Console, seat: PlayerSeat, connection: TableConnection)
                     if seat.table.phase in ("ended", "closed"):
                         break
                 if inbox.empty():
-                    live.update(draw_screen(seat, console.height), refresh=True)
+                    live.update(draw_screen(seat, *console.size), refresh=True)
 
 
 def _part(console: Console, seat: PlayerSeat, url: str) -> None:
@@ -73,7 +75,11 @@ def _part(console: Console, seat: PlayerSeat, url: str) -> None:
         console.print(
             *list(seat.story)[-LAST_LINES:], "", draw_scores(table, seat.number), sep="\n"
         )
-        log = f"\nEvery move and the dice's seed: {url}/v1/tables/{table.id}/events"
-        console.print(Text(printable(log), "dim"), soft_wrap=True)
+        log = printable(f"{url}/v1/tables/{table.id}/events")
+        console.print(
+            Text(f"\nEvery move, and the seed of the dice:\n{log}", "dim"), soft_wrap=True
+        )
     elif seat.number is not None:
-        console.print(Text(printable(f"Your seat is kept. To go back: tenk play {table.code}")))
+        name = shlex.quote(table.seat(seat.number).name or "")
+        back = f"Your seat is kept. To go back: {seat.join_command} --name={name}"
+        console.print(Text(printable(back)), soft_wrap=True)

@@ -7,26 +7,30 @@ from rich.text import Text
 
 from tenthousand.game.view import TurnView, View
 from tenthousand.rules.scoring import without
-from tenthousand_cli.terminal.drawing import draw_dice, draw_scores
+from tenthousand_cli.terminal.drawing import draw_dice, draw_scores, draw_small_dice
 from tenthousand_cli.terminal.seat import PlayerSeat
 from tenthousand_cli.terminal.words import faces, how_to_play, name_of, printable, result
 
 LINES_BESIDE_THE_STORY = 15
+FULL_WIDTH = 72
 HURRY_S = 15
 
 
-def draw_screen(seat: PlayerSeat, height: int) -> RenderableType:
+def draw_screen(seat: PlayerSeat, width: int, height: int) -> RenderableType:
     table = seat.table
+    story_lines = height - LINES_BESIDE_THE_STORY - len(table.seats)
+    small = width < FULL_WIDTH or story_lines < 0
     body: list[RenderableType]
     if seat.showing_rules:
-        body = [_steps(table), Text(), _keys(("Any key", "back"))]
+        body = [_keys(("Any key", "back")), _steps(table)]
     elif table.phase == "lobby":
         body = _lobby(seat)
     elif table.phase == "briefing":
         body = _briefing(seat)
     else:
-        body = _play(seat, story_lines=height - LINES_BESIDE_THE_STORY - len(table.seats))
-    page = Group(_heading(seat), Text(), draw_scores(table, seat.number), Text(), *body)
+        body = _play(seat, story_lines, small=small)
+    gap = [] if small else [Text()]
+    page = Group(_heading(seat), *gap, draw_scores(table, seat.number, bars=not small), *gap, *body)
     return Padding(page, (0, 1))
 
 
@@ -45,7 +49,7 @@ def _lobby(seat: PlayerSeat) -> list[RenderableType]:
     table = seat.table
     hosting = table.host == seat.number
     return [
-        Text.assemble("Friends join with:  ", (printable(f"tenk play {table.code}"), "bold")),
+        Text.assemble("Friends join with:  ", (printable(seat.join_command), "bold")),
         Text("Start when everyone is here." if hosting else "Waiting for the host to start."),
         _line(seat.notice, "yellow"),
         _keys(*([("Enter", "start")] if hosting else []), ("?", "rules"), ("Q", "quit")),
@@ -59,7 +63,8 @@ def _briefing(seat: PlayerSeat) -> list[RenderableType]:
     if table.starts_by is not None:
         status += f"Play begins within {seat.seconds_until(table.starts_by)} s."
     keys = _keys(*([("Enter", "ready")] if reading else []), ("Q", "quit"))
-    return [_steps(table), Text(), _line(seat.notice or status, "yellow"), keys]
+    # The keys come first, since a short terminal cuts off the end.
+    return [keys, _line(seat.notice or status, "yellow"), _steps(table)]
 
 
 def _steps(table: View) -> Table:
@@ -71,12 +76,14 @@ def _steps(table: View) -> Table:
     return steps
 
 
-def _play(seat: PlayerSeat, story_lines: int) -> list[RenderableType]:
+def _play(seat: PlayerSeat, story_lines: int, *, small: bool) -> list[RenderableType]:
     turn, mine = seat.table.turn, seat.my_turn
+    draw = draw_small_dice if small else draw_dice
     if seat.farkle is not None:
-        dice = draw_dice(seat.farkle[1], style="red")
+        dice = draw(seat.farkle[1])
+        dice.stylize("red")
     else:
-        dice = draw_dice(turn.dice if turn else (), chosen=seat.chosen, keys=mine is not None)
+        dice = draw(turn.dice if turn else (), chosen=seat.chosen, keys=mine is not None)
     story = list(seat.story)[-story_lines:] if story_lines > 0 else []
     return [
         _whose_turn(seat),

@@ -19,8 +19,9 @@ ENTER = "\n"
 
 
 class PlayerSeat:
-    def __init__(self, table: View, guest: str) -> None:
+    def __init__(self, table: View, guest: str, join_command: str) -> None:
         self.table = table
+        self.join_command = join_command
         self.chosen: set[int] = set()  # places in the roll, from 0
         self.story: deque[Text] = deque(maxlen=50)
         self.farkle: tuple[str, Dice] | None = None  # stays on show until the next roll

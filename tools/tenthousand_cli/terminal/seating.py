@@ -17,6 +17,7 @@ from tenthousand_cli.terminal.memory import Remembered, recall, remember
 from tenthousand_cli.terminal.questions import ask, complain
 
 DEFAULT_BOTS = "easy, medium"
+SOLO_IS_FOR_ONE = "A solo table seats one person. Friends need the classic preset."
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,11 @@ class Wishes:
 async def take_seat(console: Console, gateway: Gateway, wishes: Wishes) -> tuple[View, Identity]:
     if wishes.code and wishes.describe_a_table:
         raise Fault("A table that you join has its own bots and rules. Give only its code.")
+    if wishes.friends and wishes.preset == "solo":
+        raise Fault(SOLO_IS_FOR_ONE)
     _house_rules(wishes.rules)  # a mistake is named before any question is asked
     await gateway.check()
-    guest, last_table = await _sign_in(console, gateway, wishes.name)
+    guest, last_table = await _sign_in(console, gateway, wishes)
     if wishes.code or wishes.bots or wishes.friends:
         table = await _sit(gateway, wishes)
     else:
@@ -50,21 +53,31 @@ async def take_seat(console: Console, gateway: Gateway, wishes: Wishes) -> tuple
     return table, guest
 
 
-async def _sign_in(console: Console, gateway: Gateway, name: str | None) -> tuple[Identity, str]:
+async def _sign_in(console: Console, gateway: Gateway, wishes: Wishes) -> tuple[Identity, str]:
+    """The guest, and the table that they last sat at."""
     if token := os.environ.get("TENK_TOKEN"):
         return await gateway.return_as(token), ""
-    if known := recall(gateway.url, name):
+    if wishes.name is not None:
+        return await _guest_named(gateway, wishes.name)
+    last = recall(gateway.url, None)
+    # Whoever types a code may be a friend at the same computer, so they are asked.
+    if last and not wishes.code:
+        return await _guest_named(gateway, last.name)
+    while True:
+        try:
+            name = ask(console, "Your name?", last.name if last else "Player")
+            return await _guest_named(gateway, name)
+        except Refusal as refusal:
+            complain(console, refusal)
+
+
+async def _guest_named(gateway: Gateway, name: str) -> tuple[Identity, str]:
+    if known := recall(gateway.url, name.strip()):
         try:
             return await gateway.return_as(known.token), known.table
         except Refusal as refusal:
-            if refusal.code != "unauthenticated":
+            if refusal.code != "unauthenticated":  # which means that the server started afresh
                 raise
-            name = known.name  # the server has started afresh
-    while name is None:
-        try:
-            return await gateway.become_guest(ask(console, "Your name?", "Player")), ""
-        except Refusal as refusal:
-            complain(console, refusal)
     return await gateway.become_guest(name), ""
 
 
@@ -88,6 +101,8 @@ async def _offer_choices(
                 case "1":
                     bots = ask(console, "Which bots (easy or medium)?", DEFAULT_BOTS)
                     return await _sit(gateway, replace(wishes, bots=bots))
+                case "2" if wishes.preset == "solo":
+                    raise Refusal("invalid", SOLO_IS_FOR_ONE)
                 case "2":
                     bots = ask(console, "Any bots as well (easy or medium)?", "none")
                     bots = "" if bots.lower() in ("none", "no", "n") else bots
