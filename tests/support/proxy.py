@@ -11,6 +11,7 @@ class Proxy:
         self._writers = set()
         self._tasks = set()
         self.down = False
+        self.turned_away = 0
         # Cut the link just after the next message to the server that holds these bytes.
         self.cut_after = None
 
@@ -42,6 +43,7 @@ class Proxy:
         )
         self._writers |= {to_client, to_server}
         if self.down:
+            self.turned_away += 1
             self.cut()
         await asyncio.gather(
             self._pump(from_client, to_server, back=to_client), self._pump(from_server, to_client)

@@ -3,6 +3,8 @@
 A process that froze inside a longer transaction would hold its locks for ever.
 """
 
+import asyncio
+import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
@@ -18,6 +20,7 @@ from tenthousand.store.schema import REVISION
 
 TIMEOUT_S = 4
 CONNECTIONS = 5
+FIRST_CONNECT_S = 10
 
 FAILURES = (
     SQLAlchemyError,
@@ -29,6 +32,8 @@ FAILURES = (
 
 # SQLSTATE classes that blame the rows: bad data, a constraint, a limit, a trigger's exception.
 _ABOUT_THE_ROWS = ("22", "23", "54", "P0")
+# Those that may pass by themselves: no connection, or a server that is starting or stopping.
+_PASSING = ("08", "57")
 _NO_SUCH_TABLE = "42P01"
 
 
@@ -92,11 +97,27 @@ async def open_database(settings: Settings, *, pre_ping: bool = False) -> AsyncI
         pool_pre_ping=pre_ping,
     )
     try:
+        await await_postgres(engine)
         database = Database(engine)
         await _check_schema(database)
         yield database
     finally:
         await engine.dispose()
+
+
+async def await_postgres(engine: AsyncEngine) -> None:
+    """A service may well start a moment before its database does."""
+    give_up_s = time.monotonic() + FIRST_CONNECT_S
+    while True:
+        try:
+            async with engine.connect():
+                return
+        except FAILURES as error:
+            failure = StoreFailed(error)
+        passing = not failure.sqlstate or failure.sqlstate.startswith(_PASSING)
+        if not passing or time.monotonic() > give_up_s:
+            raise Fault(f"Cannot connect to Postgres at TENK_DATABASE_URL: {failure}")
+        await asyncio.sleep(0.2)
 
 
 async def _check_schema(database: Database) -> None:

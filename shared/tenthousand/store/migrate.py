@@ -9,7 +9,7 @@ from sqlalchemy import Connection, func, select
 
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
-from tenthousand.store.database import FAILURES, StoreFailed, create_engine
+from tenthousand.store.database import FAILURES, StoreFailed, await_postgres, create_engine
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _MIGRATION_LOCK = 10_000
@@ -19,6 +19,7 @@ async def migrate_schema(settings: Settings) -> None:
     """All or nothing, and safe to run from several places at once."""
     engine = create_engine(settings, timeout_s=None)
     try:
+        await await_postgres(engine)
         async with engine.begin() as connection:
             await connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
             await connection.run_sync(_upgrade)

@@ -1,16 +1,21 @@
+"""Migrating, and starting a service on servers that somebody else runs."""
+
 import asyncio
+from urllib.parse import urlsplit
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from pydantic import SecretStr
 
+from tenthousand.bus.connection import is_ready
 from tenthousand.bus.subjects import PARTITIONS
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.database import create_engine, open_database
 from tenthousand.store.schema import REVISION, metadata
 from tests.support.up import one_line_complaint, tenk
+from tests.support.waiting import until
 
 
 async def test_the_migrations_give_the_schema_that_the_code_expects(idle_stack):
@@ -52,3 +57,21 @@ def test_a_bad_setting_gets_one_line_without_the_password(tmp_path, variables, c
     line = one_line_complaint(tenk(tmp_path, "tables", **variables))
     assert cause in line
     assert "hunter2" not in line
+
+
+async def test_a_service_that_starts_before_postgres_waits_for_it(stack, postgres_link):
+    await stack.stop("scheduler")
+    postgres_link.cut()
+    starting = asyncio.create_task(stack.start("scheduler", database_url=postgres_link.url))
+    await until(lambda: postgres_link.turned_away > 1)
+    postgres_link.mend()
+    await starting
+    await until(lambda: is_ready(stack.nats, "scheduler"))
+
+
+async def test_a_wrong_database_password_is_named_and_not_shown(idle_stack):
+    url = idle_stack.database_url
+    wrong = url.replace(f":{urlsplit(url).password}@", ":hunter2@")
+    with pytest.raises(Fault, match="password authentication failed") as raised:
+        await idle_stack.start("scheduler", database_url=wrong)
+    assert "hunter2" not in str(raised.value)
