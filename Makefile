@@ -3,6 +3,8 @@
 UV_HOME := $(if $(filter 0,$(shell id -u)),/usr/local/bin,$(HOME)/.local/bin)
 UV := $(or $(shell command -v uv),$(UV_HOME)/uv)
 BIN := .venv/bin
+WEB := services/gateway/tenthousand_gateway/web
+WORKBENCH := PYTHONPATH=tools $(BIN)/python -m workbench
 SHIPPED := shared/tenthousand/solved
 
 .PHONY: run play test lint format setup packages pins solved figures
@@ -13,9 +15,10 @@ run: setup
 play: packages
 	@exec $(BIN)/tenk play $(ARGS)
 
-# Where the servers cannot be had, the tests can still use Docker, or say what is missing.
+# Where something cannot be had, the tests that need it use Docker, or say what is missing.
 test: packages
 	@$(BIN)/python -m tenthousand_cli.stack.install || true
+	@$(WORKBENCH) get || true
 	$(BIN)/pytest $(ARGS)
 
 lint: packages
@@ -23,10 +26,13 @@ lint: packages
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	$(WORKBENCH) run tsc
+	$(WORKBENCH) run prettier --log-level warn --check $(WEB)
 
 format: packages
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+	$(WORKBENCH) run prettier --log-level warn --write $(WEB)
 
 setup: packages
 	@$(BIN)/python -m tenthousand_cli.stack.install

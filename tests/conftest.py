@@ -3,6 +3,8 @@ from hypothesis import HealthCheck, settings
 from tenthousand_cli.stack.programs import missing_programs
 from tests.support.servers import wants_containers
 
+pytest_plugins = ["tests.support.fixtures"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

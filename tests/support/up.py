@@ -55,16 +55,16 @@ class Up:
         self.process = None
         self._output = home / "output"
 
-    async def start(self, *arguments):
-        self.launch(*arguments)
+    async def start(self, *arguments, **variables):
+        self.launch(*arguments, **variables)
         await until(lambda: "Ctrl-C" in self.output or self.process.poll() is not None)
         assert self.process.poll() is None, self.output
 
-    def launch(self, *arguments):
+    def launch(self, *arguments, **variables):
         with self._output.open("w") as output:
             self.process = subprocess.Popen(
                 [TENK, "up", "--data", self.data, "--port", str(self.port), *arguments],
-                env=user_environment(self.home),
+                env=user_environment(self.home, **variables),
                 stdout=output,
                 stderr=output,
             )

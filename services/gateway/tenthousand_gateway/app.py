@@ -15,8 +15,10 @@ from tenthousand_gateway import (
     expert_routes,
     guest_routes,
     health_routes,
+    invitation_routes,
     table_routes,
     ticket_routes,
+    web_routes,
 )
 from tenthousand_gateway.backend import Backend
 from tenthousand_gateway.inputs import optional_token
@@ -59,7 +61,10 @@ def create_app(backend: Backend) -> Litestar:
             audit_routes.find_games,
             event_stream.stream_events,
             table_socket,
-            health_routes.front_door,
+            invitation_routes.address,
+            invitation_routes.qr_code,
+            web_routes.page,
+            web_routes.web_file,
             health_routes.alive,
             health_routes.ready,
         ],

@@ -15,6 +15,7 @@ from tenthousand_gateway.presence import Presence
 from tenthousand_gateway.records import Records
 from tenthousand_gateway.seal import Seal
 from tenthousand_gateway.tickets import Tickets
+from tenthousand_gateway.web_files import WebFiles
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,8 @@ class Backend:
     tickets: Tickets
     daily: Daily
     archive: Archive
+    web: WebFiles
+    public_url: str | None
 
 
 # The type of a route's `backend` parameter.

@@ -7,11 +7,6 @@ from tenthousand.refusal import Refusal
 from tenthousand_gateway.backend import Given
 
 
-@get("/")
-async def front_door() -> str:
-    return "Ten Thousand is running. To play, run `tenk play` in a terminal.\n"
-
-
 @get("/healthz")
 async def alive() -> dict[str, str]:
     return {"status": "alive"}

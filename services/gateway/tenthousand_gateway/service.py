@@ -28,6 +28,7 @@ from tenthousand_gateway.pulse import send_pulse
 from tenthousand_gateway.records import Records
 from tenthousand_gateway.seal import Seal
 from tenthousand_gateway.tickets import Tickets
+from tenthousand_gateway.web_files import WebFiles
 
 STOP_S = 2
 
@@ -78,6 +79,8 @@ def _backend(settings: Settings, clock: Clock, database: Database, nats: Client)
         Tickets(database, clock),
         Daily(database, clock),
         Archive(database, clock, seal),
+        WebFiles(),
+        settings.public_url,
     )
 
 

@@ -1,12 +1,15 @@
 """A service's settings, from `TENK_*` environment variables."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from tenthousand.runtime.fault import Fault
+
+ORIGIN = r"^https?://([A-Za-z0-9._-]{1,253}|\[[0-9A-Fa-f:.]{2,45}\])(:[0-9]{1,5})?/?$"
 
 
 class Settings(BaseSettings):
@@ -18,8 +21,16 @@ class Settings(BaseSettings):
     operator_token: SecretStr | None = Field(default=None, min_length=16)
     host: str = "127.0.0.1"
     port: int = Field(default=10_000, ge=1, le=65_535)
+    public_url: str | None = None
     solved_path: Path | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("public_url")
+    @classmethod
+    def _only_an_origin(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(ORIGIN, url):
+            raise ValueError("it must look like https://HOST or http://HOST:PORT, with no path")
+        return url and url.rstrip("/")
 
     def database_dsn(self) -> str:
         url = _needed(self.database_url, "TENK_DATABASE_URL", "postgresql://USER:PASSWORD@HOST/DB")
@@ -35,7 +46,8 @@ def read_settings() -> Settings:
         return Settings()
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        raise Fault(f"TENK_{str(error['loc'][0]).upper()}: {error['msg']}.") from None
+        cause = error["msg"].removeprefix("Value error, ")
+        raise Fault(f"TENK_{str(error['loc'][0]).upper()}: {cause}.") from None
 
 
 def _needed(value: SecretStr | None, name: str, example: str) -> str:

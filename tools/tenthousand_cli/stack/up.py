@@ -4,14 +4,12 @@ import asyncio
 import os
 import shutil
 import signal
-import socket
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
-import psutil
 from platformdirs import user_data_path
 from pydantic import SecretStr
 
@@ -24,6 +22,7 @@ from tenthousand_cli.discovery import announce
 from tenthousand_cli.migration import migrate_all
 from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import LOOPBACK, Folder, claim_folder, write_private
+from tenthousand_cli.stack.lan import lan_urls, qr_text
 from tenthousand_cli.stack.servers import private_servers, until_ready
 from tenthousand_cli.stack.supervisor import say, supervise
 
@@ -54,6 +53,10 @@ def _stop(*_: object) -> None:
 
 def _run(data: Path, host: str, port: int) -> None:
     url = f"http://{LOOPBACK}:{port}"
+    others = None
+    if host != LOOPBACK:
+        given = read_settings().public_url
+        others = [given] if given else lan_urls(port)
     with claim_folder(data) as folder:
         listen(host, port).close()
         with private_servers(folder) as servers:
@@ -65,6 +68,8 @@ def _run(data: Path, host: str, port: int) -> None:
                 "TENK_NATS_URL": servers.nats_url,
                 _OPERATOR: os.environ.get(_OPERATOR) or folder.access.operator_token,
             }
+            if others:
+                variables["TENK_PUBLIC_URL"] = others[0]
             write_private(folder.path / "env", "".join(f"{k}={v}\n" for k, v in variables.items()))
             settings = Settings(
                 database_url=SecretStr(servers.database_url), nats_url=SecretStr(servers.nats_url)
@@ -73,7 +78,7 @@ def _run(data: Path, host: str, port: int) -> None:
             with _services(folder, variables) as services, announce(url, port, folder.path):
                 children = [*servers.children, *services]
                 asyncio.run(_until_playable(children, settings, url))
-                _welcome(folder, url, _lan_urls(port) if host != LOOPBACK else [])
+                _welcome(folder, url, others)
                 supervise(children)
 
 
@@ -116,25 +121,22 @@ async def _until_playable(children: Sequence[Child], settings: Settings, url: st
         await until_ready(children, playable)
 
 
-def _lan_urls(port: int) -> list[str]:
-    return [
-        f"http://{address.address}:{port}"
-        for addresses in psutil.net_if_addrs().values()
-        for address in addresses
-        if address.family == socket.AF_INET and not address.address.startswith("127.")
-    ]
-
-
 def _play_command() -> str:
     if "MAKELEVEL" not in os.environ and "UV" not in os.environ:
         return "tenk play"
     return "uv run tenk play" if shutil.which("uv") else "make play"
 
 
-def _welcome(folder: Folder, url: str, lan_urls: list[str]) -> None:
-    say(f"Ten Thousand is ready at {url}")
-    for lan_url in lan_urls:
-        say(f"  On your network:  tenk play --url {lan_url}")
-    say(f"  To play:          {_play_command()}   (in another terminal)")
+def _welcome(folder: Folder, url: str, others: list[str] | None) -> None:
+    """`others` are the addresses for other devices, or None if they cannot connect."""
+    say(f"Ten Thousand is ready. Open {url} in a browser.")
+    if others is None:
+        say("  For phones:       start it with --lan")
+    elif others:
+        say(qr_text(others[0], coloured=sys.stdout.isatty()))
+        say(f"  On your network:  scan that, or open {' or '.join(others)}")
+    else:
+        say("  On your network:  this machine has no network address just now")
+    say(f"  In a terminal:    {_play_command()}")
     say(f"  Games and logs:   {folder.path}")
     say("  Ctrl-C stops it.")

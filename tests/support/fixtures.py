@@ -1,3 +1,5 @@
+"""Servers and stacks, for every kind of test that needs real ones."""
+
 import asyncio
 import secrets
 from urllib.parse import urlsplit

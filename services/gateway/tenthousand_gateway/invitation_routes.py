@@ -1,0 +1,35 @@
+"""What a front end needs to bring other devices to a table."""
+
+import io
+import re
+
+import segno
+from litestar import Response, get
+from litestar.params import FromPath
+
+from tenthousand.game.identifiers import read_code
+from tenthousand.refusal import Refusal
+from tenthousand.runtime.settings import ORIGIN
+from tenthousand_gateway.backend import Given
+from tenthousand_gateway.inputs import HttpRequest
+
+
+@get("/v1/address")
+async def address(backend: Given) -> dict[str, str | None]:
+    return {"public_url": backend.public_url}
+
+
+@get("/v1/codes/{code:str}/qr", sync_to_thread=True)
+def qr_code(request: HttpRequest, code: FromPath[str], backend: Given) -> Response[bytes]:
+    """It looks nothing up, so it does not tell whether a table has the code."""
+    known = read_code(code)
+    if known is None:
+        raise Refusal("not_found", "No table has that code.")
+    asked_at = f"{request.scope['scheme']}://{request.headers.get('host', '')}"
+    origin = request.query_params.get("origin") or backend.public_url or asked_at
+    if not re.fullmatch(ORIGIN, origin):
+        raise Refusal("invalid", "`origin` must look like https://HOST or http://HOST:PORT.")
+    picture = io.BytesIO()
+    qr = segno.make_qr(f"{origin.rstrip('/')}/join/{known}", error="m")
+    qr.save(picture, kind="svg", light="#fff", omitsize=True)
+    return Response(picture.getvalue(), media_type="image/svg+xml")

@@ -1,0 +1,32 @@
+// A table's log, as the server exports it.
+
+import { h } from "../ui/dom.js";
+import { guest } from "./guest.js";
+import { askText } from "./http.js";
+
+/** @param {string} table */
+function exported(table) {
+  return askText("GET", `tables/${table}/events`, { token: guest()?.token });
+}
+
+/**
+ * `daySeed` is from the line that follows a daily game's events once its day is revealed.
+ * @param {string} table @returns {Promise<{events: LogEvent[], daySeed: string | null}>}
+ */
+export async function readLog(table) {
+  const lines = (await exported(table))
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+  const daySeed = "seq" in lines[lines.length - 1] ? null : lines.pop().seed;
+  return { events: lines, daySeed };
+}
+
+/** @param {string} table */
+export async function downloadLog(table) {
+  const href = URL.createObjectURL(
+    new Blob([await exported(table)], { type: "application/x-ndjson" }),
+  );
+  h("a", { href, download: `ten-thousand-${table}.jsonl` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,13 @@
+import { startRouter } from "./ui/router.js";
+import { bots } from "./screens/bots.js";
+import { find } from "./screens/find.js";
+import { home } from "./screens/home.js";
+import { join } from "./screens/join.js";
+import { replay } from "./screens/replay.js";
+import { rules } from "./screens/rules.js";
+import { openSettings } from "./screens/settings.js";
+import { table } from "./screens/table.js";
+import { today } from "./screens/today.js";
+import { buildShell } from "./ui/shell.js";
+
+startRouter(buildShell(openSettings), { "": home, bots, find, today, rules, join, table, replay });

@@ -1,0 +1,118 @@
+// Hold, shake and let go. All that it gives is how the throw should look.
+
+import { clatter } from "../device/feedback.js";
+import { FROM_ME } from "./tumble.js";
+
+const HOLD_MS = 250;
+const DRAG_PX = 14;
+const PULL_PX = 36;
+const RATTLE_PX = 45;
+
+/**
+ * @typedef {object} Hand
+ * @property {(target: Element) => boolean} canHold
+ * @property {(pull: {x: number, y: number} | null) => void} shake
+ * @property {(fling: import("./tumble.js").Fling) => void} release
+ */
+
+let askedForMotion = false;
+
+/** @param {HTMLElement[]} surfaces @param {Hand} hand @param {AbortSignal} signal */
+export function listenForThrows(surfaces, hand, signal) {
+  /** @type {Grip | null} */
+  let grip = null;
+  let thrown = false;
+
+  /** @param {PointerEvent} event */
+  const press = (event) => {
+    thrown = false;
+    if (!event.isPrimary || event.button !== 0) return;
+    grip?.end();
+    grip = hand.canHold(/** @type {Element} */ (event.target)) ? new Grip(event, hand) : null;
+  };
+  /** @param {PointerEvent} event */
+  const lift = (event) => {
+    if (!grip || !event.isPrimary) return;
+    const fling = grip.end();
+    grip = null;
+    if (!fling || event.type === "pointercancel") return;
+    thrown = true;
+    setTimeout(() => (thrown = false), 300);
+    askForMotion();
+    hand.release(fling);
+  };
+
+  for (const surface of surfaces) {
+    surface.addEventListener("pointerdown", press);
+    surface.addEventListener("contextmenu", (event) => grip && event.preventDefault());
+    // Letting go over the Roll button is also a click on it.
+    surface.addEventListener("click", (event) => thrown && event.stopImmediatePropagation(), true);
+  }
+  addEventListener("pointerup", lift, { signal });
+  addEventListener("pointercancel", lift, { signal });
+  addEventListener("pointermove", (event) => event.isPrimary && grip?.drag(event), { signal });
+  addEventListener("devicemotion", (event) => grip?.jolt(event), { signal });
+  signal.addEventListener("abort", () => grip?.end());
+}
+
+class Grip {
+  #held = false;
+  #travelPx = 0;
+  #swing = { x: 0, y: 0 };
+  #start;
+  #last;
+  #hand;
+  #timer;
+
+  /** @param {PointerEvent} event @param {Hand} hand */
+  constructor({ clientX: x, clientY: y }, hand) {
+    this.#start = this.#last = { x, y };
+    this.#hand = hand;
+    this.#timer = setTimeout(() => this.#move(0, 0, { x: 0, y: 0 }), HOLD_MS);
+  }
+
+  /** @param {PointerEvent} event */
+  drag({ clientX: x, clientY: y }) {
+    const pull = { x: x - this.#start.x, y: y - this.#start.y };
+    if (!this.#held && Math.hypot(pull.x, pull.y) < DRAG_PX) return;
+    this.#move(x - this.#last.x, y - this.#last.y, pull);
+    this.#last = { x, y };
+  }
+
+  /** @param {DeviceMotionEvent} event */
+  jolt({ acceleration }) {
+    const [x, y] = [acceleration?.x ?? 0, -(acceleration?.y ?? 0)];
+    if (Math.hypot(x, y) > 3) this.#move(x * 2, y * 2, { x: x * 4, y: y * 4 });
+  }
+
+  /** The throw, or null if it was only a tap. */
+  end() {
+    clearTimeout(this.#timer);
+    if (!this.#held) return null;
+    this.#hand.shake(null);
+    const { x, y } = this.#swing;
+    const speed = Math.hypot(x, y);
+    const power = Math.min(1, 0.25 + this.#travelPx / 1500 + speed / 120);
+    return speed < 2 ? { ...FROM_ME, power } : { x: x / speed, y: y / speed, power };
+  }
+
+  /** @param {number} x @param {number} y @param {{x: number, y: number}} pull */
+  #move(x, y, pull) {
+    clearTimeout(this.#timer);
+    const rattles = Math.floor(this.#travelPx / RATTLE_PX);
+    this.#travelPx += Math.hypot(x, y);
+    if (!this.#held || Math.floor(this.#travelPx / RATTLE_PX) > rattles) clatter(2, 0.06, true);
+    this.#held = true;
+    this.#swing = { x: this.#swing.x * 0.6 + x, y: this.#swing.y * 0.6 + y };
+    /** @param {number} px */
+    const eased = (px) => PULL_PX * Math.tanh(px / (PULL_PX * 3));
+    this.#hand.shake({ x: eased(pull.x), y: eased(pull.y) });
+  }
+}
+
+/** iOS asks the player first. Whatever they answer, the pointer still throws. */
+function askForMotion() {
+  if (askedForMotion) return;
+  askedForMotion = true;
+  /** @type {any} */ (window.DeviceMotionEvent)?.requestPermission?.().catch(() => {});
+}

@@ -1,0 +1,87 @@
+// What is on the table after each event. It runs behind the view while moves are being shown.
+
+import { points } from "../ui/words.js";
+
+/**
+ * @typedef {object} Scene
+ * @property {Record<number, number>} totals
+ * @property {Record<number, string>} lastTurns How each seat's last turn went.
+ * @property {number | null} seat Whose turn it is.
+ * @property {Dice} dice On show.
+ * @property {number[]} taken The places of those that were just kept.
+ * @property {number[]} returned The places of those that were chosen and went back.
+ * @property {Dice[]} kept
+ * @property {number} atStake
+ * @property {number} thrownAt The `seq` of the throw on show.
+ * @property {boolean} final
+ * @property {LogEvent | null} event The last that changed it.
+ */
+
+const NEW_TURN = { dice: [], taken: [], returned: [], kept: [], atStake: 0, thrownAt: 0 };
+
+/** @type {Scene} */
+export const EMPTY_SCENE = {
+  ...NEW_TURN,
+  totals: {},
+  lastTurns: {},
+  seat: null,
+  final: false,
+  event: null,
+};
+
+/** @param {Scene} scene @param {LogEvent} event @returns {Scene} */
+export function evolve(scene, event) {
+  const changes = changesBy(scene, event);
+  return changes ? { ...scene, ...changes, event } : scene;
+}
+
+/** The best total that is not this seat's. @param {Scene} scene @param {number | null} seat */
+export function toBeat(scene, seat) {
+  const others = Object.entries(scene.totals).filter(([number]) => Number(number) !== seat);
+  return Math.max(0, ...others.map(([, total]) => total));
+}
+
+/** Where these faces lie among the dice. @param {Dice} faces @param {Dice} dice @param {number[]} [used] */
+export function placesOf(faces, dice, used = []) {
+  /** @type {number[]} */
+  const places = [];
+  for (const face of faces) {
+    places.push(
+      dice.findIndex((each, at) => each === face && !places.includes(at) && !used.includes(at)),
+    );
+  }
+  return places;
+}
+
+/** @param {Scene} scene @param {LogEvent} event @returns {Partial<Scene> | null} */
+function changesBy(scene, event) {
+  /** @param {number} seat @param {string} text */
+  const ended = (seat, text) => ({ lastTurns: { ...scene.lastTurns, [seat]: text } });
+  switch (event.type) {
+    case "game_started":
+      return { totals: Object.fromEntries(event.seats.map((seat) => [seat, 0])) };
+    case "turn_started":
+      return { ...NEW_TURN, seat: event.seat };
+    case "rolled":
+      return { dice: event.dice, taken: [], returned: [], thrownAt: event.seq };
+    case "kept": {
+      const taken = placesOf(event.dice, scene.dice);
+      const returned = placesOf(event.returned, scene.dice, taken);
+      return { taken, returned, kept: [...scene.kept, event.dice], atStake: event.at_stake };
+    }
+    case "banked": {
+      const totals = { ...scene.totals, [event.seat]: event.total };
+      return { totals, ...ended(event.seat, `+${points(event.points)}`) };
+    }
+    case "farkled":
+      return { atStake: 0, ...ended(event.seat, "farkle") };
+    case "timed_out":
+      return { atStake: 0, ...ended(event.seat, "timed out") };
+    case "final_round_started":
+      return { final: true };
+    case "game_ended":
+      return { seat: null };
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,74 @@
+// The felt and the totals, which a game and its replay share.
+
+import { fill, h } from "../ui/dom.js";
+import { faces } from "../ui/scoring.js";
+import { points } from "../ui/words.js";
+import { DiceTray } from "./dice-tray.js";
+import { toBeat } from "./scene.js";
+import { ScoreBoard } from "./score-board.js";
+import { momentOf } from "./story.js";
+
+/**
+ * What only a live game has.
+ * @typedef {object} Live
+ * @property {Record<number, string>} [notes]
+ * @property {Partial<import("./dice-tray.js").Layout>} [layout]
+ * @property {number} [worth] Of the dice being chosen.
+ */
+
+export class Stage {
+  board = new ScoreBoard();
+  tray = new DiceTray();
+  heading = h("h1", { tabindex: -1 });
+  #goal = h("span", { class: "goal" });
+  top = h("div", { class: "felt-top" }, this.heading, this.#goal);
+  #kept = h("div", { class: "kept" });
+  #stake = h("p", { class: "stake" });
+  #moment = h("div", { class: "moments", "aria-hidden": "true" });
+  felt = h(
+    "div",
+    { class: "felt" },
+    this.top,
+    this.tray,
+    h("div", { class: "felt-bottom" }, this.#kept, this.#stake),
+    this.#moment,
+  );
+
+  /** @param {import("./scene.js").Scene} scene @param {import("../ui/words.js").Cast} cast @param {Rules} rules @param {Live} [live] */
+  show(scene, cast, rules, { notes = {}, layout, worth } = {}) {
+    const { seat, dice, thrownAt, taken, returned } = scene;
+    this.board.show(scene, cast, rules.target, notes);
+    const shown = { dice, thrownAt, chosen: taken, strays: returned, strayLabel: "goes back" };
+    this.tray.lay({ ...shown, hinted: [], keys: [], ...layout });
+    this.felt.toggleAttribute("data-mine", seat !== null && seat === cast.me);
+    this.#goal.toggleAttribute("data-final", scene.final);
+    const leader = toBeat(scene, scene.event?.type === "final_round_started" ? null : seat);
+    fill(this.heading, seat === null ? "Game over" : `${cast.whose(seat)} turn`);
+    fill(
+      this.#goal,
+      seat !== null && (scene.final ? `Beat ${points(leader)}` : `Goal ${points(rules.target)}`),
+    );
+    fill(
+      this.#kept,
+      scene.kept.length > 0 && h("span", { class: "unseen" }, "Kept so far:"),
+      scene.kept.map(faces),
+    );
+    fill(
+      this.#stake,
+      h("small", {}, "At stake "),
+      h("b", {}, points(scene.atStake)),
+      !!worth && h("span", { class: "worth" }, ` +${points(worth)}`),
+    );
+    const moment = momentOf(scene.event, cast);
+    fill(
+      this.#moment,
+      moment &&
+        h(
+          "p",
+          { class: "moment", "data-kind": moment.kind },
+          h("b", {}, moment.title),
+          h("span", {}, moment.detail),
+        ),
+    );
+  }
+}

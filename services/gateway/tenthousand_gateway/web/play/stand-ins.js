@@ -1,0 +1,53 @@
+// Leaving a seat to a bot, and taking it back.
+
+import { recall, remember } from "../device/storage.js";
+import { action } from "../ui/controls.js";
+import { confirmed } from "../ui/dialog.js";
+import { go } from "../ui/router.js";
+
+/** @typedef {import("../api/table-link.js").TableLink} TableLink */
+
+/** @param {TableLink} link */
+export async function leave(link) {
+  const text = "A bot will play your seat. You can take it back for as long as the game lasts.";
+  if (link.view.phase !== "lobby" && !(await confirmed("Leave this game?", text, "Leave", "Stay")))
+    return;
+  markLeft(link.id, true);
+  await link.send({ type: "leave" });
+  go("/");
+}
+
+/** For a player who has just come back to the page. One who chose to leave is only watching. @param {TableLink} link */
+export async function returnUnlessLeft(link) {
+  const underWay = link.view.phase === "playing" || link.view.phase === "briefing";
+  if (underWay && link.me?.stand_in && !document.hidden && !recall("left")?.includes(link.id)) {
+    await link.send({ type: "join" });
+  }
+}
+
+/** @param {TableLink} link */
+export function takeBackButton(link) {
+  const takeBack = () => {
+    markLeft(link.id, false);
+    return link.send({ type: "join" });
+  };
+  return action("Take my seat back", takeBack, { class: "primary", "data-key": "take-back" });
+}
+
+/** Offered once the player to move has been idle for long enough. @param {TableLink} link @param {import("../ui/words.js").Cast} cast */
+export function callButton(link, cast) {
+  const { turn } = link.view;
+  if (!link.me || !turn?.stand_in_from || turn.seat === link.me.seat) return null;
+  if (link.clock.msUntil(turn.stand_in_from) > 0) return null;
+  const call = () => link.send({ type: "call_stand_in", seat: turn.seat });
+  return action(`Let a bot play for ${cast.name(turn.seat)}`, call, {
+    "data-key": `call-${turn.seat}`,
+  });
+}
+
+/** @param {string} table @param {boolean} left */
+function markLeft(table, left) {
+  /** @type {string[]} */
+  const others = (recall("left") ?? []).filter((/** @type {string} */ id) => id !== table);
+  remember("left", [...(left ? [table] : []), ...others].slice(0, 50));
+}

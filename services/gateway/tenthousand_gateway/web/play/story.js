@@ -1,0 +1,78 @@
+// Events in words: a line of the game's story, and the big moments.
+
+import { points } from "../ui/words.js";
+
+/** @typedef {import("../ui/words.js").Cast} Cast */
+
+/** @param {LogEvent} event @param {Cast} cast @returns {string | null} */
+export function lineFor(event, cast) {
+  switch (event.type) {
+    case "turn_started":
+      return `${cast.whose(event.seat)} turn.`;
+    case "rolled":
+      return `${cast.does(event.seat, "roll")} ${event.dice.join(", ")}.`;
+    case "kept": {
+      const back = event.returned.length ? ` Going back: ${event.returned.join(", ")}.` : "";
+      const kept = `${cast.does(event.seat, "keep")} ${event.dice.join(", ")} for ${points(event.points)}`;
+      return `${kept}, with ${points(event.at_stake)} at stake.${back}${event.hot_dice ? " Hot dice!" : ""}`;
+    }
+    case "banked":
+      return `${cast.does(event.seat, "bank")} ${points(event.points)}, for a total of ${points(event.total)}.`;
+    case "farkled":
+      return `Farkle! ${loss(event, cast)}.`;
+    case "timed_out":
+      return `Out of time. ${loss(event, cast)}.`;
+    case "hint_given":
+      return `${cast.does(event.seat, "take")} a hint.`;
+    case "stand_in_started":
+      return `A bot stands in for ${event.seat === cast.me ? "you" : cast.name(event.seat)}.`;
+    case "stand_in_ended":
+      return `${cast.does(event.seat, "are", "is")} back.`;
+    case "final_round_started":
+      return `Final round. The score to beat is ${points(event.to_beat)}.`;
+    case "game_ended":
+      return `${cast.outcome(event.winners)}!`;
+    default:
+      return null;
+  }
+}
+
+/**
+ * @param {LogEvent | null} event @param {Cast} cast
+ * @returns {{kind: import("../device/feedback.js").Cue, title: string, detail: string} | null}
+ */
+export function momentOf(event, cast) {
+  switch (event?.type) {
+    case "kept":
+      return event.hot_dice
+        ? { kind: "hot", title: "Hot dice!", detail: "All six have scored" }
+        : null;
+    case "banked":
+      return {
+        kind: "bank",
+        title: `+${points(event.points)}`,
+        detail: cast.does(event.seat, "bank"),
+      };
+    case "farkled":
+      return { kind: "farkle", title: "Farkle!", detail: loss(event, cast) };
+    case "timed_out":
+      return { kind: "farkle", title: "Out of time", detail: loss(event, cast) };
+    case "final_round_started":
+      return {
+        kind: "final",
+        title: "Final round",
+        detail: `The score to beat is ${points(event.to_beat)}`,
+      };
+    case "game_ended":
+      return { kind: "win", title: `${cast.outcome(event.winners)}!`, detail: "" };
+    default:
+      return null;
+  }
+}
+
+/** @param {{seat: number, lost: number}} event @param {Cast} cast */
+function loss({ seat, lost }, cast) {
+  return lost
+    ? `${cast.does(seat, "lose")} ${points(lost)}`
+    : `${cast.does(seat, "score")} nothing`;
+}

@@ -1,0 +1,92 @@
+import { askAsGuest } from "../api/guest.js";
+import { ask } from "../api/http.js";
+import { randomHex } from "../device/random.js";
+import { pace } from "../device/settings.js";
+import { recall, remember } from "../device/storage.js";
+import { action, segments } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { go, show } from "../ui/router.js";
+import { capital, points } from "../ui/words.js";
+import { ruleControls } from "./house-rules.js";
+
+/** @type {Record<string, string>} */
+const LEVELS = {
+  easy: "Banks early and takes few chances.",
+  medium: "Rolls on while it has plenty of dice.",
+  hard: "Plays every turn for the most points.",
+  expert: "Plays for the best chance of winning.",
+};
+
+/** @type {Page} */
+export async function bots(root, signal) {
+  /** @type {Presets} */
+  const { presets, bots: levels } = await ask("GET", "presets", { signal });
+  /** @type {{preset: string, count: number, level: string}} */
+  const choice = { preset: "solo", count: 1, level: "medium", ...recall("bots") };
+  let { rules } = presets[choice.preset];
+  const aboutPreset = h("p", { class: "quiet" });
+  const aboutLevel = h("p", { class: "quiet" }, LEVELS[choice.level]);
+  const counts = h("div");
+  const houseRules = h("div", { class: "stack" });
+
+  /** @param {Rules} wanted */
+  const setRules = (wanted) => {
+    rules = wanted;
+    const opening = rules.opening
+      ? `${points(rules.opening)} to get on the board`
+      : "Bank from the start";
+    const clock = rules.turn_seconds ? `${rules.turn_seconds} s a turn` : "no clock";
+    fill(aboutPreset, `${opening}, ${clock}, hints ${rules.hints ? "on" : "off"}.`);
+  };
+  /** @param {string} preset */
+  const setPreset = (preset) => {
+    const most = presets[preset].most_seats - 1;
+    Object.assign(choice, { preset, count: Math.min(choice.count, most) });
+    /** @type {[number, number][]} */
+    const options = Array.from({ length: most }, (_, at) => [at + 1, at + 1]);
+    counts.replaceChildren(
+      segments("How many bots", options, choice.count, (count) => (choice.count = count)),
+    );
+    setRules(presets[preset].rules);
+    const { plain, rest } = ruleControls(rules, setRules);
+    houseRules.replaceChildren(...plain, ...rest);
+  };
+  /** @param {string} level */
+  const setLevel = (level) => fill(aboutLevel, LEVELS[(choice.level = level)]);
+  const start = async () => {
+    remember("bots", choice);
+    const seated = Array(choice.count).fill(choice.level);
+    const body = {
+      id: randomHex(8),
+      preset: choice.preset,
+      rules,
+      bots: seated,
+      bot_pace_ms: pace().botMs,
+    };
+    const { id } = await askAsGuest("POST", "tables", { body, signal });
+    await askAsGuest("POST", `tables/${id}/commands`, {
+      body: { type: "start", id: "start" },
+      signal,
+    });
+    go(`/table/${id}`, { replace: true });
+  };
+
+  /** @param {string[]} names @returns {[string, string][]} */
+  const named = (names) => names.map((name) => [name, capital(name)]);
+  setPreset(choice.preset);
+  show(
+    root,
+    "Play with bots",
+    h(
+      "div",
+      { class: "card stack" },
+      segments("Game", named(["solo", "classic"]), choice.preset, setPreset),
+      aboutPreset,
+      counts,
+      segments("Level", named(levels), choice.level, setLevel),
+      aboutLevel,
+    ),
+    h("details", { class: "card" }, h("summary", {}, "House rules"), houseRules),
+    h("div", { class: "footer" }, action("Start the game", start, { class: "primary" })),
+  );
+}

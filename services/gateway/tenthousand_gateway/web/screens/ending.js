@@ -1,0 +1,121 @@
+// A table that is over: the result, a rematch, and ways to look back.
+
+import { downloadLog, readLog } from "../api/log.js";
+import { checkDice } from "../proof/check.js";
+import { testimonyOf } from "../proof/witness.js";
+import { action, fold, reporting } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { go, show } from "../ui/router.js";
+import { Cast, points } from "../ui/words.js";
+import { dayCards } from "./day-cards.js";
+import { review } from "./review.js";
+
+/** @type {Record<string, string>} */
+const CLOSINGS = {
+  abandoned: "Everyone left it.",
+  idle: "Nobody had played for a long time.",
+  revealed: "Its day’s dice were revealed before it was finished.",
+};
+const MARKS = { pass: ["✓", "Passed"], fail: ["✗", "Failed"], note: ["i", "Note"] };
+
+/** @param {HTMLElement} root @param {import("../api/table-link.js").TableLink} link @param {AbortSignal} signal */
+export function ending(root, link, signal) {
+  const { id, winners, closed_as, mode, day, seats } = link.view;
+  const cast = new Cast(seats, link.me?.seat ?? null);
+  const played = link.events.some((event) => event.type === "rolled");
+  const rematch = h("div", { class: "stack" });
+  const daily = h("div", { class: "stack" });
+  const lookingBack = [
+    winners && fold("Review the game", () => review(id, cast)),
+    fold("Check the dice", () => diceReport(id)),
+    h(
+      "div",
+      { class: "pair" },
+      h("a", { class: "button", href: `/replay/${id}` }, "Replay"),
+      action("Download the log", () => downloadLog(id)),
+    ),
+  ];
+  show(
+    root,
+    winners ? `${cast.outcome(winners)}!` : "This table has closed",
+    !winners && h("p", {}, CLOSINGS[closed_as ?? ""] ?? "Whoever runs this server closed it."),
+    played && standings(link.view, cast),
+    rematch,
+    daily,
+    played && lookingBack,
+    h("a", { class: "button plain", href: "/" }, "Home"),
+  );
+  if (mode === "daily" && day)
+    reporting(dayCards(day, signal).then((cards) => daily.append(...cards)));
+
+  const playAgain = async () => {
+    await link.send({ type: "rematch" });
+    go(`/table/${link.view.rematch}`);
+  };
+  const update = () => {
+    const next = link.view.rematch;
+    const attributes = { class: "primary", "data-key": "rematch" };
+    if (!winners || mode === "daily") return;
+    const label = link.me ? "Join the rematch" : "Watch the rematch";
+    fill(
+      rematch,
+      h("p", { role: "status" }, next && "There is a rematch."),
+      next
+        ? action(label, async () => go(`/table/${next}`), attributes)
+        : link.me && action("Rematch", playAgain, attributes),
+    );
+  };
+  update();
+  return { update };
+}
+
+/** @param {View} view @param {Cast} cast */
+function standings({ seats, winners }, cast) {
+  const rows = [...seats]
+    .sort((a, b) => b.total - a.total)
+    .map(({ seat, total }) => {
+      const won = winners?.includes(seat);
+      const place = 1 + seats.filter((other) => other.total > total).length;
+      return h(
+        "li",
+        { class: won && "winner" },
+        h("span", { class: "place" }, place),
+        h(
+          "span",
+          { class: "grow" },
+          cast.label(seat),
+          won && h("span", { class: "unseen" }, ", winner"),
+        ),
+        h("b", {}, points(total)),
+      );
+    });
+  return h("ol", { class: "felt standings" }, rows);
+}
+
+/** @param {string} table */
+async function diceReport(table) {
+  const { events, daySeed } = await readLog(table);
+  const { findings, complete } = checkDice(events, daySeed, testimonyOf(table));
+  let verdict = complete ? "Every die checks out." : "So far, so good.";
+  if (findings.some((finding) => finding.verdict === "fail")) {
+    verdict = "This game does not check out. Download the log and keep it.";
+  }
+  const items = findings.map(({ verdict, text }) => {
+    const [mark, word] = MARKS[verdict];
+    return h(
+      "li",
+      { "data-verdict": verdict },
+      h("span", { role: "img", "aria-label": word }, mark),
+      text,
+    );
+  });
+  return [
+    h("p", { role: "status" }, h("b", {}, verdict)),
+    h("ul", { class: "findings" }, items),
+    h(
+      "p",
+      { class: "quiet" },
+      "Before the game the server fixed a secret seed and showed its fingerprint, the commitment. Your browser has just redone the sums itself.",
+    ),
+  ];
+}

@@ -1,0 +1,93 @@
+import { askAsGuest, askIfGuest } from "../api/guest.js";
+import { randomHex } from "../device/random.js";
+import { pace } from "../device/settings.js";
+import { action, nameField, reporting } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { go, show } from "../ui/router.js";
+import { faces } from "../ui/scoring.js";
+import { setTitle } from "../ui/shell.js";
+import { Cast, dayInWords, listed } from "../ui/words.js";
+
+/** @type {Page} */
+export function home(root, signal) {
+  const running = h("section", { class: "card stack", hidden: true });
+  const past = h("section", { class: "card stack", hidden: true });
+  const withFriends = async () => {
+    const body = { preset: "classic", id: randomHex(8), bot_pace_ms: pace().botMs };
+    go(`/table/${(await askAsGuest("POST", "tables", { body, signal })).id}`);
+  };
+  const ways = h(
+    "div",
+    { class: "ways" },
+    action(way(2, "Play with friends", "Open a table and share it"), withFriends, { class: "way" }),
+    h("a", { class: "way", href: "/bots" }, way(3, "Play with bots", "From Easy up to Expert")),
+    h("a", { class: "way", href: "/find" }, way(4, "Find a game", "Meet whoever is looking")),
+    h("a", { class: "way", href: "/today" }, way(1, "Today’s game", "The same dice for everyone")),
+  );
+  show(
+    root,
+    "Roll again, or bank it?",
+    h("p", { class: "lead" }, "Six dice and a race to 10,000. No account, nothing to install."),
+    running,
+    ways,
+    h("div", { class: "card stack" }, nameField(), codeForm()),
+    past,
+    h("a", { class: "button plain", href: "/rules" }, "Rules, odds and tips"),
+  );
+  setTitle("");
+  reporting(listTables(running, "Your games in progress", "status=running", signal));
+  reporting(listTables(past, "Your last games", "status=past&limit=5", signal));
+}
+
+/** @param {number} face @param {string} title @param {string} detail */
+function way(face, title, detail) {
+  const die = faces([face]);
+  die.setAttribute("aria-hidden", "true");
+  return [die, h("b", {}, title), " ", h("small", {}, detail)];
+}
+
+function codeForm() {
+  const input = h("input", {
+    id: "code",
+    required: true,
+    pattern: ".*\\w.*",
+    maxlength: 20,
+    placeholder: "ABC 346",
+    autocomplete: "off",
+    autocapitalize: "characters",
+    spellcheck: "false",
+    enterkeyhint: "go",
+  });
+  /** @param {Event} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    go(`/join/${input.value.replace(/\W/g, "").toUpperCase()}`);
+  };
+  return h(
+    "form",
+    { class: "setting", onsubmit },
+    h("label", { for: "code" }, "Table code"),
+    h("div", { class: "row" }, input, h("button", {}, "Join")),
+  );
+}
+
+/** @param {HTMLElement} section @param {string} title @param {string} query @param {AbortSignal} signal */
+async function listTables(section, title, query, signal) {
+  /** @type {ListedTable[]} */
+  const all = (await askIfGuest(`guests/me/tables?${query}`, signal))?.tables ?? [];
+  const tables = all.filter((table) => table.phase !== "closed");
+  section.hidden = !tables.length;
+  section.append(h("h2", {}, title), h("ul", { class: "list" }, tables.map(tableRow)));
+}
+
+/** @param {ListedTable} table */
+function tableRow({ id, mode, day, code, phase, seat, seats, winners }) {
+  const cast = new Cast(seats, seat);
+  const others = seats.filter((each) => each.seat !== seat).map((each) => cast.name(each.seat));
+  let title = others.length ? `With ${listed(others)}` : `Table ${code}`;
+  if (day) title = `${mode === "daily" ? "Daily game" : "Practice"}, ${dayInWords(day)}`;
+  const state = winners ? cast.outcome(winners) : phase === "lobby" ? "Not started" : "Under way";
+  const words = h("span", { class: "grow" }, title, " ", h("small", { class: "quiet" }, state));
+  return h("li", {}, h("a", { href: `/table/${id}` }, words, icon("on")));
+}

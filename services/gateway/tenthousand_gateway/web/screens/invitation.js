@@ -1,0 +1,36 @@
+import { share, sharedOrigin } from "../device/sharing.js";
+import { action, reporting } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+
+/** A table's code, link and QR code. @param {string} code */
+export function invitation(code) {
+  const words = h(
+    "div",
+    { class: "stack" },
+    h("h2", {}, "Table code"),
+    h("p", { class: "code" }, h("span", {}, code.slice(0, 3)), h("span", {}, code.slice(3))),
+  );
+  const card = h("section", { class: "card invitation" }, words);
+  const addLink = async () => {
+    const reachable = await sharedOrigin();
+    const origin = reachable ?? location.origin;
+    const link = `${origin}/join/${code}`;
+    const src = `/v1/codes/${code}/qr?origin=${encodeURIComponent(origin)}`;
+    words.append(action("Share link", () => share(link)));
+    card.append(
+      reachable ? h("img", { src, alt: "QR code of the link", width: 148, height: 148 }) : "",
+      h("p", { class: "link" }, link),
+      reachable
+        ? ""
+        : h(
+            "p",
+            { class: "quiet" },
+            "Only this computer can open that link. To let phones join, start the server with ",
+            h("code", {}, "--lan"),
+            ".",
+          ),
+    );
+  };
+  reporting(addLink());
+  return card;
+}

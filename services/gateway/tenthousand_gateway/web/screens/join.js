@@ -1,0 +1,38 @@
+import { askAsGuest, guest } from "../api/guest.js";
+import { ask } from "../api/http.js";
+import { randomHex } from "../device/random.js";
+import { action, nameField } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { go, show } from "../ui/router.js";
+import { Cast, listed } from "../ui/words.js";
+
+/** @type {Page} */
+export async function join(root, signal, code) {
+  /** @type {View} */
+  const { id, seats, phase, host } = await ask("GET", `codes/${code}`, { signal });
+  const path = `/table/${id}`;
+  const seated = seats.some((seat) => seat.guest === guest()?.id);
+  if (seated || phase === "ended" || phase === "closed") return go(path, { replace: true });
+
+  const cast = new Cast(seats, null);
+  const company = h("p", {}, `At the table: ${listed(seats.map(({ seat }) => cast.name(seat)))}.`);
+  const watch = action(phase === "lobby" ? "Just watch" : "Watch", async () =>
+    go(path, { replace: true }),
+  );
+  if (phase !== "lobby") return show(root, "This game has started", company, watch);
+
+  const sit = async () => {
+    await askAsGuest("POST", `tables/${id}/commands`, {
+      body: { type: "join", id: randomHex(8) },
+      signal,
+    });
+    go(path, { replace: true });
+  };
+  show(
+    root,
+    `Join ${cast.whose(host ?? -1)} table`,
+    h("div", { class: "card stack" }, company, nameField()),
+    action("Take a seat", sit, { class: "primary" }),
+    watch,
+  );
+}

@@ -1,0 +1,126 @@
+// A game, step by step. The address follows the slider, so a link can point at one moment.
+
+import { guest, read } from "../api/guest.js";
+import { readLog } from "../api/log.js";
+import { isStill } from "../device/settings.js";
+import { share, sharedOrigin } from "../device/sharing.js";
+import { holdMs, TUMBLE_MS } from "../play/director.js";
+import { EMPTY_SCENE, evolve } from "../play/scene.js";
+import { Stage } from "../play/stage.js";
+import { lineFor } from "../play/story.js";
+import { FROM_ACROSS } from "../play/tumble.js";
+import { action } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { show } from "../ui/router.js";
+import { barButtons, iconButton, setTitle, tell } from "../ui/shell.js";
+import { Cast } from "../ui/words.js";
+
+const SHORTEST_STEP_MS = 600;
+
+/** @type {Page} */
+export async function replay(root, signal, id) {
+  /** @type {View} */
+  const view = await read(`tables/${id}`, signal);
+  const [{ events, daySeed }, origin] = await Promise.all([readLog(id), sharedOrigin()]);
+  signal.throwIfAborted();
+  const cast = new Cast(
+    view.seats,
+    view.seats.find((seat) => seat.guest === guest()?.id)?.seat ?? null,
+  );
+  const steps = stepsOf(events, cast);
+  if (!steps.length) {
+    return show(root, "Nothing to replay", h("p", {}, "No game has been played at this table."));
+  }
+
+  const stage = new Stage();
+  const caption = h("p", { class: "advice", role: "status" });
+  const slider = h("input", {
+    type: "range",
+    max: steps.length - 1,
+    "aria-label": "Moment in the game",
+  });
+  const playButton = h("button", { class: "primary" }, "Play");
+  let [at, timer] = [0, 0];
+
+  /** @param {number} wanted */
+  const moveTo = (wanted) => {
+    at = Math.min(steps.length - 1, Math.max(0, wanted));
+    const { scene, line } = steps[at];
+    stage.show(scene, cast, view.rules);
+    fill(caption, line);
+    slider.value = String(at);
+    slider.setAttribute("aria-valuetext", `Step ${at + 1} of ${steps.length}`);
+  };
+  const path = () => `/replay/${id}${at ? `?at=${steps[at].event.seq}` : ""}`;
+  const pause = () => {
+    clearTimeout(timer);
+    timer = 0;
+    fill(playButton, "Play");
+  };
+  /** @param {number} wanted */
+  const stopAt = (wanted) => {
+    pause();
+    moveTo(wanted);
+    history.replaceState(null, "", path());
+  };
+  /** @param {number} next */
+  const playFrom = (next) => {
+    if (next >= steps.length) return stopAt(at);
+    moveTo(next);
+    const { event } = steps[at];
+    if (event.type === "rolled" && !isStill()) stage.tray.throw(FROM_ACROSS, TUMBLE_MS);
+    fill(playButton, "Pause");
+    timer = setTimeout(
+      () => playFrom(at + 1),
+      Math.max(SHORTEST_STEP_MS, holdMs(event, false, 1.2)),
+    );
+  };
+  const shareLink = async () => {
+    await share((origin ?? location.origin) + path());
+    if (view.mode === "daily" && !daySeed)
+      tell("Others can open this link once the day’s dice are revealed.");
+  };
+
+  // Browsers limit how often the address may change, so it waits for the slider to be let go.
+  slider.addEventListener("input", () => {
+    pause();
+    moveTo(slider.valueAsNumber);
+  });
+  slider.addEventListener("change", () => stopAt(slider.valueAsNumber));
+  playButton.addEventListener("click", () =>
+    timer ? stopAt(at) : playFrom((at + 1) % steps.length),
+  );
+  signal.addEventListener("abort", pause);
+  const buttons = h(
+    "div",
+    { class: "row" },
+    iconButton("back", "Step back", () => stopAt(at - 1)),
+    playButton,
+    iconButton("on", "Step on", () => stopAt(at + 1)),
+    action("Share", shareLink),
+  );
+  barButtons.append(h("a", { class: "button plain", href: `/table/${id}` }, "Result"));
+  root.append(
+    h(
+      "div",
+      { class: "play replay" },
+      stage.board,
+      stage.felt,
+      h("div", { class: "hand" }, caption, slider, buttons),
+    ),
+  );
+  const seq = Number(new URLSearchParams(location.search).get("at"));
+  moveTo(steps.findLastIndex((step) => step.event.seq <= seq));
+  setTitle("Replay");
+  stage.heading.focus();
+}
+
+/** @param {LogEvent[]} events @param {Cast} cast */
+function stepsOf(events, cast) {
+  let scene = EMPTY_SCENE;
+  return events.flatMap((event) => {
+    scene = evolve(scene, event);
+    const line = scene.event && lineFor(event, cast);
+    return line ? [{ event, scene, line }] : [];
+  });
+}

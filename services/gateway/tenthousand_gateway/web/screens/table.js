@@ -1,0 +1,79 @@
+// One table, from its lobby to its ending. Each phase has a screen, and they share the socket.
+
+import { TableLink } from "../api/table-link.js";
+import { leave, returnUnlessLeft } from "../play/stand-ins.js";
+import { Witness } from "../proof/witness.js";
+import { action, reporting } from "../ui/controls.js";
+import { openDialog } from "../ui/dialog.js";
+import { h, within } from "../ui/dom.js";
+import { redraw, showProblem } from "../ui/router.js";
+import { rulesInFull } from "../ui/scoring.js";
+import { barButtons, iconButton } from "../ui/shell.js";
+import { briefing } from "./briefing.js";
+import { ending } from "./ending.js";
+import { lobby } from "./lobby.js";
+import { Play } from "./play.js";
+
+/** @typedef {{update(events: LogEvent[], catchingUp: boolean): void}} PhaseScreen */
+
+/** @type {Page} */
+export function table(root, signal, id) {
+  const witness = new Witness(id);
+  /** @type {{name: string, screen: PhaseScreen, stay: AbortController} | null} */
+  let current = null;
+
+  /** @param {string} name */
+  const enter = (name) => {
+    current?.stay.abort();
+    for (const dialog of document.querySelectorAll("dialog")) {
+      if (dialog.getAttribute("aria-label") !== "Settings") dialog.close();
+    }
+    const stay = within(signal);
+    /** @type {Record<string, () => PhaseScreen>} */
+    const screens = {
+      lobby: () => lobby(root, link, stay.signal),
+      briefing: () => briefing(root, link, witness),
+      playing: () => new Play(root, link, stay.signal, () => enter("over")),
+      over: () => ending(root, link, stay.signal),
+    };
+    current = { name, stay, screen: screens[name]() };
+  };
+
+  /** @param {LogEvent[]} events @param {boolean} catchingUp */
+  const update = (events, catchingUp) => {
+    witness.see(link.view, events);
+    if (catchingUp) reporting(returnUnlessLeft(link));
+    const name = screenFor(link);
+    // A game that has just ended still has its last moves to show.
+    if (current && (current.name === name || current.name === "playing"))
+      current.screen.update(events, catchingUp);
+    else enter(name);
+  };
+
+  const link = new TableLink(id, { update, refused: showProblem, rewound: redraw }, signal);
+  barButtons.append(iconButton("info", "This table", () => link.view.id && aboutTable(link)));
+}
+
+/** @param {TableLink} link */
+function screenFor({ view, events }) {
+  if (view.phase === "ended" || view.phase === "closed") return "over";
+  if (events.some((event) => event.type === "game_started")) return "playing";
+  return view.phase === "lobby" ? "lobby" : "briefing";
+}
+
+/** @param {TableLink} link */
+function aboutTable(link) {
+  const { code, rules, mode, phase } = link.view;
+  const canLeave =
+    link.me && !link.me.stand_in && mode !== "daily" && phase !== "ended" && phase !== "closed";
+  const leaving = () => {
+    dialog.close();
+    return leave(link);
+  };
+  const dialog = openDialog(
+    "This table",
+    rulesInFull(rules),
+    code && h("p", {}, "Anyone can watch with the code ", h("b", {}, code), "."),
+    canLeave && action("Leave the table", leaving),
+  );
+}

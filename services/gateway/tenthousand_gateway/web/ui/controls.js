@@ -1,0 +1,109 @@
+import { myName, rename } from "../api/guest.js";
+import { Problem } from "../api/http.js";
+import { h } from "./dom.js";
+import { tell } from "./shell.js";
+
+let lastId = 0;
+
+/** A refusal is told to the player. @param {Promise<unknown>} work */
+export async function reporting(work) {
+  try {
+    await work;
+  } catch (error) {
+    if (error instanceof Problem) tell(error.message);
+    else if (!(error instanceof DOMException && error.name === "AbortError")) throw error;
+  }
+}
+
+/**
+ * A button that ignores taps until its work is done.
+ * @param {import("./dom.js").Child} label @param {() => Promise<unknown>} work
+ * @param {import("./dom.js").Attributes} [attributes]
+ */
+export function action(label, work, attributes = {}) {
+  const button = h("button", { type: "button", ...attributes }, label);
+  button.addEventListener("click", async () => {
+    if (button.hasAttribute("aria-busy")) return;
+    button.setAttribute("aria-busy", "true");
+    await reporting(work()).finally(() => button.removeAttribute("aria-busy"));
+  });
+  return button;
+}
+
+/**
+ * One of a few values, all in view.
+ * @template Value
+ * @param {string} legend @param {[Value, import("./dom.js").Child][]} options @param {Value} chosen
+ * @param {(value: Value) => void} choose
+ */
+export function segments(legend, options, chosen, choose) {
+  const name = `choice-${++lastId}`;
+  const labels = options.map(([value, label]) => {
+    const onchange = () => choose(value);
+    const input = h("input", {
+      type: "radio",
+      name,
+      value: String(value),
+      checked: value === chosen,
+      onchange,
+    });
+    return h("label", {}, input, h("span", {}, label));
+  });
+  return h("fieldset", {}, h("legend", {}, legend), h("div", { class: "segments" }, labels));
+}
+
+/** @param {string} label @param {boolean} on @param {(on: boolean) => void} change */
+export function toggle(label, on, change) {
+  const input = h("input", {
+    type: "checkbox",
+    checked: on,
+  });
+  input.addEventListener("change", () => change(input.checked));
+  return h("label", { class: "setting" }, h("span", {}, label), input);
+}
+
+/** @param {string} label @param {HTMLElement} control */
+export function labelled(label, control) {
+  control.id = `control-${++lastId}`;
+  return h("div", { class: "setting" }, h("label", { for: control.id }, label), control);
+}
+
+/** A part of a page that is only worked out when it is opened. @param {string} title @param {() => Promise<import("./dom.js").Child>} load */
+export function fold(title, load) {
+  const body = h("div", { class: "stack" });
+  const details = h("details", { class: "card" }, h("summary", {}, title), body);
+  details.addEventListener("toggle", async () => {
+    if (!details.open) return;
+    body.replaceChildren(h("p", { class: "quiet", role: "status" }, "Working it out…"));
+    try {
+      body.replaceChildren(...h("div", {}, await load()).childNodes);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      body.replaceChildren(h("p", { role: "alert" }, error.message));
+    }
+  });
+  return details;
+}
+
+/** A name that is refused stays in the field, beside the reason. */
+export function nameField() {
+  const problem = h("p", { class: "problem", role: "alert" });
+  const input = h("input", {
+    value: myName(),
+    autocomplete: "nickname",
+    dir: "auto",
+    enterkeyhint: "done",
+  });
+  input.addEventListener("focus", () => input.select());
+  input.addEventListener("change", async () => {
+    try {
+      await rename(input.value);
+      problem.textContent = "";
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      problem.textContent = `${error.message} You are still ${myName()}.`;
+      if (!input.isConnected) tell(problem.textContent);
+    }
+  });
+  return h("div", { class: "name" }, labelled("Your name", input), problem);
+}

@@ -1,0 +1,38 @@
+import { h } from "./dom.js";
+import { iconButton } from "./shell.js";
+
+/** @param {string} title @param {import("./dom.js").Child[]} children */
+export function openDialog(title, ...children) {
+  /** @returns {void} */
+  const close = () => dialog.close();
+  const top = h("div", { class: "row" }, h("h2", {}, title), iconButton("close", "Close", close));
+  const dialog = h(
+    "dialog",
+    { "aria-label": title },
+    h("div", { class: "stack" }, top, ...children),
+  );
+  dialog.addEventListener("click", (event) => event.target === dialog && close());
+  dialog.addEventListener("close", () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/**
+ * The safe answer has the focus.
+ * @param {string} title @param {string} text @param {string} yes @param {string} no
+ * @returns {Promise<boolean>}
+ */
+export function confirmed(title, text, yes, no) {
+  const buttons = h(
+    "div",
+    { class: "pair" },
+    h("button", { onclick: () => dialog.close("yes") }, yes),
+    h("button", { class: "primary", autofocus: true, onclick: () => dialog.close() }, no),
+  );
+  const dialog = openDialog(title, h("p", { id: "question" }, text), buttons);
+  dialog.setAttribute("aria-describedby", "question");
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"));
+  });
+}

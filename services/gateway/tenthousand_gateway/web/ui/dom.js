@@ -1,0 +1,75 @@
+// Building elements. No markup is ever parsed, so whatever a player typed stays text.
+
+/**
+ * @typedef {Node | string | number | false | null | undefined} Leaf
+ * @typedef {Leaf | Leaf[]} Child
+ * @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => unknown)>} Attributes
+ */
+
+/**
+ * An attribute named `onclick` or the like is a listener, and a false one is left out.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {Attributes} [attributes] @param {Child[]} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  return furnish(document.createElement(tag), attributes, children);
+}
+
+/** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
+export function svg(tag, attributes, ...children) {
+  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * Replaces only the children that differ, so that an update does not swallow a tap or repeat itself
+ * to a screen reader. The focus goes back to the element with the same `data-key`.
+ * @param {Element} parent @param {Child[]} children
+ */
+export function fill(parent, ...children) {
+  const key = /** @type {HTMLElement | null} */ (document.activeElement)?.dataset?.key;
+  const fresh = nodes(children);
+  const old = [...parent.childNodes];
+  for (const extra of old.splice(fresh.length)) if (!fresh.includes(extra)) extra.remove();
+  fresh.forEach((node, place) => {
+    const there = parent.childNodes[place];
+    if (!there) parent.append(node);
+    else if (!there.isEqualNode(node)) there.replaceWith(node);
+  });
+  while (parent.childNodes.length > fresh.length) parent.lastChild?.remove();
+  if (key && document.activeElement === document.body) {
+    /** @type {HTMLElement | null} */ (parent.querySelector(`[data-key="${key}"]`))?.focus();
+  }
+}
+
+/** A controller that also ends with `outer`. @param {AbortSignal} outer */
+export function within(outer) {
+  const inner = new AbortController();
+  outer.addEventListener("abort", () => inner.abort(), { signal: inner.signal });
+  return inner;
+}
+
+/** @param {number} ms @param {AbortSignal} signal @param {() => void} tick */
+export function every(ms, signal, tick) {
+  if (signal.aborted) return;
+  const timer = setInterval(tick, ms);
+  signal.addEventListener("abort", () => clearInterval(timer));
+}
+
+/** @template {Element} Made @param {Made} element @param {Attributes} attributes @param {Child[]} children */
+function furnish(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (value === true) element.setAttribute(name, "");
+    else if (value !== false && value != null) element.setAttribute(name, String(value));
+  }
+  element.append(...nodes(children));
+  return element;
+}
+
+/** @param {Child[]} children */
+function nodes(children) {
+  return children
+    .flat()
+    .filter((child) => child !== false && child != null && child !== "")
+    .map((child) => (child instanceof Node ? child : document.createTextNode(String(child))));
+}

@@ -1,0 +1,76 @@
+import { Problem } from "../api/http.js";
+import { h } from "./dom.js";
+import { barButtons, setTitle, tell } from "./shell.js";
+
+/** @type {HTMLElement} */
+let main;
+/** @type {Record<string, Page>} */
+let pages;
+let visit = new AbortController();
+
+/** @param {HTMLElement} element @param {Record<string, Page>} known by the first part of their path */
+export function startRouter(element, known) {
+  [main, pages] = [element, known];
+  addEventListener("popstate", redraw);
+  addEventListener("click", (event) => {
+    const link = /** @type {Element} */ (event.target).closest?.("a[href^='/']");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    go(link.getAttribute("href") ?? "/");
+  });
+  redraw();
+}
+
+/** @param {string} path @param {{replace?: boolean}} [how] */
+export function go(path, { replace = path === location.pathname } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", path);
+  redraw();
+}
+
+export async function redraw() {
+  const { root, signal } = turnPage();
+  const [, first, name = ""] = location.pathname.split("/");
+  try {
+    await pages[first](root, signal, name);
+  } catch (error) {
+    if (signal.aborted) return;
+    if (!(error instanceof Problem)) throw error;
+    showProblem(error);
+  }
+}
+
+/** In place of the screen. @param {Problem} problem */
+export function showProblem({ code, message }) {
+  const titles = { not_found: "No such table", sealed: "Not open yet" };
+  const title = titles[/** @type {keyof typeof titles} */ (code)];
+  show(
+    turnPage().root,
+    title ?? "That did not work",
+    h("p", {}, message),
+    !title && h("button", { class: "primary", onclick: redraw }, "Try again"),
+    h("a", { class: "button", href: "/" }, "Home"),
+  );
+}
+
+/**
+ * Fills a screen under its heading, which takes the focus so that a screen reader starts there.
+ * @param {HTMLElement} root @param {string} title @param {import("./dom.js").Child[]} children
+ */
+export function show(root, title, ...children) {
+  const heading = h("h1", { tabindex: -1 }, title);
+  root.replaceChildren(h("div", { class: "page" }, heading, ...children));
+  setTitle(title);
+  scrollTo(0, 0);
+  heading.focus({ preventScroll: true });
+}
+
+function turnPage() {
+  visit.abort();
+  visit = new AbortController();
+  const root = h("div", { class: "screen" });
+  main.replaceChildren(root);
+  barButtons.replaceChildren();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  tell("");
+  return { root, signal: visit.signal };
+}

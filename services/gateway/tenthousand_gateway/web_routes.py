@@ -1,0 +1,54 @@
+"""Serve the browser game."""
+
+import re
+
+from litestar import HttpMethod, Response, route
+from litestar.params import FromPath
+
+from tenthousand.refusal import Refusal
+from tenthousand_gateway.backend import Given
+from tenthousand_gateway.inputs import HttpRequest
+from tenthousand_gateway.web_files import WebFile
+
+# The addresses that the game's own router knows. They are one page, which shows nothing by itself.
+PAGES = [
+    *("/", "/bots", "/find", "/today", "/rules"),
+    *("/join/{name:str}", "/table/{name:str}", "/replay/{name:str}"),
+]
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'"
+)
+_READING = [HttpMethod.GET, HttpMethod.HEAD]
+_TAKES_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECASE)
+
+
+@route(PAGES, http_method=_READING)
+async def page(request: HttpRequest, backend: Given) -> Response[bytes]:
+    return _response(request, backend.web.page, "no-cache")
+
+
+@route("/web/{version:str}/{name:path}", http_method=_READING)
+async def web_file(
+    request: HttpRequest, version: FromPath[str], name: FromPath[str], backend: Given
+) -> Response[bytes]:
+    file = backend.web.files.get(name.removeprefix("/"))
+    if file is None:
+        raise Refusal("not_found", "There is nothing at this address.")
+    # During an upgrade, the page may have come from a gateway with other files.
+    keeping = "max-age=31536000, immutable" if version == backend.web.version else "no-store"
+    return _response(request, file, keeping)
+
+
+def _response(request: HttpRequest, file: WebFile, keeping: str) -> Response[bytes]:
+    headers = {
+        "Cache-Control": keeping,
+        "Content-Security-Policy": _POLICY,
+        "Referrer-Policy": "no-referrer",  # an address can hold a table's id
+        "Vary": "Accept-Encoding",
+    }
+    body = file.plain
+    if _TAKES_GZIP.search(request.headers.get("accept-encoding", "")):
+        body, headers["Content-Encoding"] = file.gzipped, "gzip"
+    return Response(body, media_type=file.media_type, headers=headers)

@@ -1,0 +1,156 @@
+"""Phones and laptops in a real Chromium, used as a player uses them."""
+
+import json
+import re
+from collections import Counter
+from urllib.parse import urlsplit
+
+from playwright.async_api import expect
+
+from tests.support.waiting import PATIENCE_S
+from workbench.npm import PACKAGES
+
+# Not `localhost`, which a browser trusts. This is plain HTTP, as on a home network.
+HOST = "tenk.test"
+FLAGS = [
+    f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+]
+PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+LAPTOP = {"viewport": {"width": 1280, "height": 720}}
+BRISK = {"pace": "instant", "tumbling": False}
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+_MY_MOVE_OR_THE_END = """() => {
+  if (document.querySelector(".standings")) return {over: true};
+  if (document.querySelector("dialog[open]")) return {warned: true};
+  if (document.querySelector("dice-tray[data-shaking]")) return null;
+  const dice = [...document.querySelectorAll("dice-tray:not([inert]) .die:not([hidden])")];
+  const advice = document.querySelector(".advice")?.textContent ?? "";
+  if (advice.startsWith("Tap Roll")) return {dice: []};
+  return advice.startsWith("Tap the dice") && {dice: dice.map((die) => Number(die.dataset.face))};
+}"""
+_TOO_SMALL = """() => [...document.querySelectorAll("button, a, select, input, summary")]
+  .map((each) => (each.type === "checkbox" ? each.closest("label") : each))
+  .filter((each) => each.checkVisibility())
+  .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
+  .map((each) => each.outerHTML.slice(0, 100))"""
+
+
+def scoring_places(dice):
+    counts = Counter(dice)
+    if len(counts) == 6 or sorted(counts.values()) == [2, 2, 2]:
+        return list(range(6))
+    return [place for place, face in enumerate(dice) if face in (1, 5) or counts[face] >= 3]
+
+
+class Device:
+    def __init__(self, page, url, *, touch):
+        self.page, self.url, self.touch = page, url, touch
+        self.errors, self.sent = [], []
+        page.set_default_timeout(PATIENCE_S * 1000)
+        page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
+        page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
+        page.on("websocket", lambda socket: socket.on("framesent", self._note_sent))
+        self.advice = page.locator(".advice")
+        self.moment = page.locator(".moment")
+        self.dice = page.locator("dice-tray:not([inert]) .die:not([hidden])")
+        self.chosen = page.locator(".die[aria-pressed=true]")
+
+    def _note_sent(self, frame):
+        self.sent.append(json.loads(frame))
+
+    @property
+    def table(self):
+        return urlsplit(self.page.url).path.rpartition("/")[2]
+
+    def control(self, name):
+        named = re.compile(f"^{re.escape(name)}")
+        button, link = (self.page.get_by_role(role, name=named) for role in ("button", "link"))
+        return button.or_(link).or_(self.page.locator("summary", has_text=named))
+
+    def forgive(self, *kinds):
+        """Chromium itself reports each refused request and each lost connection."""
+        self.errors[:] = [error for error in self.errors if not any(k in error for k in kinds)]
+
+    async def visit(self, path):
+        await self.page.goto(self.url + path)
+
+    async def press(self, name):
+        await self.touch_on(self.control(name))
+
+    async def touch_on(self, target, *, even_if_off=False):
+        await (target.tap if self.touch else target.click)(force=even_if_off)
+
+    async def choose(self, *places):
+        for place in places:
+            await self.touch_on(self.dice.nth(place))
+
+    async def sees(self, text):
+        await expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    async def is_on(self, heading):
+        await expect(self.page.get_by_role("heading", level=1)).to_have_text(heading)
+
+    async def next_move(self):
+        return await (await self.page.wait_for_function(_MY_MOVE_OR_THE_END)).json_value()
+
+    async def roll(self):
+        """A turn's first throw. Gives the dice once they can be chosen."""
+        await self.press("Roll")
+        await expect(self.advice).to_have_text("Tap the dice you want to keep.")
+        return (await self.next_move())["dice"]
+
+    async def play_to_the_end(self, *, keyboard=False):
+        """Keep all that scores, and bank as soon as it is allowed."""
+        while "over" not in (move := await self.next_move()):
+            await self.make(move, keyboard=keyboard)
+
+    async def make(self, move, *, keyboard=False):
+        keys = self.page.keyboard
+        if "warned" in move:
+            if keyboard:
+                await keys.press("Shift+Tab")
+            await (keys.press("Enter") if keyboard else self.press("Bank anyway"))
+            await expect(self.page.locator("dialog")).to_have_count(0)
+            return
+        for place in scoring_places(move["dice"]):
+            await (keys.press(str(place + 1)) if keyboard else self.choose(place))
+        banks = await self.control("Bank").get_attribute("aria-disabled") == "false"
+        if keyboard:
+            await keys.press("b" if banks else "Space")
+        else:
+            await self.press("Bank" if banks else "Roll")
+
+    async def tab_to(self, name):
+        for _ in range(40):
+            if await self.control(name).evaluate("(it) => it === document.activeElement"):
+                return
+            await self.page.keyboard.press("Tab")
+        raise AssertionError(f"Tab never reaches {name}")
+
+    async def overflow(self):
+        """How far the page can be scrolled, across and down."""
+        size = self.page.viewport_size
+        whole = "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
+        across, down = await self.page.evaluate(whole)
+        return across - size["width"], down - size["height"]
+
+    async def barriers(self):
+        """What axe finds serious, controls that are too small to touch, and sideways scrolling."""
+        if not await self.page.evaluate("'axe' in window"):
+            await self.page.evaluate((PACKAGES / "axe-core/axe.min.js").read_text())
+        # Its preloading fetches nothing here but is stopped by the content security policy.
+        report = await self.page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
+        found = [
+            f"{violation['id']}: {node['html'][:100]}"
+            for violation in report["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+        found += await self.page.evaluate(_TOO_SMALL)
+        return found + (["it scrolls sideways"] if (await self.overflow())[0] > 0 else [])

@@ -1,0 +1,18 @@
+import sys
+
+from tenthousand.runtime.fault import Fault
+from workbench.chromium import get_chromium
+from workbench.npm import get_packages, run_tool
+
+try:
+    match sys.argv[1:]:
+        case ["get"]:
+            get_packages()
+            get_chromium()
+        case ["run", tool, *arguments]:
+            get_packages()
+            sys.exit(run_tool(tool, arguments))
+        case _:
+            sys.exit("Usage: python -m workbench get | run TOOL [ARGUMENT…]")
+except Fault as fault:
+    sys.exit(str(fault))

@@ -1,0 +1,70 @@
+"""Find a Chromium for the browser tests, or get one."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+from tenthousand.runtime.fault import Fault
+from tenthousand_cli.stack import apt
+from workbench.unpacking import folder_of, unpack
+
+_NAMES = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+_BY_HAND = "Please install Chromium or Chrome, or name one in TENK_CHROMIUM."
+
+
+class Chromium(NamedTuple):
+    program: str
+    environment: dict[str, str]
+
+
+def find_chromium() -> Chromium:
+    if found := _installed() or _unpacked():
+        return found
+    raise Fault(f"Cannot find Chromium. Run `make test`, which gets it. Or: {_BY_HAND}")
+
+
+def get_chromium() -> None:
+    if _installed() or _unpacked():
+        return
+    if not apt.available() or folder_of("chromium").exists():
+        raise Fault(_BY_HAND)
+    unpack("chromium", "fonts-dejavu-core")
+    if not _unpacked():  # Ubuntu's package only points to a snap
+        raise Fault(_BY_HAND)
+
+
+def _installed() -> Chromium | None:
+    if named := os.environ.get("TENK_CHROMIUM"):
+        if not shutil.which(named):
+            raise Fault(f"TENK_CHROMIUM is {named}, which is not a program.")
+        return Chromium(shutil.which(named) or named, {})
+    return next((Chromium(path, {}) for path in map(shutil.which, _NAMES) if path), None)
+
+
+def _unpacked() -> Chromium | None:
+    root = folder_of("chromium")
+    program = root / "usr/lib/chromium/chromium"
+    if not program.exists():
+        return None
+    libraries = [*root.glob("usr/lib/*-linux-*"), *root.glob("lib/*-linux-*")]
+    libraries += root.glob("usr/lib/*-linux-*/pulseaudio")
+    paths = os.pathsep.join(map(str, [program.parent, *libraries]))
+    return Chromium(str(program), {"LD_LIBRARY_PATH": paths, "FONTCONFIG_FILE": str(_fonts(root))})
+
+
+def _fonts(root: Path) -> Path:
+    """Only the font that came with it, which is wide, so that what fits here fits anywhere."""
+    settings = root / "fonts.conf"
+    if not settings.exists():
+        settings.write_text(
+            '<fontconfig><dir prefix="relative">usr/share/fonts</dir>'
+            '<cachedir prefix="relative">font-cache</cachedir></fontconfig>\n'
+        )
+    return settings

@@ -1,0 +1,25 @@
+"""Debian's build of a program, in a folder of its own."""
+
+import tempfile
+from pathlib import Path
+
+from tenthousand.runtime.fault import Fault
+from tenthousand_cli.stack import apt
+from tenthousand_cli.stack.programs import unpacked_root
+
+
+def folder_of(name: str) -> Path:
+    return unpacked_root().with_name(name)
+
+
+def unpack(name: str, *others: str) -> None:
+    """The folder appears whole or not at all."""
+    folder = folder_of(name)
+    print(f"Getting {name} with apt, unpacked into {folder}.", flush=True)
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with apt.private_apt() as packages, tempfile.TemporaryDirectory(dir=folder.parent) as here:
+            packages.unpack([name, *others], Path(here) / name)
+            (Path(here) / name).replace(folder)
+    except (apt.AptFailed, OSError) as failure:
+        raise Fault(f"Please install {name}. apt could not: {failure}") from None
