@@ -13,6 +13,7 @@ from tenthousand.bus.questions import Answered
 from tenthousand.refusal import Refusal, too_busy
 from tenthousand.runtime.logs import log
 from tenthousand.runtime.tasks import stopping
+from tenthousand_bots.metrics import QUESTIONS
 
 # Longer than the few turns of the event loop that a waiting request for a move needs.
 _GAP_S = 0.001
@@ -20,6 +21,10 @@ _GAP_S = 0.001
 
 async def give_way() -> None:
     await asyncio.sleep(_GAP_S)
+
+
+def _count(message: Msg, outcome: str) -> None:
+    QUESTIONS.labels(message.subject.rpartition(".")[2], outcome).inc()
 
 
 class Lane:
@@ -40,12 +45,15 @@ class Lane:
         try:
             self._waiting.put_nowait((time.monotonic() + self._wanted_s, message))
         except asyncio.QueueFull:
+            _count(message, "shed")
             await self._reply(message, Answered(problem=too_busy().problem))
 
     async def run(self) -> None:
         while not stopping():
             wanted_until_s, message = await self._waiting.get()
-            if time.monotonic() < wanted_until_s:
+            wanted = time.monotonic() < wanted_until_s
+            _count(message, "answered" if wanted else "shed")
+            if wanted:
                 await self._reply(message, await self._attempt(message))
                 await give_way()
 

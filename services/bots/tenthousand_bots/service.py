@@ -9,6 +9,7 @@ from tenthousand.bus.broker import Broker
 from tenthousand.bus.questions import ADVICE_S, REVIEW_S
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import log
+from tenthousand.runtime.probes import serve_probes
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background
 from tenthousand.solved.files import load_tables
@@ -38,6 +39,9 @@ async def serve(settings: Settings, _: Clock) -> AsyncIterator[None]:
         }
         for subject, lane in lanes.items():
             await broker.subscriber(subject, lane.take, queue="bots").start()
-        async with background(*(lane.run() for lane in lanes.values())):
+        async with (
+            background(*(lane.run() for lane in lanes.values())),
+            serve_probes(settings, "bots", broker.listener.trouble),
+        ):
             await broker.answer_pings()
             yield

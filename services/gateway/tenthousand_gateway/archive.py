@@ -8,7 +8,7 @@ from typing import Any, get_args
 from sqlalchemy import ColumnElement, Row, or_, select, tuple_
 
 from tenthousand.game.days import DAY_MS, SEALED_AFTER_MS, day_at, is_day, opens_ms
-from tenthousand.game.events import Mode
+from tenthousand.game.events import CLOSING_REASONS, Mode
 from tenthousand.game.identifiers import TABLE_ID, read_code
 from tenthousand.game.listings import FoundGame, FoundGames, FoundSeat
 from tenthousand.game.times import optional_text, to_ms, to_text
@@ -27,7 +27,7 @@ _CURSOR = re.compile(f"([0-9]{{1,15}})-({TABLE_ID.pattern})")
 _OUTCOMES: dict[str, Condition] = {
     "running": games.c.finished_ms.is_(None),
     **{phase: games.c.phase == phase for phase in ("ended", "closed")},
-    **{reason: games.c.closed_as == reason for reason in ("abandoned", "idle", "revealed")},
+    **{reason: games.c.closed_as == reason for reason in CLOSING_REASONS},
 }
 
 

@@ -6,6 +6,7 @@ from litestar.di import NamedDependency
 from litestar.params import SkipValidation
 from nats.aio.client import Client
 
+from tenthousand.bus.listening import Listener
 from tenthousand_gateway.archive import Archive
 from tenthousand_gateway.daily import Daily
 from tenthousand_gateway.feeds import Feeds
@@ -21,6 +22,7 @@ from tenthousand_gateway.web_files import WebFiles
 @dataclass(frozen=True, slots=True)
 class Backend:
     nats: Client
+    listener: Listener
     guests: Guests
     seal: Seal
     records: Records

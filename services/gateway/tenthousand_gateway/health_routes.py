@@ -16,6 +16,8 @@ async def alive() -> dict[str, str]:
 async def ready(backend: Given) -> dict[str, str]:
     if not backend.nats.is_connected:
         raise Refusal("unavailable", "The gateway cannot reach NATS.")
+    if backend.listener.silent():
+        raise Refusal("unavailable", "The gateway has stopped hearing from NATS.")
     # A lease outlasts a killed worker by some seconds, so the leases alone are not enough.
     owned = await backend.records.every_table_has_an_owner()
     if not (owned and await is_ready(backend.nats, "tables")):

@@ -17,6 +17,7 @@ from nats.aio.msg import Msg
 
 from tenthousand.bus import messages, subjects
 from tenthousand.bus.connection import tell
+from tenthousand.bus.listening import Listener
 from tenthousand.runtime.tasks import Errands
 
 REPEAT_S = 5
@@ -56,8 +57,8 @@ class Presence:
         self._rooms: dict[str, Room] = {}
         self._errands = Errands()
 
-    async def listen(self) -> None:
-        await self._nats.subscribe(subjects.PRESENCE, cb=self._hear)
+    async def listen(self, listener: Listener) -> None:
+        await listener.watch(subjects.PRESENCE, self._hear).start()
 
     async def close(self) -> None:
         await self._errands.finish(within_s=1)

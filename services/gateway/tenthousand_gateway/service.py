@@ -1,17 +1,18 @@
 """Wire the gateway together."""
 
-import asyncio
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
+from typing import Any
 
-import uvicorn
 from nats.aio.client import Client
 
 from tenthousand.bus.connection import connect
+from tenthousand.bus.listening import CHECK_S, Listener
 from tenthousand.bus.messages import PULSE_S
 from tenthousand.runtime.clock import Clock
-from tenthousand.runtime.ports import listen
+from tenthousand.runtime.http import serve_http
+from tenthousand.runtime.probes import serve_probes
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import Database, open_database
@@ -30,13 +31,12 @@ from tenthousand_gateway.seal import Seal
 from tenthousand_gateway.tickets import Tickets
 from tenthousand_gateway.web_files import WebFiles
 
-STOP_S = 2
-
-
-class _Server(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield  # they belong to whoever runs the service
+_SOCKETS: dict[str, Any] = {
+    "ws": "websockets-sansio",
+    "ws_per_message_deflate": False,
+    # A frame a little too large gets a refusal. One far too large ends the connection unread.
+    "ws_max_size": 4 * LARGEST_BODY,
+}
 
 
 @asynccontextmanager
@@ -46,23 +46,22 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         connect(settings, "gateway") as nats,
     ):
         backend = _backend(settings, clock, database, nats)
-        await backend.presence.listen()
-        server = _Server(_config(backend))
-        pulse = partial(send_pulse, database, nats)
-        with listen(settings.host, settings.port) as listener:
-            serving = asyncio.create_task(server.serve([listener]))
-            try:
-                async with background(
-                    every(PULSE_S, pulse),
+        await backend.presence.listen(backend.listener)
+        app, stop_feeds = create_app(backend), backend.feeds.close
+        try:
+            async with (
+                serve_http(app, settings.host, settings.port, on_stopping=stop_feeds, **_SOCKETS),
+                serve_probes(settings, "gateway", backend.listener.trouble, database.trouble),
+                background(
+                    every(PULSE_S, partial(send_pulse, database, nats)),
                     every(SWEEP_S, backend.feeds.sweep),
                     every(REPEAT_S, backend.presence.repeat),
-                ):
-                    yield
-            finally:
-                server.should_exit = True
-                await backend.feeds.close()
-                await serving
-                await backend.presence.close()
+                    every(CHECK_S, backend.listener.check),
+                ),
+            ):
+                yield
+        finally:
+            await backend.presence.close()
 
 
 def _backend(settings: Settings, clock: Clock, database: Database, nats: Client) -> Backend:
@@ -70,6 +69,7 @@ def _backend(settings: Settings, clock: Clock, database: Database, nats: Client)
     seal = Seal(guests, clock, settings.operator_token)
     return Backend(
         nats,
+        Listener(nats),
         guests,
         seal,
         records,
@@ -81,22 +81,4 @@ def _backend(settings: Settings, clock: Clock, database: Database, nats: Client)
         Archive(database, clock, seal),
         WebFiles(),
         settings.public_url,
-    )
-
-
-def _config(backend: Backend) -> uvicorn.Config:
-    return uvicorn.Config(
-        create_app(backend),
-        lifespan="off",
-        # httptools drops the body of a request that offers HTTP/2, as Java's client does.
-        http="h11",
-        ws="websockets-sansio",
-        ws_per_message_deflate=False,
-        # A frame a little too large gets a refusal. One far too large ends the connection unread.
-        ws_max_size=4 * LARGEST_BODY,
-        proxy_headers=False,
-        server_header=False,
-        log_config=None,
-        access_log=False,
-        timeout_graceful_shutdown=STOP_S,
     )

@@ -38,7 +38,10 @@ _TOLD = (
 
 
 class Almanac:
-    def __init__(self, database: Database, nats: Client, clock: Clock) -> None:
+    def __init__(
+        self, database: Database, nats: Client, clock: Clock, replicas: int | None
+    ) -> None:
+        self._replicas = replicas
         self._database = database
         self._nats = nats
         self._clock = clock
@@ -81,7 +84,7 @@ class Almanac:
         try:
             await jetstream.publish(subject, msgspec.json.encode(news))
         except NatsError:
-            await ensure_streams(jetstream)  # NATS may have lost its disk
+            await ensure_streams(jetstream, self._replicas)  # NATS may have lost its disk
             raise
         await self._database.run(_TOLD, {"told": day, "made": made})
         return True

@@ -11,10 +11,11 @@ from tenthousand.bus.broker import Broker
 from tenthousand.bus.uptime import Uptime
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import log
+from tenthousand.runtime.probes import serve_probes
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import StoreFailed, open_database
-from tenthousand_scheduler import almanac, matchmaker, wake_ups
+from tenthousand_scheduler import almanac, matchmaker, metrics, wake_ups
 
 Job = Callable[[], Awaitable[None]]
 
@@ -24,21 +25,30 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
     broker = Broker(settings, "scheduler")
     async with open_database(settings) as database, broker.running():
         nats, uptime = broker.nats, Uptime(clock)
-        days = almanac.Almanac(database, nats, clock)
+        days = almanac.Almanac(database, nats, clock, settings.stream_replicas)
         matches = matchmaker.Matchmaker(database, nats, clock, uptime)
+
+        async def survey() -> None:
+            await metrics.survey(database, clock)
+
         jobs: list[tuple[float, Job]] = [
             (wake_ups.POLL_S, wake_ups.WakeUps(database, nats, clock).fire_due),
             (matchmaker.POLL_S, matches.seat_guests),
             (matchmaker.SWEEP_S, matches.sweep),
             (almanac.POLL_S, days.keep_up),
         ]
+        if settings.metrics_port is not None:
+            jobs.append((metrics.SURVEY_S, survey))
 
         async def hear_pulse(_: Msg) -> None:
             uptime.hear_pulse()
 
         await broker.subscriber(subjects.GATEWAY_PULSE, hear_pulse).start()
         await _patient(days.make_seeds)()  # so that Today's game is there once this is ready
-        async with background(*(every(seconds, _patient(job)) for seconds, job in jobs)):
+        async with (
+            background(*(every(seconds, _patient(job)) for seconds, job in jobs)),
+            serve_probes(settings, "scheduler", broker.listener.trouble, database.trouble),
+        ):
             await broker.answer_pings()
             yield
 

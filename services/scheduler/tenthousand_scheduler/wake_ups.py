@@ -12,8 +12,10 @@ from sqlalchemy import bindparam, select
 from tenthousand.bus import messages, subjects
 from tenthousand.bus.connection import tell
 from tenthousand.runtime.clock import Clock
+from tenthousand.runtime.logs import log
 from tenthousand.store.database import Database
 from tenthousand.store.schema import wake_ups
+from tenthousand_scheduler.metrics import WAKE_UPS
 
 POLL_S = 0.25
 FIRE_AGAIN_S = 1
@@ -46,5 +48,7 @@ class WakeUps:
         for table, due_ms in due:
             if (table, due_ms) not in self._fired_at_s:
                 self._fired_at_s[table, due_ms] = now_s
+                WAKE_UPS.inc()
+                log.debug("wake_up_sent", table=table)
                 subject = subjects.requests(subjects.partition_of(table))
                 await tell(self._nats, subject, messages.encode(messages.WakeUp(table)))

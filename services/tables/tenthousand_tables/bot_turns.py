@@ -13,9 +13,11 @@ from tenthousand.game.state import State
 from tenthousand.game.view import view_for_bots
 from tenthousand.refusal import Problem, Refusal
 from tenthousand.runtime.clock import Clock
-from tenthousand.runtime.logs import log
+from tenthousand.runtime.logs import log, log_about
 from tenthousand.runtime.tasks import stopping
+from tenthousand.strategy.levels import LEVELS
 from tenthousand_tables.bot_requests import ask_bot
+from tenthousand_tables.metrics import BOT_FALLBACKS
 from tenthousand_tables.partition import Partition
 from tenthousand_tables.recorder import Recorder
 from tenthousand_tables.table import Slot
@@ -33,11 +35,12 @@ class BotTurns:
             partition.bot_turns.start(self._play(partition, slot))
 
     async def _play(self, partition: Partition, slot: Slot) -> None:
+        log_about(table=slot.id)
         try:
             while slot.table and (bot := slot.table.state.bot_to_move) and not stopping():
                 await self._move(partition, slot.table.state, bot)
         except Refusal as refusal:
-            log.warning("bot_turn_put_off", table=slot.id, error=str(refusal))  # until its wake-up
+            log.warning("bot_turn_put_off", error=str(refusal))  # until its wake-up
         finally:
             slot.bots_playing = False
 
@@ -47,7 +50,7 @@ class BotTurns:
         await asyncio.sleep(paced_s - time.monotonic())
         async with partition.visit(state.id) as slot:
             if table := slot.table:
-                await self._recorder.close_if_revealed(partition, slot, table)
+                await self._recorder.close_if_dice_are_known(partition, slot, table)
             if table and table.state.bot_to_move and table.state.decision == state.decision:
                 outcome, problem = play_reply(
                     table.state, bot, reply, now_ms=self._clock(), seed=table.seed
@@ -57,8 +60,7 @@ class BotTurns:
                     await self._tell_author(bot, state, problem)
 
     async def _tell_author(self, bot: str, state: State, problem: Problem) -> None:
-        log.warning(
-            "bot_fallback", table=state.id, bot=bot, code=problem.code, detail=problem.detail
-        )
+        BOT_FALLBACKS.labels("built_in" if bot in LEVELS else "outside").inc()
+        log.warning("bot_fallback", bot=bot, code=problem.code, detail=problem.detail)
         refused = BotRefused(state.id, state.decision, problem.code, problem.detail)
         await tell(self._nats, subjects.bot_refused(bot), msgspec.json.encode(refused))

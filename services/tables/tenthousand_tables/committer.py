@@ -9,6 +9,7 @@ from tenthousand.runtime.logs import log
 from tenthousand.runtime.tasks import stopping
 from tenthousand.store.database import Database, StoreFailed
 from tenthousand_tables.append import Write, append
+from tenthousand_tables.metrics import COMMIT_FAILURES, COMMIT_SECONDS, COMMITS_WAITING
 
 MOST_WAITING = 10_000
 LARGEST_BATCH = 500
@@ -24,6 +25,7 @@ class Committer:
         self._database = database
         self._on_commit = on_commit
         self._queue: asyncio.Queue[_Waiting] = asyncio.Queue(MOST_WAITING)
+        COMMITS_WAITING.set_function(self._queue.qsize)
 
     async def commit(self, write: Write) -> None:
         """Return once the write is durable, or refuse with `unavailable`."""
@@ -47,13 +49,15 @@ class Committer:
         if not batch:
             return
         try:
-            held = await append(self._database, [each.write for each in batch])
+            with COMMIT_SECONDS.time():
+                held = await append(self._database, [each.write for each in batch])
         except StoreFailed as failure:
             await self._recover(batch, failure)
             return
         for each in batch:
             partition = each.write.partition
             if partition not in held:
+                COMMIT_FAILURES.labels("fenced").inc()
                 partition.lost = True
             elif each.write.events:
                 partition.committed = partition.numbered
@@ -64,11 +68,15 @@ class Committer:
         if not failure.rows_refused:
             # The statement may yet commit. Only a new lease is sure to come after it.
             log.warning("commit_uncertain", tables=len(batch), error=str(failure))
+            COMMIT_FAILURES.labels("uncertain").inc(len(batch))
             for each in batch:
                 each.write.partition.lost = True
             _settle(batch, stored=False)
         elif len(batch) == 1:
-            log.error("commit_refused", table=batch[0].write.table, error=str(failure))
+            write = batch[0].write
+            command = write.receipt.command if write.receipt else None
+            log.error("commit_refused", table=write.table, command=command, error=str(failure))
+            COMMIT_FAILURES.labels("refused").inc()
             _settle(batch, stored=False)
         else:
             # One bad row aborts its whole statement. Halving finds it and lets the rest through.

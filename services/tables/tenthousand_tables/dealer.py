@@ -10,9 +10,11 @@ from tenthousand.bus.uptime import Uptime
 from tenthousand.game import deadlines
 from tenthousand.game.commands import parse_command
 from tenthousand.game.decide import decide, give_hint, time_up
+from tenthousand.game.interventions import intervene
 from tenthousand.game.opening import rematch_lineup
 from tenthousand.refusal import no_such_guest, no_such_table
 from tenthousand.runtime.clock import Clock
+from tenthousand.runtime.logs import log
 from tenthousand.store.database import Database
 from tenthousand.store.reading import read_lines, read_names
 from tenthousand_tables.bot_turns import BotTurns
@@ -59,7 +61,7 @@ class Dealer:
                 raise no_such_table()
             opened = await open_table(self._database, request, self._clock())
             return await self._recorder.record(partition, slot, *opened)
-        await self._recorder.close_if_revealed(partition, slot, table)
+        await self._recorder.close_if_dice_are_known(partition, slot, table)
         match request:
             case m.GuestCommand():
                 return await self._command(partition, slot, table, request)
@@ -71,6 +73,12 @@ class Dealer:
                 guests = [seat.guest for seat in table.state.people]
                 table.names = await read_names(self._database, guests)
                 return await self._recorder.announce(self._recorder.unchanged(table), slot)
+            case m.Intervene(action=action, reason=reason):
+                now_ms = self._clock()
+                outcome = intervene(table.state, action, reason, now_ms=now_ms, seed=table.seed)
+                update = await self._recorder.record_any(partition, slot, table, outcome)
+                log.info("operator_intervened", action=action, seq=update.seq)
+                return update
             case m.WakeUp():
                 await self._wake(partition, slot, table)
                 return None

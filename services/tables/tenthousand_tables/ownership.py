@@ -7,25 +7,33 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from nats.aio.client import Client
+from nats.aio.msg import Msg
 from nats.errors import Error as NatsError
 
-from tenthousand.bus.broker import Subscriber
-from tenthousand.bus.subjects import PARTITIONS
+from tenthousand.bus.connection import tell
+from tenthousand.bus.listening import Subscriber
+from tenthousand.bus.subjects import LEASES_CHANGED, PARTITIONS
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import log
+from tenthousand.runtime.tasks import stopping, wait
 from tenthousand.store.database import Database, StoreFailed
 from tenthousand_tables import leases
+from tenthousand_tables.metrics import PARTITIONS_HELD, TABLES_IN_MEMORY
 from tenthousand_tables.partition import Partition
 from tenthousand_tables.relay import Relay
 
 RENEW_S = 1
 HAND_OVER_S = 1
+# Long enough to reconnect to another server of the cluster.
+CUT_OFF_S = 3
 
 
 class Ownership:
     def __init__(
         self,
         database: Database,
+        nats: Client,
         clock: Clock,
         partitions: dict[int, Partition],
         relay: Relay,
@@ -36,24 +44,55 @@ class Ownership:
         self._partitions = partitions
         self._relay = relay
         self._subscribers = [subscriber_for(number) for number in range(PARTITIONS)]
+        self._nats = nats
         self._worker = ""
+        self._connected_at_s = time.monotonic()
+        self._enrolled_until_s = 0.0
+        self._changed = asyncio.Event()
 
-    async def tend(self) -> None:
-        """Call this every `RENEW_S`."""
-        await self._drop([each for each in self._partitions.values() if not each.held])
-        try:
-            held_until_s = await self._renew()
-            await self._rebalance(held_until_s)
-        except (StoreFailed, NatsError) as failure:
-            log.warning("leases_not_renewed", error=str(failure))
-        for partition in self._partitions.values():
-            partition.forget_idle_tables()
+    async def run(self) -> None:
+        while not stopping():
+            self._changed.clear()
+            await self._tend()
+            if not stopping():
+                await wait(self._changed, RENEW_S)
+
+    async def hear_of_change(self, message: Msg) -> None:
+        """Another worker has come, gone or freed something. Without this, it takes a second."""
+        if message.data != self._worker.encode():
+            self._changed.set()
+
+    async def trouble(self) -> str | None:
+        return None if time.monotonic() < self._enrolled_until_s else "It has no lease."
 
     async def resign(self) -> None:
         """Hand everything over now, so that nobody has to wait for the leases to expire."""
         await self._wind_down(list(self._partitions.values()))
         with suppress(StoreFailed):
             await leases.resign(self._database, self._worker)
+        await self._tell_of_change()
+        self._worker, self._enrolled_until_s = "", 0
+
+    async def _tend(self) -> None:
+        await self._drop([each for each in self._partitions.values() if not each.held])
+        if self._nats.is_connected:
+            self._connected_at_s = time.monotonic()
+        try:
+            if time.monotonic() < self._connected_at_s + CUT_OFF_S:
+                await self._rebalance(await self._renew())
+            elif self._worker:
+                # Postgres would go on renewing leases on tables that no player can reach.
+                log.warning("cut_off_from_nats", worker=self._worker)
+                await self.resign()
+        except (StoreFailed, NatsError) as failure:
+            log.warning("leases_not_renewed", error=str(failure))
+        for partition in self._partitions.values():
+            partition.forget_idle_tables()
+        PARTITIONS_HELD.set(len(self._partitions))
+        TABLES_IN_MEMORY.set(sum(len(each.slots) for each in self._partitions.values()))
+
+    async def _tell_of_change(self) -> None:
+        await tell(self._nats, LEASES_CHANGED, self._worker.encode())
 
     async def _renew(self) -> float:
         # Counted from before the statement, so that it ends here before it does in Postgres.
@@ -62,6 +101,8 @@ class Ownership:
             await self._drop(list(self._partitions.values()))
             self._worker = secrets.token_hex(8)
             await leases.enrol(self._database, self._worker)
+            await self._tell_of_change()
+        self._enrolled_until_s = held_until_s
         for partition in self._partitions.values():
             partition.held_until_s = held_until_s
         return held_until_s
@@ -81,6 +122,7 @@ class Ownership:
         room = share - len(self._partitions)
         if unwanted := doubted[room:]:
             await leases.release(self._database, self._worker, [x.partition for x in unwanted])
+            await self._tell_of_change()
         if wanted := (doubted + free)[:room]:
             await self._take(await leases.claim(self._database, self._worker, wanted), held_until_s)
 

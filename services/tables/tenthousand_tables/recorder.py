@@ -11,12 +11,14 @@ from tenthousand.game import deadlines
 from tenthousand.game.chain import canonical
 from tenthousand.game.decide import time_up
 from tenthousand.game.draft import Outcome
+from tenthousand.game.interventions import close_spoilt
 from tenthousand.game.state import State
 from tenthousand.game.summary import changes_summary, summary_of
 from tenthousand.game.view import view_of
 from tenthousand.runtime.clock import Clock
 from tenthousand_tables.append import Receipt, Write
 from tenthousand_tables.committer import Committer
+from tenthousand_tables.metrics import EVENTS
 from tenthousand_tables.partition import Partition
 from tenthousand_tables.table import Slot, Table
 
@@ -56,6 +58,8 @@ class Recorder:
         await self._commit(slot, table, write)
 
         table.state = state
+        for event in events:
+            EVENTS.labels(event.type).inc()
         if command is not None:
             table.receipts[command.guest, command.id] = (first, state.seq)
         update = self.update(table, first, lines, command)
@@ -69,10 +73,11 @@ class Recorder:
             return self.unchanged(table)
         return await self.record(partition, slot, table, outcome)
 
-    async def close_if_revealed(self, partition: Partition, slot: Slot, table: Table) -> None:
-        """Once a daily seed is out nothing more may count, whether or not a scheduler is there."""
-        if table.state.mode == "daily":
-            outcome = time_up(table.state, now_ms=self._clock(), seed=table.seed)
+    async def close_if_dice_are_known(self, partition: Partition, slot: Slot, table: Table) -> None:
+        """After a restore or a day's reveal no move may count, with a scheduler or without."""
+        if table.spoilt or table.state.mode == "daily":
+            close = close_spoilt if table.spoilt else time_up
+            outcome = close(table.state, now_ms=self._clock(), seed=table.seed)
             if outcome.events:
                 await self.record(partition, slot, table, outcome)
 

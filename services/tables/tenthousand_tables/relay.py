@@ -44,8 +44,13 @@ _Rows = Sequence[Row[*tuple[Any, ...]]]
 
 class Relay:
     def __init__(
-        self, database: Database, nats: Client, partitions: Mapping[int, Partition]
+        self,
+        database: Database,
+        nats: Client,
+        partitions: Mapping[int, Partition],
+        replicas: int | None,
     ) -> None:
+        self._replicas = replicas
         self._database = database
         self._nats = nats
         self._jetstream = nats.jetstream(timeout=ACK_S)
@@ -92,7 +97,7 @@ class Relay:
             if self._advance(behind, rows, await self._publish(rows)):
                 return True
             log.warning("relay_unacknowledged")
-            await ensure_streams(self._jetstream)  # NATS may have lost its disk
+            await ensure_streams(self._jetstream, self._replicas)  # NATS may have lost its disk
         except (StoreFailed, NatsError) as failure:
             log.warning("relay_failed", error=str(failure))
         return False

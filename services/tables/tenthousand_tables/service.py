@@ -9,13 +9,14 @@ from tenthousand.bus import subjects
 from tenthousand.bus.broker import Broker
 from tenthousand.bus.uptime import Uptime
 from tenthousand.runtime.clock import Clock
+from tenthousand.runtime.probes import serve_probes
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import open_database
 from tenthousand_tables.bot_turns import BotTurns
 from tenthousand_tables.committer import Committer
 from tenthousand_tables.dealer import Dealer
-from tenthousand_tables.ownership import RENEW_S, Ownership
+from tenthousand_tables.ownership import Ownership
 from tenthousand_tables.partition import Partition
 from tenthousand_tables.reception import Reception
 from tenthousand_tables.recorder import Recorder
@@ -33,7 +34,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
     ):
         nats = broker.nats
         partitions: dict[int, Partition] = {}
-        relay = Relay(database, nats, partitions)
+        relay = Relay(database, nats, partitions, settings.stream_replicas)
         committer = Committer(database, on_commit=relay.nudge)
         recorder = Recorder(committer, nats, clock)
         uptime = Uptime(clock)
@@ -41,6 +42,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         reception = Reception(dealer, nats, partitions)
         ownership = Ownership(
             database,
+            nats,
             clock,
             partitions,
             relay,
@@ -51,8 +53,10 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
             uptime.hear_pulse()
 
         await broker.subscriber(subjects.GATEWAY_PULSE, hear_pulse).start()
+        await broker.subscriber(subjects.LEASES_CHANGED, ownership.hear_of_change).start()
+        checks = (broker.listener.trouble, database.trouble, ownership.trouble)
         async with background(committer.run(), relay.run(), every(SAVE_S, relay.save_cursors)):
-            async with background(every(RENEW_S, ownership.tend)):
+            async with background(ownership.run()), serve_probes(settings, "tables", *checks):
                 await broker.answer_pings(ready=lambda: bool(partitions))
                 yield
             await ownership.resign()

@@ -104,6 +104,10 @@ class Referee:
             case e.TableClosed():
                 table_rules.table_closed(state, event)
                 table_rules.keeps_a_daily_seed(state, event)
+            case e.TablePaused():
+                table_rules.table_paused(state)
+            case e.TableResumed():
+                table_rules.table_resumed(state, event)
             case e.Rematched():
                 table_rules.rematched(state, event)
             case e.TableOpened():

@@ -14,7 +14,7 @@ from tenthousand.rules import dice
 from tenthousand.rules.ruleset import LEAST_SEATS, PRESETS, RANGES, Rules
 
 _ENTROPY = re.compile("[0-9a-f]{2,64}")
-CLOSINGS = ("abandoned", "idle", "revealed")
+_TIMED_CLOSINGS = ("abandoned", "idle", "revealed", "paused")
 
 
 def opened(event: e.TableOpened) -> None:
@@ -108,12 +108,21 @@ def stand_in_ended(state: State, event: e.StandInEnded) -> None:
 
 
 def table_closed(state: State, event: e.TableClosed) -> None:
-    """A reason that a later release adds is taken at its word."""
-    if event.reason in CLOSINGS and (state.people or event.reason != "abandoned"):
+    """An operator's reason, or one that a later release adds, is taken at its word."""
+    if event.reason in _TIMED_CLOSINGS and (state.people or event.reason != "abandoned"):
         closing = deadlines.closing(state)
         if closing is None or closing.closes_as != event.reason:
             raise Unsound(f"This table could not close as {event.reason}.")
         need(to_ms(event.at) >= closing.at_ms, f"It closed before {to_text(closing.at_ms)}.")
+
+
+def table_paused(state: State) -> None:
+    need(state.phase == "playing", "Only a game under way can be paused.")
+
+
+def table_resumed(state: State, event: e.TableResumed) -> None:
+    need(state.phase == "paused", "The table was not paused.")
+    expect("deadline", event.deadline, optional_text(deadlines.on_resuming(state, to_ms(event.at))))
 
 
 def keeps_a_daily_seed(state: State, event: e.GameEnded | e.TableClosed) -> None:

@@ -81,6 +81,7 @@ def game_ended(state: State, event: e.GameEnded) -> None:
 def _turn_of(state: State, seat: int) -> Turn:
     if state.turn is None:
         raise Unsound("No turn was under way.")
+    need(state.phase != "paused", "The table was paused.")
     expect("seat", seat, state.turn.seat)
     return state.turn
 

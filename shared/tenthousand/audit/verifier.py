@@ -10,7 +10,6 @@ from msgspec import Struct
 from tenthousand.audit.findings import Unsound, expect, need, shown
 from tenthousand.audit.records import Record, chained, check_time, is_seed_line, typed
 from tenthousand.audit.referee import Referee
-from tenthousand.audit.table_rules import CLOSINGS
 from tenthousand.game import events as e
 from tenthousand.game.state import State
 from tenthousand.rules import dice
@@ -132,7 +131,9 @@ class Verifier:
         if state.winners is None:
             unknown = " That reason is unknown here, so whether it could was not judged."
             closed = f"The table closed as {shown(state.closed_as)}, with no winner."
-            return "sound", None, closed + unknown * (state.closed_as not in CLOSINGS)
+            if state.closed_as in ("operator", "restored"):
+                closed += " That was the operator's choice, which no rule judges."
+            return "sound", None, closed + unknown * (state.closed_as not in e.CLOSING_REASONS)
         seats = " and ".join(map(str, state.winners))
         won = f"Seat {seats} won" if len(state.winners) == 1 else f"Seats {seats} shared the win"
         return "sound", None, f"{won} with {state.seat(state.winners[0]).total:,}."

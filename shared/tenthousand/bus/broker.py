@@ -1,9 +1,9 @@
 """FastStream, set up the same way for every service that uses it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import Protocol
+from functools import cached_property
 
 from faststream import FastStream, StreamMessage
 from faststream.nats import NatsBroker
@@ -13,18 +13,11 @@ from nats.errors import Error as NatsError
 
 from tenthousand.bus import subjects
 from tenthousand.bus.connection import Link, disconnect, tell
-from tenthousand.runtime.logs import log
+from tenthousand.bus.listening import CHECK_S, Handler, Listener, Subscriber
 from tenthousand.runtime.settings import Settings
-from tenthousand.runtime.tasks import background
+from tenthousand.runtime.tasks import background, every
 
 DRAIN_S = 2
-
-Handler = Callable[[Msg], Awaitable[None]]
-
-
-class Subscriber(Protocol):
-    async def start(self) -> None: ...
-    async def stop(self) -> None: ...
 
 
 class Broker:
@@ -50,24 +43,28 @@ class Broker:
     def nats(self) -> Client:
         return self._broker.connection
 
+    @cached_property
+    def listener(self) -> Listener:
+        return Listener(self.nats)
+
     def subscriber(self, subject: str, handler: Handler, *, queue: str = "") -> Subscriber:
         """Declare a subscriber, to start when it is wanted. It can be stopped and reused."""
 
-        async def handle(message: Msg) -> None:
-            try:
-                await handler(message)
-            except Exception:  # FastStream would drop it without a word
-                log.exception("handler_failed", subject=subject)
+        def subscribe(hear: Handler) -> Subscriber:
+            async def handle(message: Msg) -> None:
+                await hear(message)
 
-        subscriber = self._broker.subscriber(subject, queue=queue, no_reply=True)
-        subscriber(handle)
-        return subscriber
+            subscriber = self._broker.subscriber(subject, queue=queue, no_reply=True)
+            subscriber(handle)
+            return subscriber
+
+        return self.listener.watch(subject, handler, subscribe)
 
     async def answer_pings(self, ready: Callable[[], bool] = lambda: True) -> None:
         """From now on, say when asked that this service is ready, if it is."""
 
         async def pong(message: Msg) -> None:
-            if ready():
+            if ready() and not self.listener.silent():
                 await tell(self.nats, message.reply)
 
         await self.subscriber(subjects.ping(self._service), pong).start()
@@ -78,7 +75,7 @@ class Broker:
         await self._link.establish(app.start())
         nats = self.nats
         try:
-            async with background(self._link.watch()):
+            async with background(self._link.watch(), every(CHECK_S, self.listener.check)):
                 yield
         finally:
             # FastStream drains, which fails or waits long if the server has gone.

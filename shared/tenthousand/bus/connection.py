@@ -11,6 +11,7 @@ from nats.errors import Error as NatsError
 from tenthousand.bus import subjects
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.logs import log
+from tenthousand.runtime.metrics import NATS_ERRORS
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background
 
@@ -54,6 +55,7 @@ class Link:
         raise Fault("NATS closed the connection for good.")
 
     async def _on_error(self, error: Exception) -> None:
+        NATS_ERRORS.inc()
         text = str(error) or type(error).__name__
         if text != self._last_error:
             log.warning("nats_error", error=text)

@@ -7,6 +7,7 @@ and is encoded only once.
 import msgspec
 from msgspec import Struct
 
+from tenthousand.game.interventions import Action
 from tenthousand.game.opening import Lineup, Setting
 from tenthousand.refusal import Problem
 
@@ -44,6 +45,12 @@ class ReadNames(Struct, frozen=True, tag=True):
     table: str
 
 
+class Intervene(Struct, frozen=True, tag=True):
+    table: str
+    action: Action
+    reason: str
+
+
 class WakeUp(Struct, frozen=True, tag=True):
     """The owner looks at the table's own deadline, so a late or repeated wake-up is harmless."""
 
@@ -68,7 +75,7 @@ class Refused(Struct, frozen=True, tag=True):
     problem: Problem
 
 
-Question = OpenLobby | OpenBriefing | GuestCommand | LogHint | ReadNames
+Question = OpenLobby | OpenBriefing | GuestCommand | LogHint | ReadNames | Intervene
 Request = Question | WakeUp
 Answer = Update | Refused
 

@@ -22,12 +22,25 @@ _STREAMS = {
 }
 
 
-async def ensure_streams(jetstream: JetStreamContext) -> None:
+async def ensure_streams(jetstream: JetStreamContext, replicas: int | None) -> None:
     """Create what is missing. Limits that an operator has set on a stream stay as they are."""
     for name, (subject, max_age_s, max_bytes) in _STREAMS.items():
         try:
             await jetstream.stream_info(name)
         except NotFoundError:
             await jetstream.add_stream(
-                StreamConfig(name=name, subjects=[subject], max_age=max_age_s, max_bytes=max_bytes)
+                StreamConfig(
+                    name=name,
+                    subjects=[subject],
+                    max_age=max_age_s,
+                    max_bytes=max_bytes,
+                    num_replicas=replicas or 1,
+                )
             )
+
+
+async def set_replicas(jetstream: JetStreamContext, replicas: int) -> None:
+    for name in _STREAMS:
+        config = (await jetstream.stream_info(name)).config
+        if config.num_replicas != replicas:
+            await jetstream.update_stream(config, num_replicas=replicas)

@@ -15,6 +15,7 @@ DAY_OPENED = "tenk.daily.opened"
 DAY_REVEALED = "tenk.daily.revealed"
 PRESENCE = "tenk_private.presence"
 GATEWAY_PULSE = "tenk_private.pulse.gateway"
+LEASES_CHANGED = "tenk_private.leases"
 HINTS = "tenk_private.expert.hints"
 ADVICE = "tenk_private.expert.advice"
 REVIEWS = "tenk_private.expert.reviews"
@@ -44,6 +45,10 @@ def bot(name: str) -> str:
 
 def bot_refused(name: str) -> str:
     return f"{bot(name)}.refused"
+
+
+def echo(process: str) -> str:
+    return f"tenk_private.echo.{process}"
 
 
 def ping(service: str) -> str:

@@ -48,15 +48,22 @@ def on_return(state: State, turn: Turn, now_ms: int) -> int | None:
     return max(turn.suspended_deadline_ms, graced_from_ms + grace_ms(state.rules))
 
 
+def on_resuming(state: State, now_ms: int) -> int | None:
+    """A whole turn, since nobody sits watching a paused table."""
+    if state.turn is None or state.turn.deadline_ms is None:
+        return None
+    return max(state.turn.deadline_ms, now_ms + state.rules.turn_seconds * 1000)
+
+
 def stand_in_from_ms(state: State) -> int | None:
     """When the others may call a stand-in for the person whose turn it is."""
     turn = state.turn
-    if turn is None or state.rules.turn_seconds or state.mode == "daily":
+    if turn is None or state.rules.turn_seconds or state.mode == "daily" or state.phase == "paused":
         return None
     seat = state.seat(turn.seat)
     if seat.guest is None or seat.stand_in:
         return None
-    return to_ms(max(turn.asked_at, seat.returned_at)) + IDLE_PLAYER_MS
+    return to_ms(max(turn.asked_at, seat.returned_at, state.resumed_at)) + IDLE_PLAYER_MS
 
 
 def closing(state: State) -> Deadline | None:
@@ -65,8 +72,11 @@ def closing(state: State) -> Deadline | None:
         return None
     if state.mode == "daily" and state.day is not None:
         return Deadline(reveal_ms(state.day), 0, "revealed")  # no outage keeps the seed secret
+    if state.phase == "paused":
+        return Deadline(to_ms(state.at) + IDLE_GAME_MS, LONGEST_GRACE_MS, "paused")
     if state.waiting:
-        return Deadline(to_ms(state.last_left_at) + ABANDONED_MS, LONGEST_GRACE_MS, "abandoned")
+        since_ms = to_ms(max(state.last_left_at, state.resumed_at))
+        return Deadline(since_ms + ABANDONED_MS, LONGEST_GRACE_MS, "abandoned")
     if state.starts_by_ms is not None or (state.phase == "playing" and state.rules.turn_seconds):
         return None  # its clock keeps it moving
     idle_ms = IDLE_LOBBY_MS if state.phase in ("lobby", "briefing") else IDLE_GAME_MS
@@ -76,6 +86,9 @@ def closing(state: State) -> Deadline | None:
 def pending(state: State) -> Deadline | None:
     if state.starts_by_ms is not None and not state.waiting:
         return Deadline(state.starts_by_ms, BRIEFING_MS)
-    if state.turn is not None and state.turn.deadline_ms is not None:
-        return Deadline(state.turn.deadline_ms, grace_ms(state.rules))
+    if state.phase == "playing" and state.turn and state.turn.deadline_ms is not None:
+        at_ms, grace = state.turn.deadline_ms, grace_ms(state.rules)
+        if state.resumed_at:  # a seat taken back from its stand-in has its deadline from before
+            at_ms = max(at_ms, to_ms(state.resumed_at) + grace)
+        return Deadline(at_ms, grace)
     return closing(state)

@@ -13,8 +13,8 @@ def end_game(draft: Draft) -> None:
     draft.add(GameEnded(winners, totals, _revealed_seed(draft)))
 
 
-def close(draft: Draft, reason: str) -> None:
-    draft.add(TableClosed(reason, _revealed_seed(draft)))
+def close(draft: Draft, reason: str, note: str | None = None) -> None:
+    draft.add(TableClosed(reason, _revealed_seed(draft), note))
 
 
 def rematch(draft: Draft) -> None:

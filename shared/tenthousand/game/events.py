@@ -12,6 +12,8 @@ FORMAT = 1
 Mode = Literal["table", "match", "daily", "practice"]
 By = Literal["person", "bot", "stand_in", "fallback"]
 Absence = Literal["left", "timeouts", "idle"]
+# A log may hold others, from a later release.
+CLOSING_REASONS = ("abandoned", "idle", "revealed", "paused", "operator", "restored")
 
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):
@@ -152,6 +154,18 @@ class GameEnded(Entry, frozen=True, tag="game_ended"):
 class TableClosed(Entry, frozen=True, tag="table_closed"):
     reason: str
     seed: str | None
+    note: str | None = None  # an operator's own words
+
+
+class TablePaused(Entry, frozen=True, tag="table_paused"):
+    """It has no `deadline`, which a verifier that skips it would take for the turn's."""
+
+    reason: str
+
+
+class TableResumed(Entry, frozen=True, tag="table_resumed"):
+    reason: str
+    deadline: str | None
 
 
 class Rematched(Entry, frozen=True, tag="rematched"):
@@ -179,6 +193,8 @@ Event = (
     | FinalRoundStarted
     | GameEnded
     | TableClosed
+    | TablePaused
+    | TableResumed
     | Rematched
 )
 

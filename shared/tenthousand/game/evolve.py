@@ -109,6 +109,11 @@ def evolve(state: State, event: e.Event) -> State:
         case e.TableClosed():
             state = replace(state, phase="closed", turn=None, starts_by_ms=None)
             return replace(state, finished_at=event.at, closed_as=event.reason)
+        case e.TablePaused():
+            return replace(state, phase="paused")
+        case e.TableResumed():
+            turn = replace(_turn(state), deadline_ms=optional_ms(event.deadline))
+            return replace(state, phase="playing", turn=turn, resumed_at=event.at)
         case e.Rematched():
             return replace(state, rematch=event.next)
         case e.TableOpened():

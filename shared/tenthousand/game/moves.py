@@ -52,6 +52,8 @@ def open_turn(state: State, decision: int, mover: Mover) -> Turn:
     stale = 0 < decision <= state.decision if turn is None else decision != state.decision
     if stale:
         raise Refusal("stale", "The table has moved on since you chose that.")
+    if state.phase == "paused":
+        raise Refusal("wrong_phase", "This table is paused.")
     if turn is None or state.phase != "playing":
         raise Refusal("wrong_phase", "No game is being played at this table just now.")
     if mover["by"] == "person" and state.seat(mover["seat"]).stand_in:

@@ -78,6 +78,7 @@ class State(Struct, frozen=True):
     decision: int = 0  # the latest `turn_started` or `rolled`; open only during a turn
     final_round_by: int | None = None
     last_left_at: str = ""
+    resumed_at: str = ""
     winners: tuple[int, ...] | None = None
     finished_at: str | None = None
     closed_as: str | None = None
@@ -116,7 +117,7 @@ class State(Struct, frozen=True):
 
     @property
     def bot_to_move(self) -> str | None:
-        if self.turn is None or self.waiting:
+        if self.turn is None or self.waiting or self.phase == "paused":
             return None
         seat = self.seat(self.turn.seat)
         return STAND_IN if seat.stand_in else seat.bot

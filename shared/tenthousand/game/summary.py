@@ -8,7 +8,16 @@ from tenthousand.game import events as e
 from tenthousand.game.state import Phase, State
 from tenthousand.game.times import optional_ms, to_ms
 
-_CHANGES = (e.SeatTaken, e.SeatLeft, e.BriefingStarted, e.GameStarted, e.GameEnded, e.TableClosed)
+_CHANGES = (
+    e.SeatTaken,
+    e.SeatLeft,
+    e.BriefingStarted,
+    e.GameStarted,
+    e.GameEnded,
+    e.TableClosed,
+    e.TablePaused,
+    e.TableResumed,
+)
 
 
 class SeatSummary(Struct, frozen=True):

@@ -9,8 +9,15 @@ from structlog.typing import FilteringBoundLogger, Processor
 log: FilteringBoundLogger = structlog.get_logger()
 
 
+def log_about(**ids: str | None) -> None:
+    """Put these, and no others, on each line of this task and of the tasks that it starts."""
+    structlog.contextvars.clear_contextvars()
+    structlog.contextvars.bind_contextvars(**{key: each for key, each in ids.items() if each})
+
+
 def configure_logs(level: str) -> None:
     steps: list[Processor] = [
+        structlog.contextvars.merge_contextvars,
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
         # The plain form, since richer tracebacks show local variables, and so seeds and tokens.

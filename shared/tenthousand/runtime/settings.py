@@ -22,6 +22,10 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=10_000, ge=1, le=65_535)
     public_url: str | None = None
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = Field(default=None, ge=1, le=65_535)
+    stream_replicas: int | None = Field(default=None, ge=1, le=5)
+    nats_users_path: Path | None = None
     solved_path: Path | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 

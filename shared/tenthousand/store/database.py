@@ -15,6 +15,7 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.metrics import STORE_FAILURES
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.schema import REVISION
 
@@ -35,6 +36,7 @@ _ABOUT_THE_ROWS = ("21", "22", "23", "54", "P0")
 # Those that may pass by themselves: no connection, or a server that is starting or stopping.
 _PASSING = ("08", "57")
 _NO_SUCH_TABLE = "42P01"
+_ANYTHING = text("SELECT 1")
 
 
 class StoreFailed(Exception):
@@ -64,7 +66,15 @@ class Database:
                 result = await connection.execute(statement, values)
                 return result.all() if result.returns_rows else ()
         except FAILURES as error:
+            STORE_FAILURES.inc()
             raise StoreFailed(error) from None
+
+    async def trouble(self) -> str | None:
+        try:
+            await self.run(_ANYTHING)
+        except StoreFailed:
+            return "It cannot reach Postgres."
+        return None
 
 
 def create_engine(settings: Settings, *, timeout_s: float | None, **options: Any) -> AsyncEngine:

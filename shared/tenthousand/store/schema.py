@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-REVISION = "0003"
+REVISION = "0004"
 
 metadata = MetaData()
 
@@ -55,6 +55,9 @@ auditors = Table(
     Column("token_hash", LargeBinary, nullable=False, unique=True),
     Column("created_ms", BigInteger, nullable=False),
 )
+
+# The tables that were running when the database was restored. Their owners close them on sight.
+spoilt = Table("spoilt", metadata, Column("table_id", Text(collation="C"), primary_key=True))
 
 # Written by the scheduler. A trigger keeps a day's seed from being changed or removed.
 
@@ -112,6 +115,7 @@ games = Table(
     Column("used_hints", Boolean),
     Index("games_by_code", "code"),
     Index("games_by_time", "opened_ms", "table_id"),
+    Index("games_live", "opened_ms", postgresql_where=text("finished_ms IS NULL")),
     Index("games_of_a_guest", "guests", postgresql_using="gin"),
     Index("games_ranked", "day", postgresql_where=text("won IS NOT NULL")),
 )

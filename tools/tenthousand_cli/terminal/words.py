@@ -13,6 +13,9 @@ _CLOSINGS = {
     "abandoned": "everyone had left",
     "idle": "nothing had happened for a long time",
     "revealed": "its day is over",
+    "paused": "it had been paused for a long time",
+    "operator": "the operator closed it",
+    "restored": "the server was restored from a backup",
 }
 _PLAYED_BY = {"fallback": " (the fallback plays)", "stand_in": " (the stand-in plays)"}
 
@@ -94,9 +97,13 @@ def tell(event: e.Event, table: View) -> Text | None:
         case e.GameEnded():
             return Text(result(table, event.winners), "bold green")
         case e.TableClosed():
-            return Text(
-                f"The table is closed: {_CLOSINGS.get(event.reason, printable(event.reason))}."
-            )
+            why = _CLOSINGS.get(event.reason, event.reason)
+            why += f" ({event.note})" if event.note else ""
+            return Text(printable(f"The table is closed: {why}."))
+        case e.TablePaused():
+            return Text(printable(f"The operator pauses the game ({event.reason})."), "yellow")
+        case e.TableResumed():
+            return Text(printable(f"The game goes on ({event.reason})."), "yellow")
     return None
 
 

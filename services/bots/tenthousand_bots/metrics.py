@@ -1,0 +1,10 @@
+from prometheus_client import Counter, Histogram
+
+from tenthousand.runtime.metrics import LATENCY_BUCKETS_S
+
+MOVE_SECONDS = Histogram(
+    "tenk_bot_move_seconds", "The time to choose a move", ["level"], buckets=LATENCY_BUCKETS_S
+)
+QUESTIONS = Counter(
+    "tenk_questions_total", "Hints, advice and reviews: answered, or shed", ["kind", "outcome"]
+)
