@@ -1,14 +1,16 @@
-"""The database, for commands that an operator runs beside the services."""
+"""The servers, for commands that an operator runs beside the services."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from pydantic import SecretStr
+from nats.aio.client import Client
 
+from tenthousand.bus.connection import connect
+from tenthousand.refusal import Refusal
 from tenthousand.runtime.fault import Fault
-from tenthousand.runtime.settings import Settings, read_settings
+from tenthousand.runtime.logs import configure_logs
 from tenthousand.store.database import Database, StoreFailed, open_database
-from tenthousand_cli.discovery import local_setting
+from tenthousand_cli.servers import operators_settings
 
 # These commands read whole tables.
 PATIENCE_S = 600
@@ -16,11 +18,23 @@ PATIENCE_S = 600
 
 @asynccontextmanager
 async def operators_database() -> AsyncIterator[Database]:
-    settings = read_settings()
-    if settings.database_url is None:
-        settings = Settings(database_url=SecretStr(local_setting("TENK_DATABASE_URL")))
+    settings = operators_settings("TENK_DATABASE_URL")
     try:
         async with open_database(settings, timeout_s=PATIENCE_S) as database:
             yield database
     except StoreFailed as failure:
         raise Fault(f"Postgres failed: {failure}") from None
+
+
+@asynccontextmanager
+async def operators_nats() -> AsyncIterator[Client]:
+    configure_logs("error")
+    try:
+        async with connect(operators_settings("TENK_NATS_URL"), "admin") as nats:
+            yield nats
+    except Refusal as refusal:
+        if refusal.code != "unavailable":
+            raise
+        raise Fault(
+            "The table's worker did not answer. See `tenk status`, and repeat this."
+        ) from None

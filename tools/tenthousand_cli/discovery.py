@@ -11,8 +11,6 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from tenthousand.runtime.fault import Fault
-
 DEFAULT_URL = "http://127.0.0.1:10000"
 
 
@@ -44,15 +42,14 @@ def local_url() -> str:
     return latest[1] if latest else DEFAULT_URL
 
 
-def local_setting(wanted: str) -> str:
-    """A setting of the running stack that started last, for a command that was not given it."""
+def local_stack() -> tuple[Path, dict[str, str]] | None:
+    """The data folder and the settings of the running stack that started last."""
     with suppress(OSError):
         if latest := _latest():
-            for line in (latest[0].with_suffix(".data") / "env").read_text().splitlines():
-                name, _, value = line.partition("=")
-                if name == wanted:
-                    return value
-    raise Fault(f"No `tenk up` is running here. Start one, or set {wanted}.")
+            folder = latest[0].with_suffix(".data").readlink()
+            pairs = (line.partition("=") for line in (folder / "env").read_text().splitlines())
+            return folder, {name: value for name, _, value in pairs}
+    return None
 
 
 def _latest() -> tuple[Path, str] | None:

@@ -12,9 +12,9 @@ from cyclopts import App, Group, Parameter, validators
 from tenthousand.audit.findings import Unreadable
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.fault import Fault
-from tenthousand_cli.admin import admin
 from tenthousand_cli.audit.commands import audit
 from tenthousand_cli.bot_commands import arena, bot, solve
+from tenthousand_cli.operating.admin import admin
 from tenthousand_cli.terminal.commands import daily, play, review, watch
 
 app = App(
@@ -32,7 +32,9 @@ Port = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=65_535))]
 
 
 @app.command(group=RUNNING)
-def up(*, data: Path | None = None, port: Port = 10_000, lan: bool = False) -> None:
+def up(
+    *, data: Path | None = None, port: Port = 10_000, lan: bool = False, restored: bool = False
+) -> None:
     """Run everything on this machine, with its own Postgres and NATS. Ctrl-C stops it.
 
     Parameters
@@ -43,10 +45,12 @@ def up(*, data: Path | None = None, port: Port = 10_000, lan: bool = False) -> N
         The gateway's port.
     lan
         Open the gateway, and nothing else, to the local network.
+    restored
+        The data folder was put back from a copy: close the games that were running in it.
     """
     from tenthousand_cli.stack.up import run_stack
 
-    run_stack(data, port=port, lan=lan)
+    run_stack(data, port=port, lan=lan, restored=restored)
 
 
 @app.command(group=RUNNING)
@@ -59,6 +63,26 @@ async def migrate() -> None:
     configure_logs("error")
     await migrate_all(read_settings())
     print("The schema and the streams are up to date.")
+
+
+@app.command(group=RUNNING)
+async def status(*, watch: bool = False, json: bool = False) -> None:
+    """Say what is wrong with the service, if anything. Exit 1 unless it is healthy.
+
+    Parameters
+    ----------
+    watch
+        Keep it on the screen until Ctrl-C.
+    json
+        Print the report as JSON, on one line each time.
+    """
+    from tenthousand.runtime.logs import configure_logs
+    from tenthousand_cli.operating.status import show_status
+    from tenthousand_cli.servers import operators_settings
+
+    configure_logs("error")
+    settings = operators_settings("TENK_DATABASE_URL and TENK_NATS_URL")
+    sys.exit(0 if await show_status(settings, watch=watch, as_json=json) else 1)
 
 
 app.command(play, group=PLAYING)

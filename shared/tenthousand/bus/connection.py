@@ -42,12 +42,14 @@ class Link:
             "closed_cb": self._on_closed,
         }
 
-    async def establish(self, connecting: Awaitable[object]) -> None:
+    async def establish(
+        self, connecting: Awaitable[object], within_s: float = FIRST_CONNECT_S
+    ) -> None:
         try:
-            async with asyncio.timeout(FIRST_CONNECT_S):
+            async with asyncio.timeout(within_s):
                 await connecting
         except (TimeoutError, NatsError, ValueError) as error:
-            cause = self._last_error or error
+            cause = self._last_error or str(error) or "it does not answer"
             raise Fault(f"Cannot connect to NATS at TENK_NATS_URL: {cause}") from None
 
     async def watch(self) -> None:
@@ -70,9 +72,11 @@ class Link:
 
 
 @asynccontextmanager
-async def connect(settings: Settings, service: str) -> AsyncIterator[Client]:
+async def connect(
+    settings: Settings, service: str, *, connect_s: float = FIRST_CONNECT_S
+) -> AsyncIterator[Client]:
     link, nats = Link(service), Client()
-    await link.establish(nats.connect(settings.nats_servers(), **link.options()))
+    await link.establish(nats.connect(settings.nats_servers(), **link.options()), connect_s)
     try:
         async with background(link.watch()):
             yield nats

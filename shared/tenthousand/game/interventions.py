@@ -15,10 +15,14 @@ Action = Literal["pause", "resume", "close"]
 LONGEST_REASON = 200
 
 
-def intervene(state: State, action: Action, reason: str, *, now_ms: int, seed: bytes) -> Outcome:
+def check_reason(reason: str) -> None:
     kinds = {unicodedata.category(each) for each in reason}
     if not reason.strip() or len(reason) > LONGEST_REASON or kinds & {"Cc", "Cs", "Zl", "Zp"}:
         raise Refusal("invalid", f"A reason is one line of 1 to {LONGEST_REASON} characters.")
+
+
+def intervene(state: State, action: Action, reason: str, *, now_ms: int, seed: bytes) -> Outcome:
+    check_reason(reason)
     draft = Draft(state, now_ms=now_ms, seed=seed)
     match action, state.phase:
         case ("pause", "paused") | ("resume", "playing") | ("close", "closed"):

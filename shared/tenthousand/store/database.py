@@ -96,7 +96,11 @@ def create_engine(settings: Settings, *, timeout_s: float | None, **options: Any
 
 @asynccontextmanager
 async def open_database(
-    settings: Settings, *, pre_ping: bool = False, timeout_s: float = TIMEOUT_S
+    settings: Settings,
+    *,
+    pre_ping: bool = False,
+    timeout_s: float = TIMEOUT_S,
+    connect_s: float = FIRST_CONNECT_S,
 ) -> AsyncIterator[Database]:
     """`pre_ping` spends a round trip on each statement to hide a connection that died idle."""
     engine = create_engine(
@@ -109,7 +113,7 @@ async def open_database(
         pool_pre_ping=pre_ping,
     )
     try:
-        await await_postgres(engine)
+        await await_postgres(engine, connect_s)
         database = Database(engine)
         await _check_schema(database)
         yield database
@@ -117,9 +121,9 @@ async def open_database(
         await engine.dispose()
 
 
-async def await_postgres(engine: AsyncEngine) -> None:
+async def await_postgres(engine: AsyncEngine, within_s: float = FIRST_CONNECT_S) -> None:
     """A service may well start a moment before its database does."""
-    give_up_s = time.monotonic() + FIRST_CONNECT_S
+    give_up_s = time.monotonic() + within_s
     while True:
         try:
             async with engine.connect():

@@ -13,7 +13,6 @@ from functools import lru_cache
 import msgspec
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from pydantic import SecretStr
 
 from tenthousand.bus import subjects
 from tenthousand.bus.bots import ANSWER_MS, LABEL, LABEL_IN_WORDS, BotRefused, BotRequest
@@ -21,11 +20,11 @@ from tenthousand.bus.connection import connect, tell
 from tenthousand.game.identifiers import BOT_NAME, BOT_NAME_IN_WORDS
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.logs import configure_logs
-from tenthousand.runtime.settings import Settings, read_settings
+from tenthousand.runtime.settings import Settings
 from tenthousand.strategy.levels import LEVELS
-from tenthousand_cli.discovery import local_setting
 from tenthousand_cli.kit.function import BotFailed, BotFunction
 from tenthousand_cli.output import printable
+from tenthousand_cli.servers import operators_settings
 
 MOST_WAITING = 1_000
 
@@ -38,14 +37,7 @@ def run_bot(source: str, name: str, version: str | None) -> None:
     if version is not None and not re.match(LABEL, version):
         raise Fault(f"A bot's version is {LABEL_IN_WORDS}, and {version!r} is not.")
     configure_logs("error")
-    asyncio.run(_serve(BotFunction(source, version), name, _settings()))
-
-
-def _settings() -> Settings:
-    settings = read_settings()
-    if settings.nats_url is not None:
-        return settings
-    return Settings(nats_url=SecretStr(local_setting("TENK_NATS_URL")))
+    asyncio.run(_serve(BotFunction(source, version), name, operators_settings("TENK_NATS_URL")))
 
 
 async def _serve(function: BotFunction, name: str, settings: Settings) -> None:
@@ -53,6 +45,8 @@ async def _serve(function: BotFunction, name: str, settings: Settings) -> None:
         await nats.subscribe(subjects.bot_refused(name), cb=_report_refusal)
         await nats.subscribe(subjects.bot(name), queue=name, cb=_Thinker(function, nats).take)
         await nats.flush()
+        if "permissions violation" in str(nats.last_error).lower():
+            raise Fault(f"The user in TENK_NATS_URL may not play as {name}.")
         print(f"{name} is ready, as version {function.version}. Ctrl-C stops it.")
         print(f"To play it: tenk play --bots {name}", flush=True)
         await asyncio.Event().wait()

@@ -17,6 +17,7 @@ from tenthousand.runtime.ports import listen
 
 LOOPBACK = "127.0.0.1"
 LEFTOVERS_S = 15
+USERS_FILE = "users.conf"
 
 # Below the range that the kernel hands to outgoing connections, which could take a port at random.
 _PORTS = range(20_000, 32_000)
@@ -85,7 +86,7 @@ def free_port(*, preferred: int = 0, other_than: int = 0) -> int:
 def _refuse_a_strangers_folder(path: Path) -> None:
     """A first start must not write over files that it did not make."""
     if not (path / "servers.json").exists():
-        for name in ("env", "nats.conf", "nats", "postgres"):
+        for name in ("env", "nats.conf", USERS_FILE, "nats", "postgres"):
             if (path / name).exists():
                 raise Fault(f"{path} holds `{name}` but no servers.json. Choose another folder.")
 

@@ -1,12 +1,20 @@
 """A private NATS server with JetStream in the data folder."""
 
+import os
+import signal
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
+from tenthousand_cli.operating.nats_users import set_services_user
 from tenthousand_cli.stack.child import Child
-from tenthousand_cli.stack.folder import LOOPBACK, Folder, write_private
+from tenthousand_cli.stack.folder import LOOPBACK, USERS_FILE, Folder, write_private
 from tenthousand_cli.stack.programs import environment_for
 
 USER = "tenk"
+RELOAD_S = 5
 
 
 def nats_url(folder: Folder) -> str:
@@ -14,19 +22,45 @@ def nats_url(folder: Folder) -> str:
 
 
 def nats_server(folder: Folder, program: Path) -> Child:
-    # The password goes in a file, since any user can read a command line.
+    set_services_user(folder.path / USERS_FILE, nats_url(folder))
     config = folder.path / "nats.conf"
     write_private(
         config,
         f'listen: "{LOOPBACK}:{folder.access.nats_port}"\n'
-        f'authorization {{ user: "{USER}", password: "{folder.access.nats_password}" }}\n',
+        f'authorization {{ include "{USERS_FILE}" }}\n',
     )
     store = folder.path / "nats"
     store.mkdir(mode=0o700, exist_ok=True)
     return Child(
         "NATS",
-        [program, "--config", config, "--jetstream", "--store_dir", store],
+        [
+            program,
+            "--config",
+            config,
+            "--jetstream",
+            "--store_dir",
+            store,
+            "--pid",
+            folder.path / "nats.pid",
+        ],
         folder.log("nats"),
         environment_for(program),
         keep_fds=(folder.lock_fd,),
     )
+
+
+def reload_private_server(users: Path) -> bool:
+    """Have the `tenk up` that this file belongs to read it again. False if there is none."""
+    folder = users.absolute().parent
+    with suppress(OSError, ValueError, psutil.Error):
+        server = psutil.Process(int((folder / "nats.pid").read_text()))
+        if str(folder / "nats.conf") in server.cmdline():  # the pid may be another's by now
+            with (folder / "logs" / "nats.log").open("rb") as log:
+                log.seek(0, os.SEEK_END)
+                server.send_signal(signal.SIGHUP)
+                said, give_up_s = b"", time.monotonic() + RELOAD_S
+                while time.monotonic() < give_up_s:
+                    if b"Reloaded server configuration" in (said := said + log.read()):
+                        return True
+                    time.sleep(0.02)
+    return False

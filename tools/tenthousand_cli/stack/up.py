@@ -14,10 +14,13 @@ from platformdirs import user_data_path
 from pydantic import SecretStr
 
 from tenthousand.bus.connection import connect, is_ready
+from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.logs import configure_logs
 from tenthousand.runtime.ports import listen
 from tenthousand.runtime.settings import Settings, read_settings
+from tenthousand.store.database import open_database
+from tenthousand.store.restoring import spoil_live_tables
 from tenthousand_cli.discovery import announce
 from tenthousand_cli.migration import migrate_all
 from tenthousand_cli.stack.child import Child
@@ -31,14 +34,19 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _OPERATOR = "TENK_OPERATOR_TOKEN"
 
 
-def run_stack(data: Path | None, *, port: int, lan: bool) -> None:
+def run_stack(data: Path | None, *, port: int, lan: bool, restored: bool) -> None:
     configure_logs("error")
     read_settings()  # a bad setting is named here, and not by four services
     for number in STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, _stop)
     try:
-        _run(data or user_data_path("tenthousand"), "0.0.0.0" if lan else LOOPBACK, port)
+        _run(
+            data or user_data_path("tenthousand"),
+            "0.0.0.0" if lan else LOOPBACK,
+            port,
+            restored=restored,
+        )
     except KeyboardInterrupt:
         say("Stopped. The next start resumes every game.")
     except OSError as error:  # a full disk, or another user's files
@@ -51,7 +59,7 @@ def _stop(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def _run(data: Path, host: str, port: int) -> None:
+def _run(data: Path, host: str, port: int, *, restored: bool) -> None:
     url = f"http://{LOOPBACK}:{port}"
     others = None
     if host != LOOPBACK:
@@ -75,11 +83,19 @@ def _run(data: Path, host: str, port: int) -> None:
                 database_url=SecretStr(servers.database_url), nats_url=SecretStr(servers.nats_url)
             )
             asyncio.run(migrate_all(settings))
+            if restored:
+                asyncio.run(_spoil(settings))
             with _services(folder, variables) as services, announce(url, port, folder.path):
                 children = [*servers.children, *services]
                 asyncio.run(_until_playable(children, settings, url))
                 _welcome(folder, url, others)
                 supervise(children)
+
+
+async def _spoil(settings: Settings) -> None:
+    async with open_database(settings) as database:
+        count = await spoil_live_tables(database, system_clock())
+    say(f"Tables that were running in the copy, and now close: {count:,}")
 
 
 @contextmanager
@@ -89,10 +105,10 @@ def _services(folder: Folder, variables: dict[str, str]) -> Iterator[Sequence[Ch
             f"The {name} service",
             [sys.executable, "-m", "tenthousand_cli", name],
             folder.log(name),
-            {**os.environ, **variables},
+            {**os.environ, **variables, **_metrics_port(place)},
             keep_fds=(folder.lock_fd,),
         )
-        for name in SERVICES
+        for place, name in enumerate(SERVICES)
     ]
     try:
         for service in services:
@@ -105,6 +121,11 @@ def _services(folder: Folder, variables: dict[str, str]) -> Iterator[Sequence[Ch
                 service.ask_to_stop()
             for service in group:
                 service.await_exit()
+
+
+def _metrics_port(place: int) -> dict[str, str]:
+    first = read_settings().metrics_port
+    return {} if first is None else {"TENK_METRICS_PORT": str(first + place)}
 
 
 async def _until_playable(children: Sequence[Child], settings: Settings, url: str) -> None:

@@ -118,6 +118,8 @@ def _whose_turn(seat: PlayerSeat) -> Text:
         line.append(f"FARKLE for {seat.farkle[0]}!  ", "bold red")
     if turn is None:
         return line.append(result(table, table.winners) if table.winners else "", "bold green")
+    if table.phase == "paused":
+        return line.append("The operator has paused this game.", "bold")
     if table.waiting and table.closes_at is not None:
         left_s = seat.seconds_until(table.closes_at)
         return line.append(f"Everyone is away. The table closes in {left_s} s.", "bold")

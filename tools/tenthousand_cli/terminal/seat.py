@@ -67,7 +67,8 @@ class PlayerSeat:
     @property
     def my_turn(self) -> TurnView | None:
         turn = self.table.turn
-        return turn if turn and turn.seat == self.number and not self.stood_in_for else None
+        in_play = self.table.phase == "playing" and not self.stood_in_for
+        return turn if turn and turn.seat == self.number and in_play else None
 
     @property
     def idle_player(self) -> int | None:

@@ -1,0 +1,115 @@
+"""What a reader's and an outside bot's NATS users can and cannot do."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import nats
+import pytest
+
+from tenthousand.bus.subjects import partition_of
+from tests.support.logs import of_type
+from tests.support.players import QUICK, sensible_move
+from tests.support.up import one_line_complaint, tenk
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.local_programs
+
+
+async def admin(up, *words):
+    return await asyncio.to_thread(tenk, up.home, "admin", *words)
+
+
+@asynccontextmanager
+async def issued(up, role, name):
+    done = await admin(up, role, "add", name, "--json")
+    assert (done.returncode, done.stderr) == (0, "")
+    given, complaints = json.loads(done.stdout), []
+    assert given["password"] not in (up.data / "users.conf").read_text()
+
+    async def complain(error):
+        complaints.append(str(error).lower())
+
+    client = await nats.connect(
+        given["url"], inbox_prefix=given["inbox_prefix"], error_cb=complain, allow_reconnect=False
+    )
+    try:
+        yield client, complaints
+    finally:
+        await client.close()
+
+
+async def assert_refused(client, complaints, *, hearing, saying):
+    for subject in hearing:
+        await client.subscribe(subject)
+    for subject in saying:
+        await client.publish(subject, b"{}")
+    expected = [f'subscription to "{each}"' for each in hearing]
+    expected += [f'publish to "{each}"' for each in saying]
+    await until(lambda: len(complaints) >= len(expected))
+    assert [each for each in expected if each.lower() not in " ".join(complaints)] == []
+
+
+async def test_a_reader_can_only_consume_events_and_daily_news(up, up_api):
+    table = await up_api.game()
+    async with issued(up, "reader", "stats") as (reader, complaints):
+        jetstream = reader.jetstream()
+        pulled = await jetstream.pull_subscribe("tenk.events.>", "stats", stream="TENK_EVENTS")
+        (first,) = await pulled.fetch(1, timeout=20)
+        await first.ack_sync()
+        assert json.loads(first.data) == (await table.log())[0]
+        news = await jetstream.subscribe("tenk.daily.>", stream="TENK_DAILY", ordered_consumer=True)
+        assert (await news.next_msg(timeout=20)).subject == "tenk.daily.opened"
+        assert complaints == []
+
+        private = ["tenk_private.events.>", "tenk_private.updates.*", "_INBOX_tenk.>"]
+        await assert_refused(
+            reader,
+            complaints,
+            hearing=[">", "tenk.bots.careful", "_INBOX.>", *private],
+            saying=[
+                *(f"tenk.events.{table.id}.banked", "tenk.daily.revealed"),
+                f"tenk_private.tables.{partition_of(table.id)}",
+                *("$JS.API.CONSUMER.CREATE.TENK_SEALED", "$JS.API.STREAM.MSG.GET.TENK_SEALED"),
+                *("$JS.API.STREAM.PURGE.TENK_EVENTS", "$JS.API.STREAM.DELETE.TENK_EVENTS"),
+                "$JS.API.STREAM.CREATE.MINE",
+            ],
+        )
+        assert (await admin(up, "reader", "list")).stdout == "stats\n"
+        assert (await admin(up, "reader", "revoke", "stats")).returncode == 0
+        await until(lambda: reader.is_closed)
+
+
+async def test_an_outside_bot_can_only_answer_its_own_requests(up, up_api):
+    async with issued(up, "bot", "careful") as (bot, complaints):
+
+        async def answer(request):
+            move = sensible_move(json.loads(request.data)["table"])
+            await request.respond(json.dumps(move).encode())
+
+        await bot.subscribe("tenk.bots.careful", queue="careful", cb=answer)
+        await bot.subscribe("tenk.bots.careful.refused")
+        table = await up_api.game(1, preset="solo", bots=["careful"], rules=QUICK)
+        await table.finish()
+        assert {roll["by"] for roll in of_type(await table.log(), "rolled")} == {"person", "bot"}
+        assert complaints == []
+
+        await assert_refused(
+            bot,
+            complaints,
+            hearing=["tenk.bots.other", "tenk.bots.*", "tenk_private.bots.medium", "tenk.events.>"],
+            saying=[
+                *("tenk.bots.other", "tenk.bots.careful.refused", "_INBOX_tenk.tables.x"),
+                *(f"tenk_private.tables.{partition_of(table.id)}", "$JS.API.STREAM.LIST"),
+            ],
+        )
+    for name, cause in (("careful", "Revoke it"), ("hard", "built-in"), ("a.>", "lower-case")):
+        assert cause in one_line_complaint(await admin(up, "bot", "add", name))
+
+    url = (await admin(up, "bot", "add", "second")).stdout.strip()
+    await up.stop()
+    await up.start()
+    words = ("bot", Path(__file__).parents[2] / "docs/examples/careful_bot.py:move", "--name=other")
+    posing = await asyncio.to_thread(tenk, up.home, *words, TENK_NATS_URL=url)
+    assert "may not play as other" in one_line_complaint(posing)

@@ -1,0 +1,1 @@
+"""`tenk status` and `tenk admin`."""

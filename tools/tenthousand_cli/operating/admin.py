@@ -1,0 +1,202 @@
+"""The subcommands of `tenk admin`. Each imports what it needs."""
+
+import sys
+from typing import Literal
+
+from cyclopts import App
+
+from tenthousand.runtime.fault import Fault
+from tenthousand_cli.options import Count
+
+admin = App(name="admin", help="Operate, at TENK_DATABASE_URL or the `tenk up` on this machine.")
+auditor = admin.command(App(name="auditor", help="Issue and revoke read-only tokens."))
+
+
+Phase = Literal["lobby", "briefing", "playing", "paused", "ended", "closed"]
+
+
+@admin.command(name="list")
+async def list_tables(
+    *, phase: Phase | None = None, stuck: bool = False, limit: Count = 50, json: bool = False
+) -> None:
+    """List the live tables, newest first.
+
+    Parameters
+    ----------
+    phase
+        Only those in this phase, which may be a finished one.
+    stuck
+        Only those that nothing is moving on.
+    limit
+        The most to show.
+    json
+        Print the list as JSON.
+    """
+    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.operating import tables
+
+    async with operators_database() as database:
+        await tables.list_tables(database, phase=phase, stuck=stuck, limit=limit, as_json=json)
+
+
+@admin.command
+async def show(table: str, /, *, json: bool = False) -> None:
+    """Show a table, by its id or code: its seats, guests, owner and last events."""
+    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.operating import tables
+
+    async with operators_database() as database:
+        await tables.show_table(database, table, as_json=json)
+
+
+def _add_intervention(action: Literal["pause", "resume", "close"], summary: str) -> None:
+    async def intervene(table: str, /, *, reason: str) -> None:
+        from tenthousand_cli.database import operators_database
+        from tenthousand_cli.operating import tables
+
+        async with operators_database() as database:
+            await tables.intervene(database, table, action, reason)
+
+    intervene.__doc__ = f"""{summary}
+
+    Parameters
+    ----------
+    table
+        Its id or code.
+    reason
+        One line. The players see it, and it stays in the log for good.
+    """
+    admin.command(intervene, name=action)
+
+
+_add_intervention("pause", "Stop a game's moves and its clock.")
+_add_intervention("resume", "Let a paused game go on, with a whole turn on its clock.")
+_add_intervention("close", "End a table with no winner, and reveal its seed.")
+
+
+@admin.command
+async def erase(guest: str, /) -> None:
+    """Erase a guest's name everywhere. They keep their seats, and may choose another.
+
+    Parameters
+    ----------
+    guest
+        Their id, as `tenk admin show` gives it.
+    """
+    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.operating import tables
+
+    async with operators_database() as database:
+        await tables.erase_name(database, guest)
+
+
+@admin.command
+async def restored() -> None:
+    """After a restore that may have lost events, close every table that was running.
+
+    Players may have seen those tables' next dice. Run it before the services start.
+    """
+    from tenthousand.runtime.clock import system_clock
+    from tenthousand.store.restoring import spoil_live_tables
+    from tenthousand_cli.database import operators_database
+
+    async with operators_database() as database:
+        count = await spoil_live_tables(database, system_clock())
+    print(f"Tables that will close before any other move: {count:,}")
+
+
+@admin.command
+def nats_users() -> None:
+    """Put the user of TENK_NATS_URL in the file at TENK_NATS_USERS_PATH, made if need be."""
+    from tenthousand_cli.operating import credentials
+
+    credentials.set_services_user()
+
+
+def _add_role(role: Literal["bot", "reader"], summary: str) -> None:
+    commands = admin.command(App(name=role, help=summary))
+
+    @commands.command
+    def add(name: str, /, *, json: bool = False) -> None:
+        """Print a new NATS URL. Its password is not stored, and cannot be shown again."""
+        from tenthousand_cli.operating import credentials
+
+        credentials.issue(role, name, as_json=json)
+
+    @commands.command
+    def revoke(name: str, /) -> None:
+        """End a password, and the connections that use it."""
+        from tenthousand_cli.operating import credentials
+
+        credentials.revoke(role, name)
+
+    @commands.command(name="list")
+    def list_users(*, json: bool = False) -> None:
+        """Show who has a password."""
+        from tenthousand_cli.operating import credentials
+
+        credentials.list_users(role, as_json=json)
+
+
+_add_role("bot", "Issue and revoke NATS users that can only answer for one outside bot.")
+_add_role("reader", "Issue and revoke NATS users that can only read events and daily news.")
+
+
+@admin.command
+async def rebuild(*, json: bool = False) -> None:
+    """Make the lists, rankings, codes and wake-ups agree with the logs. The services can run on.
+
+    Parameters
+    ----------
+    json
+        Print the report as JSON.
+    """
+    from tenthousand_cli.audit import stored
+    from tenthousand_cli.database import operators_database
+
+    async with operators_database() as database:
+        status = await stored.rebuild(database, as_json=json)
+    sys.exit(status)
+
+
+@auditor.command
+async def add(name: str, /) -> None:
+    """Print a new auditor's token. It is not stored, and cannot be shown again.
+
+    Parameters
+    ----------
+    name
+        Whom it is for, so that it can be revoked.
+    """
+    from tenthousand.runtime.clock import system_clock
+    from tenthousand.store.auditors import add_auditor
+    from tenthousand_cli.database import operators_database
+
+    async with operators_database() as database:
+        print(await add_auditor(database, name, system_clock()))
+
+
+@auditor.command
+async def revoke(name: str, /) -> None:
+    """End an auditor's token at once."""
+    from tenthousand.store.auditors import revoke_auditor
+    from tenthousand_cli.database import operators_database
+
+    async with operators_database() as database:
+        if not await revoke_auditor(database, name):
+            raise Fault(f"There is no auditor {name!r}.")
+
+
+@auditor.command(name="list")
+async def list_auditors(*, json: bool = False) -> None:
+    """Show who has a token, and since when."""
+    from tenthousand.store.auditors import every_auditor
+    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.output import print_json
+
+    async with operators_database() as database:
+        auditors = await every_auditor(database)
+    if json:
+        print_json(auditors)
+    else:
+        print("\n".join(f"{each.since}  {each.name}" for each in auditors) or "There are none.")

@@ -1,0 +1,60 @@
+"""`tenk admin bot` and `reader`: change the users file, and see a `tenk up` take the change in."""
+
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from tenthousand.runtime.fault import Fault
+from tenthousand_cli.operating import nats_users
+from tenthousand_cli.operating.nats_users import Role
+from tenthousand_cli.output import print_json
+from tenthousand_cli.servers import operators_settings
+from tenthousand_cli.stack.nats import reload_private_server
+
+
+def users_path() -> Path:
+    path = operators_settings("TENK_NATS_USERS_PATH").nats_users_path
+    if path is None:
+        raise Fault("Set TENK_NATS_USERS_PATH to the file that your NATS servers take users from.")
+    return path
+
+
+def issue(role: Role, name: str, *, as_json: bool) -> None:
+    path, servers = users_path(), operators_settings("TENK_NATS_URL").nats_servers()
+    password = nats_users.add_user(path, role, name)
+    user, inbox = nats_users.user_name(role, name), nats_users.inbox_prefix(role, name)
+    url = ",".join(
+        f"{server.scheme}://{user}:{password}@{server.netloc.rpartition('@')[2]}"
+        for server in map(urlsplit, servers)
+    )
+    _take_effect(path)
+    if as_json:
+        print_json({"url": url, "user": user, "password": password, "inbox_prefix": inbox})
+        return
+    print(url)
+    if role == "reader":
+        print(f"Its client must use the inbox prefix {inbox}", file=sys.stderr)
+
+
+def revoke(role: Role, name: str) -> None:
+    nats_users.revoke_user(path := users_path(), role, name)
+    _take_effect(path)
+
+
+def set_services_user() -> None:
+    url = operators_settings("TENK_NATS_URL").nats_servers()[0]
+    nats_users.set_services_user(path := users_path(), url)
+    _take_effect(path)
+
+
+def list_users(role: Role, *, as_json: bool) -> None:
+    names = nats_users.every_user(users_path(), role)
+    if as_json:
+        print_json(names)
+    else:
+        print("\n".join(names) or "There are none.")
+
+
+def _take_effect(path: Path) -> None:
+    if not reload_private_server(path):
+        print(f"This counts once each NATS server has {path} and is reloaded.", file=sys.stderr)

@@ -1,0 +1,50 @@
+"""Show `tenk status`, once or for as long as it is watched."""
+
+import asyncio
+import sys
+from contextlib import nullcontext
+from datetime import UTC, datetime
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from tenthousand.runtime.settings import Settings
+from tenthousand_cli.operating.checks import Status, read_status
+from tenthousand_cli.output import print_json, printable
+
+WATCH_S = 1
+
+
+async def show_status(settings: Settings, *, watch: bool, as_json: bool) -> bool:
+    """Whether it is healthy."""
+    console = Console(highlight=False)
+    in_place = watch and console.is_terminal and not as_json
+    with Live(console=console, auto_refresh=False) if in_place else nullcontext() as live:
+        while True:
+            status = await read_status(settings)
+            if as_json:
+                print_json(status)
+            elif live is not None:
+                live.update(_drawn(status), refresh=True)
+            else:
+                console.print(_drawn(status))
+            if not watch:
+                return status.healthy
+            sys.stdout.flush()
+            await asyncio.sleep(WATCH_S)
+
+
+def _drawn(status: Status) -> Group:
+    rows = Table.grid(padding=(0, 2))
+    for check in status.checks:
+        mark = Text("ok", "green") if check.ok else Text("WRONG", "bold red")
+        rows.add_row(mark, _in_words(check.name), Text(printable(check.detail)))
+    wrong = ", ".join(_in_words(check.name) for check in status.checks if not check.ok)
+    verdict = Text(f"Not healthy: {wrong}", "bold red") if wrong else Text("Healthy", "bold green")
+    return Group(verdict.append(f"  ({datetime.now(UTC):%H:%M:%S} UTC)", "not bold dim"), rows)
+
+
+def _in_words(name: str) -> str:
+    return "NATS" if name == "nats" else name.replace("_", " ").capitalize()
