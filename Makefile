@@ -7,7 +7,7 @@ WEB := services/gateway/tenthousand_gateway/web
 WORKBENCH := PYTHONPATH=tools $(BIN)/python -m workbench
 SHIPPED := shared/tenthousand/solved
 
-.PHONY: run play test lint format setup packages pins solved figures
+.PHONY: run play test lint format setup packages pins solved figures faults
 
 run: setup
 	@exec $(BIN)/tenk up $(ARGS)
@@ -20,6 +20,9 @@ test: packages
 	@$(BIN)/python -m tenthousand_cli.stack.install || true
 	@$(WORKBENCH) get || true
 	$(BIN)/pytest $(ARGS)
+
+faults: setup
+	$(BIN)/python -m tests.faults.run $(ARGS)
 
 lint: packages
 	$(BIN)/ruff check .

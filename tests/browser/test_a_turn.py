@@ -95,8 +95,9 @@ async def test_each_step_of_a_bot_is_shown_and_its_farkle_can_be_read(room, api,
 async def test_the_countdown_starts_at_15_s_whatever_the_phones_clock(room, api, wrong_by_ms):
     table = await api.game(1, preset="solo", bots=["easy"], rules={"turn_seconds": 600})
     phone = await room.device(guest=table.guests[0])
-    await phone.page.clock.install(time=(room.stack.clock() + wrong_by_ms) / 1000)
-    await phone.page.clock.pause_at((room.stack.clock() + wrong_by_ms + 60_000) / 1000)
+    phones_s = (room.stack.clock() + wrong_by_ms) / 1000
+    await phone.page.clock.install(time=phones_s - 60)
+    await phone.page.clock.pause_at(phones_s)
     views = []
     phone.page.on("websocket", lambda socket: socket.on("framereceived", lambda f: views.append(f)))
     await phone.visit(f"/table/{table.id}")
@@ -137,7 +138,10 @@ async def test_with_motion_denied_holding_and_the_button_both_throw(room, api, t
     assert await phone.next_move() == {"dice": [1, 2, 2, 3, 4, 6]}
     assert await phone.page.evaluate("answer") == "denied"
     await phone.choose(0)
-    await hold_and_let_go(phone.page.locator(".felt-top"))
+    await hold_and_let_go(phone.page.locator(".stake"))
+    await expect(phone.page.locator("dice-tray[data-shaking]")).to_have_count(0)
+    assert len([frame for frame in phone.sent if frame["type"] == "roll"]) == 1, "a resting thumb"
+    await hold_and_let_go(phone.control("Roll"))
     assert await phone.next_move() == {"dice": [5, 2, 3, 4, 4]}
     await phone.choose(0)
     assert await phone.roll() == [1, 3, 4, 6]
@@ -162,6 +166,43 @@ async def test_dice_fly_as_thrown_land_on_the_servers_faces_and_tell_it_nothing(
     assert await laptop.page.evaluate(PIPS_FACING_THE_PLAYER) == [1, 2, 3, 4, 5, 6]
     (roll,) = [frame for frame in laptop.sent if frame["type"] == "roll"]
     assert roll.keys() == {"type", "id", "decision", "keep"}
+
+
+async def test_shaking_the_phone_throws_and_escape_puts_the_dice_down(room, api, throws):
+    device = await room.at(await api.game(rules=NO_CLOCK), kind=LAPTOP)
+    await device.roll()
+    await device.choose(0)
+    mouse, rolls = device.page.mouse, lambda: [f for f in device.sent if f["type"] == "roll"]
+    await device.control("Roll").hover()
+    await mouse.down()
+    await device.page.keyboard.press("Escape")
+    await mouse.up()
+    await expect(device.page.locator("dice-tray[data-shaking]")).to_have_count(0)
+    assert len(rolls()) == 1
+
+    await device.page.locator(".stake").hover()
+    await mouse.down()
+    for x in (20, -20, 20, -20):
+        jolt = "(x) => dispatchEvent(Object.assign(new Event('devicemotion'), {acceleration: {x}}))"
+        await device.page.evaluate(jolt, x)
+    await mouse.up()
+    await expect(device.dice).to_have_count(5)
+
+
+async def test_the_die_that_was_chosen_is_the_one_kept_and_the_focus_stays(room, api, throws):
+    throws("5 2 3 4 4 5", "1 1 2 3 4")
+    laptop = await room.at(await api.game(rules={**NO_CLOCK, "opening": 0}), kind=LAPTOP)
+    await laptop.roll()
+    await laptop.tab_to("Die 6")
+    for key in ("6", "Space"):
+        await laptop.page.keyboard.press(key)
+    await laptop.next_move()
+    await expect(laptop.dice.first).to_be_focused()
+    await laptop.page.evaluate(WATCH_THE_FELT.replace("die.dataset.face", "die.textContent[4]"))
+    for key in ("2", "b"):
+        await laptop.page.keyboard.press(key)
+    await laptop.is_on("Bo\N{RIGHT SINGLE QUOTATION MARK}s turn")
+    assert "1 2 3 4 5|2|+150" in [step["what"] for step in await laptop.page.evaluate("seen")]
 
 
 async def test_reduced_motion_stills_the_dice(room, api, throws):
@@ -229,6 +270,8 @@ async def test_the_final_round_warns_of_a_losing_bank_and_a_tie_is_shared(room, 
     await bo.next_move()
     await bo.roll()
     await bo.choose(*range(6))
+    await bo.is_on("Your last turn")
+    await expect(bo.advice).to_contain_text("You need 500 more to draw level.")
     await bo.press("Bank")
     await bo.sees("You would end on 1,500, which is 500 short of 2,000.")
     await bo.press("Keep playing")
@@ -282,6 +325,7 @@ async def test_keys_can_be_changed_and_the_device_remembers(room, api, throws):
     await keys.press("b")
     await laptop.sees("Tap the dice")
     await keys.press("1")
+    await expect(laptop.chosen).to_have_count(0)
     await keys.press("Shift+Q")
     await expect(laptop.chosen).to_have_count(1)
     await laptop.press("Settings")

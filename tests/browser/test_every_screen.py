@@ -87,6 +87,19 @@ async def test_six_seats_play_with_no_barrier_and_no_scrolling(room, api, throws
     await fits("table-rules")
 
 
+async def test_six_big_totals_fit_a_phone(room, api, throws):
+    throws(*["1 1 1 1 1 1"] * 12)
+    table = await api.game(3, bots=["easy"] * 3, rules={"target": 20_000, "turn_seconds": 0})
+    await table.play_until(lambda view: view["seats"][4]["total"] > 10_000)
+    phone = await room.at(table)
+    await inspect(phone, "phone", "totals")
+    cut = (
+        "(parts) => parts.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.innerText)"
+    )
+    assert await phone.page.locator(".total").evaluate_all(cut) == []
+    assert await phone.overflow() == (0, 0)
+
+
 @pytest.mark.parametrize("look", LOOKS)
 async def test_the_screens_after_a_game_have_no_barrier(room, api, look):
     kind, scheme = LOOKS[look]

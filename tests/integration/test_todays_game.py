@@ -1,6 +1,7 @@
 import asyncio
 import hashlib
 import json
+import time
 
 import asyncpg
 import pytest
@@ -17,8 +18,8 @@ HOUR, DAY = 3600, 86_400
 FIRST, SECOND, THIRD = "2031-03-01", "2031-03-02", "2031-03-03"
 
 
-def jump_to(stack, time):
-    stack.skip((to_ms(f"{time}Z") - stack.clock()) / 1000)
+def jump_to(stack, moment):
+    stack.skip((to_ms(f"{moment}Z") - stack.clock()) / 1000)
 
 
 @pytest.fixture
@@ -312,3 +313,21 @@ async def test_a_streak_counts_days_finished_in_a_row(api, stack):
     stack.skip(DAY)
     history = ok(await ana.ask("GET", "/v1/guests/me/daily"))
     assert (history["streak"], history["longest_streak"]) == (0, 2)
+
+
+async def test_time_zones_and_a_restart_at_noon_leave_one_day_and_the_same_dice(api, stack):
+    seen = []
+    try:
+        for zone in ("<+13>-13", "<-08>8"):
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setenv("TZ", zone)
+                time.tzset()
+                await stack.stop()
+                await stack.start()
+                table = await begin(await api.guest())
+                view = await table.with_dice_on_show()
+                seen.append((view["day"], view["commitment"], view["turn"]["dice"]))
+    finally:
+        time.tzset()
+    assert seen[0] == seen[1]
+    assert seen[0][0] == FIRST

@@ -1,5 +1,6 @@
 """`tenk up`, as real processes."""
 
+import json
 import signal
 import socket
 import stat
@@ -13,7 +14,7 @@ import pytest
 
 from tenthousand_cli.stack.folder import free_port
 from tests.support.logs import assert_finished_and_fair
-from tests.support.players import QUICK
+from tests.support.players import QUICK, sensible_move
 from tests.support.readers import stream_consumer
 from tests.support.up import alive, one_line_complaint, tenk
 from tests.support.waiting import until
@@ -132,3 +133,23 @@ def test_files_that_the_stack_did_not_make_are_not_written_over(tmp_path):
     done = tenk(tmp_path, "up", "--port", free_port(), "--data", tmp_path)
     assert "holds `env`" in one_line_complaint(done)
     assert (tmp_path / "env").read_text() == "mine"
+
+
+async def test_nats_restarting_just_after_a_bank_loses_nothing_and_restarts_no_service(up, up_api):
+    table = await up_api.game(1, preset="solo", bots=["easy"], rules={"opening": 0})
+    services = {name: up.child(name).pid for name in ("gateway", "tables", "bots", "scheduler")}
+    async with up_api.socket(table.id, after=0) as socket:
+        view = await table.play_until(lambda view: sensible_move(view)["type"] == "bank")
+        _, banked, *_ = (await table.guests[0].do(table.id, **sensible_move(view)))["events"]
+        up.child("nats-server").kill()
+        await socket.receive_until(
+            lambda view: view["seq"] > banked["seq"] + 1 and view["turn"]["seat"] == 0
+        )
+    assert banked in socket.events
+
+    bus = await nats.connect(up.settings["TENK_NATS_URL"])
+    kept = await bus.jetstream().subscribe(f"tenk.events.{table.id}.banked", ordered_consumer=True)
+    while json.loads((await kept.next_msg(timeout=30)).data) != banked:
+        pass
+    await bus.close()
+    assert {name: up.child(name).pid for name in services} == services

@@ -7,6 +7,7 @@ import pytest
 
 from tenthousand.game.commands import Bank, Join, Ready, Roll, Start
 from tenthousand.game.decide import bot_move, decide, time_up
+from tenthousand.game.interventions import intervene
 from tenthousand.game.opening import Setting, open_briefing, open_lobby
 from tenthousand.game.view import view_of
 from tenthousand.refusal import Refusal
@@ -98,6 +99,11 @@ class Game:
     def wait(self, seconds):
         self.now_ms += round(seconds * 1000)
         return self._apply(time_up(self.state, now_ms=self.now_ms, seed=self.seed))
+
+    def intervene(self, action, reason="A test"):
+        return self._apply(
+            intervene(self.state, action, reason, now_ms=self.now_ms, seed=self.seed)
+        )
 
     @contextmanager
     def refusing(self, code):

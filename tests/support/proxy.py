@@ -14,6 +14,8 @@ class Proxy:
         self.turned_away = 0
         # Cut the link just after the next message to the server that holds these bytes.
         self.cut_after = None
+        # Or just before it.
+        self.cut_before = None
 
     async def __aenter__(self):
         self._server = await asyncio.start_server(self._join, "127.0.0.1", 0)
@@ -38,9 +40,13 @@ class Proxy:
 
     async def _join(self, from_client, to_client):
         self._tasks.add(asyncio.current_task())
-        from_server, to_server = await asyncio.open_connection(
-            self._target.hostname, self._target.port
-        )
+        try:
+            from_server, to_server = await asyncio.open_connection(
+                self._target.hostname, self._target.port
+            )
+        except OSError:
+            to_client.close()
+            return
         self._writers |= {to_client, to_server}
         if self.down:
             self.turned_away += 1
@@ -53,6 +59,10 @@ class Proxy:
     async def _pump(self, reader, writer, back=None):
         with suppress(OSError):
             while (data := await reader.read(65536)) and not writer.is_closing():
+                if back and self.cut_before and self.cut_before in data:
+                    self.cut_before = None
+                    back.close()
+                    break
                 writer.write(data)
                 if back and self.cut_after and self.cut_after in data:
                     self.cut_after = None

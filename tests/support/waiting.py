@@ -5,9 +5,9 @@ import time
 PATIENCE_S = 30
 
 
-async def until(condition):
+async def until(condition, patience_s=PATIENCE_S):
     """Wait for a plain or async function to give something true, and give that."""
-    give_up_s = time.monotonic() + PATIENCE_S
+    give_up_s = time.monotonic() + patience_s
     while True:
         result = condition()
         if inspect.isawaitable(result):

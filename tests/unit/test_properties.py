@@ -54,9 +54,13 @@ def play_at_random(game):
         view = game.view
         if (turn := view.turn) is None:
             return
-        yield view
+        if view.phase != "paused":
+            yield view
         away = [seat.guest for seat in view.seats if seat.stand_in]
-        if away and (view.waiting or chance.random() < 0.1):
+        if view.phase == "paused" or chance.random() < 0.01:
+            game.wait(chance.uniform(0, 700) if view.phase == "paused" else 0)
+            game.intervene("resume" if view.phase == "paused" else "pause")
+        elif away and (view.waiting or chance.random() < 0.1):
             game.send(chance.choice(away), c.Join())
         elif bot := game.state.bot_to_move:
             game.move(move_of(EVERY_LEVEL[bot], view))

@@ -44,7 +44,8 @@ async def _serve(function: BotFunction, name: str, settings: Settings) -> None:
     async with connect(settings, "bot") as nats:
         await nats.subscribe(subjects.bot_refused(name), cb=_report_refusal)
         await nats.subscribe(subjects.bot(name), queue=name, cb=_Thinker(function, nats).take)
-        await nats.flush()
+        for _ in range(2):  # the first ping can overtake the subscriptions
+            await nats.flush()
         if "permissions violation" in str(nats.last_error).lower():
             raise Fault(f"The user in TENK_NATS_URL may not play as {name}.")
         print(f"{name} is ready, as version {function.version}. Ctrl-C stops it.")

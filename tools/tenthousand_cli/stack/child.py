@@ -57,6 +57,10 @@ class Child:
     def running(self) -> bool:
         return self._process is not None and self._process.poll() is None
 
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process is not None and self.running else None
+
     def run(self) -> None:
         """Start it and wait for it to succeed."""
         self.start()

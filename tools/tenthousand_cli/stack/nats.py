@@ -1,5 +1,6 @@
 """A private NATS server with JetStream in the data folder."""
 
+import json
 import os
 import signal
 import time
@@ -23,26 +24,19 @@ def nats_url(folder: Folder) -> str:
 
 def nats_server(folder: Folder, program: Path) -> Child:
     set_services_user(folder.path / USERS_FILE, nats_url(folder))
-    config = folder.path / "nats.conf"
+    config, store = folder.path / "nats.conf", folder.path / "nats"
+    store.mkdir(mode=0o700, exist_ok=True)
+    # Not as flags: a reload would turn off a JetStream that the file does not name.
     write_private(
         config,
         f'listen: "{LOOPBACK}:{folder.access.nats_port}"\n'
+        f"pid_file: {_quoted(folder.path / 'nats.pid')}\n"
+        f"jetstream {{ store_dir: {_quoted(store)} }}\n"
         f'authorization {{ include "{USERS_FILE}" }}\n',
     )
-    store = folder.path / "nats"
-    store.mkdir(mode=0o700, exist_ok=True)
     return Child(
         "NATS",
-        [
-            program,
-            "--config",
-            config,
-            "--jetstream",
-            "--store_dir",
-            store,
-            "--pid",
-            folder.path / "nats.pid",
-        ],
+        [program, "--config", config],
         folder.log("nats"),
         environment_for(program),
         keep_fds=(folder.lock_fd,),
@@ -64,3 +58,7 @@ def reload_private_server(users: Path) -> bool:
                         return True
                     time.sleep(0.02)
     return False
+
+
+def _quoted(path: Path) -> str:
+    return json.dumps(str(path), ensure_ascii=False)

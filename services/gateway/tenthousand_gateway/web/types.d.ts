@@ -82,6 +82,7 @@ declare global {
     winners: number[] | null;
     rematch: string | null;
     waiting: boolean;
+    closes_at: string | null;
     closed_as: string | null;
   }
 
@@ -105,7 +106,11 @@ declare global {
     | { type: "hint_given" | "stand_in_started" | "stand_in_ended"; seat: number }
     | { type: "final_round_started"; seat: number; to_beat: number }
     | { type: "game_ended"; winners: number[]; seed: string | null }
-    | { type: "table_closed"; seed: string | null }
+    | { type: "table_closed"; seed: string | null; note?: string }
+    | { type: "table_paused"; reason: string }
+    | { type: "table_resumed"; reason: string }
+    | { type: "seat_left"; seat: number; reason: string }
+    | { type: "seat_taken"; seat: number; guest: string | null }
   );
 
   type Command = { type: string } & Record<string, unknown>;
@@ -179,6 +184,7 @@ declare global {
     now: string;
     closes_at: string;
     reveals_at: string;
+    practice_day: string | null;
   }
 
   interface Ranked {

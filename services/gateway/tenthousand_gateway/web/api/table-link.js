@@ -51,6 +51,10 @@ export class TableLink {
     this.#connect();
   }
 
+  get connected() {
+    return this.#greeted;
+  }
+
   /** This device's seat, if it has one. */
   get me() {
     const id = guest()?.id;
@@ -120,7 +124,8 @@ export class TableLink {
   /** @param {string} id @param {Problem} problem */
   #refusedCommand(id, problem) {
     setReconnecting(this, problem.code === "unavailable");
-    if (problem.code === "unavailable") setTimeout(() => this.#transmit(id), RESEND_MS);
+    if (["unavailable", "rate_limited"].includes(problem.code))
+      setTimeout(() => this.#transmit(id), RESEND_MS);
     else this.#take(id)?.reject(problem);
   }
 

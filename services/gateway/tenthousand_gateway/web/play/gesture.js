@@ -7,10 +7,12 @@ const HOLD_MS = 250;
 const DRAG_PX = 14;
 const PULL_PX = 36;
 const RATTLE_PX = 45;
+const SHAKE_PX = 100;
 
 /**
  * @typedef {object} Hand
  * @property {(target: Element) => boolean} canHold
+ * @property {(target: Element) => boolean} needsShaking So that a resting thumb gambles nothing.
  * @property {(pull: {x: number, y: number} | null) => void} shake
  * @property {(fling: import("./tumble.js").Fling) => void} release
  */
@@ -34,10 +36,10 @@ export function listenForThrows(surfaces, hand, signal) {
   const lift = (event) => {
     if (!grip || !event.isPrimary) return;
     const fling = grip.end();
+    thrown = grip.wasHeld;
     grip = null;
-    if (!fling || event.type === "pointercancel") return;
-    thrown = true;
     setTimeout(() => (thrown = false), 300);
+    if (!fling || event.type === "pointercancel") return;
     askForMotion();
     hand.release(fling);
   };
@@ -52,11 +54,15 @@ export function listenForThrows(surfaces, hand, signal) {
   addEventListener("pointercancel", lift, { signal });
   addEventListener("pointermove", (event) => event.isPrimary && grip?.drag(event), { signal });
   addEventListener("devicemotion", (event) => grip?.jolt(event), { signal });
+  addEventListener("keydown", ({ key }) => key === "Escape" && grip?.drop(), { signal });
+  addEventListener("blur", () => grip?.drop(), { signal });
   signal.addEventListener("abort", () => grip?.end());
 }
 
 class Grip {
-  #held = false;
+  wasHeld = false;
+  #dropped = false;
+  #leastTravelPx;
   #travelPx = 0;
   #swing = { x: 0, y: 0 };
   #start;
@@ -65,7 +71,8 @@ class Grip {
   #timer;
 
   /** @param {PointerEvent} event @param {Hand} hand */
-  constructor({ clientX: x, clientY: y }, hand) {
+  constructor({ clientX: x, clientY: y, target }, hand) {
+    this.#leastTravelPx = hand.needsShaking(/** @type {Element} */ (target)) ? SHAKE_PX : 0;
     this.#start = this.#last = { x, y };
     this.#hand = hand;
     this.#timer = setTimeout(() => this.#move(0, 0, { x: 0, y: 0 }), HOLD_MS);
@@ -74,7 +81,7 @@ class Grip {
   /** @param {PointerEvent} event */
   drag({ clientX: x, clientY: y }) {
     const pull = { x: x - this.#start.x, y: y - this.#start.y };
-    if (!this.#held && Math.hypot(pull.x, pull.y) < DRAG_PX) return;
+    if (!this.wasHeld && Math.hypot(pull.x, pull.y) < DRAG_PX) return;
     this.#move(x - this.#last.x, y - this.#last.y, pull);
     this.#last = { x, y };
   }
@@ -85,11 +92,18 @@ class Grip {
     if (Math.hypot(x, y) > 3) this.#move(x * 2, y * 2, { x: x * 4, y: y * 4 });
   }
 
-  /** The throw, or null if it was only a tap. */
+  /** Letting go will now throw nothing. */
+  drop() {
+    this.end();
+    this.#dropped = this.wasHeld = true;
+  }
+
+  /** The throw, or null if there is none. */
   end() {
     clearTimeout(this.#timer);
-    if (!this.#held) return null;
+    if (!this.wasHeld) return null;
     this.#hand.shake(null);
+    if (this.#dropped || this.#travelPx < this.#leastTravelPx) return null;
     const { x, y } = this.#swing;
     const speed = Math.hypot(x, y);
     const power = Math.min(1, 0.25 + this.#travelPx / 1500 + speed / 120);
@@ -98,11 +112,12 @@ class Grip {
 
   /** @param {number} x @param {number} y @param {{x: number, y: number}} pull */
   #move(x, y, pull) {
+    if (this.#dropped) return;
     clearTimeout(this.#timer);
     const rattles = Math.floor(this.#travelPx / RATTLE_PX);
     this.#travelPx += Math.hypot(x, y);
-    if (!this.#held || Math.floor(this.#travelPx / RATTLE_PX) > rattles) clatter(2, 0.06, true);
-    this.#held = true;
+    if (!this.wasHeld || Math.floor(this.#travelPx / RATTLE_PX) > rattles) clatter(2, 0.06, true);
+    this.wasHeld = true;
     this.#swing = { x: this.#swing.x * 0.6 + x, y: this.#swing.y * 0.6 + y };
     /** @param {number} px */
     const eased = (px) => PULL_PX * Math.tanh(px / (PULL_PX * 3));

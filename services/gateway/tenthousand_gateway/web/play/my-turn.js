@@ -19,6 +19,8 @@ export class MyTurn {
   /** @type {"roll" | "bank" | null} */
   sending = null;
   fling = FROM_ME;
+  /** The places chosen for the last move. @type {number[]} */
+  lastSent = [];
 
   #decision = 0;
   #link;
@@ -40,7 +42,9 @@ export class MyTurn {
   }
 
   get appraisal() {
-    return this.open && appraise(this.open, this.#link.view.rules, this.chosen);
+    const { seats, rules, to_beat } = this.#link.view;
+    const lead = Math.max(...seats.map((seat) => seat.total)) - (this.#link.me?.total ?? 0);
+    return this.open && appraise(this.open, rules, this.chosen, to_beat === null ? 0 : lead);
   }
 
   /** A choice belongs to one decision. Call this after each update. */
@@ -72,11 +76,9 @@ export class MyTurn {
     const { appraisal, open } = this;
     if (!appraisal || !open || this.sending) return;
     if (appraisal.noBank) return this.#refuse(appraisal.noBank);
-    const { seats, to_beat } = this.#link.view;
     const total = (this.#link.me?.total ?? 0) + open.at_stake + appraisal.worth;
-    const best = Math.max(...seats.map((seat) => seat.total));
-    if (to_beat !== null && total < best) {
-      const text = `It is your last turn. You would end on ${points(total)}, which is ${points(best - total)} short of ${points(best)}.`;
+    if (appraisal.behind) {
+      const text = `It is your last turn. You would end on ${points(total)}, which is ${points(appraisal.behind)} short of ${points(total + appraisal.behind)}.`;
       const sure = await confirmed("This bank cannot win", text, "Bank anyway", "Keep playing");
       if (!sure || this.open?.decision !== open.decision) return;
     }
@@ -102,7 +104,7 @@ export class MyTurn {
   /** @param {"roll" | "bank"} type @param {Dice} keep */
   async #send(type, keep) {
     const decision = this.#decision;
-    this.sending = type;
+    [this.sending, this.lastSent] = [type, this.chosen];
     this.#say("");
     await this.#answering(decision, () => this.#link.send({ type, decision, keep }));
   }

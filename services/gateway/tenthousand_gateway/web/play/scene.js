@@ -29,9 +29,12 @@ export const EMPTY_SCENE = {
   event: null,
 };
 
-/** @param {Scene} scene @param {LogEvent} event @returns {Scene} */
-export function evolve(scene, event) {
-  const changes = changesBy(scene, event);
+/**
+ * A keep names faces. `chosen` says which of two alike it was, where this device knows.
+ * @param {Scene} scene @param {LogEvent} event @param {number[]} [chosen] @returns {Scene}
+ */
+export function evolve(scene, event, chosen = []) {
+  const changes = changesBy(scene, event, chosen);
   return changes ? { ...scene, ...changes, event } : scene;
 }
 
@@ -53,8 +56,8 @@ export function placesOf(faces, dice, used = []) {
   return places;
 }
 
-/** @param {Scene} scene @param {LogEvent} event @returns {Partial<Scene> | null} */
-function changesBy(scene, event) {
+/** @param {Scene} scene @param {LogEvent} event @param {number[]} chosen @returns {Partial<Scene> | null} */
+function changesBy(scene, event, chosen) {
   /** @param {number} seat @param {string} text */
   const ended = (seat, text) => ({ lastTurns: { ...scene.lastTurns, [seat]: text } });
   switch (event.type) {
@@ -65,8 +68,11 @@ function changesBy(scene, event) {
     case "rolled":
       return { dice: event.dice, taken: [], returned: [], thrownAt: event.seq };
     case "kept": {
-      const taken = placesOf(event.dice, scene.dice);
-      const returned = placesOf(event.returned, scene.dice, taken);
+      const others = [...scene.dice.keys()].filter((place) => !chosen.includes(place));
+      const faces = [...event.dice, ...event.returned];
+      const exact = placesOf(faces, scene.dice, others);
+      const returned = exact.includes(-1) ? placesOf(faces, scene.dice) : exact;
+      const taken = returned.splice(0, event.dice.length);
       return { taken, returned, kept: [...scene.kept, event.dice], atStake: event.at_stake };
     }
     case "banked": {

@@ -10,13 +10,15 @@ import { placesOf } from "./scene.js";
  * @property {number[]} strays The places of chosen dice that score nothing.
  * @property {number} toThrow
  * @property {number} missing What Bank still needs.
+ * @property {number} behind In the final round, how far a bank would leave the player behind.
  * @property {string | null} noRoll Why not, if the player cannot.
  * @property {string | null} noBank
  * @property {string} advice
  */
 
-/** @param {Turn} turn @param {Rules} rules @param {number[]} chosen places @returns {Appraisal} */
-export function appraise(turn, rules, chosen) {
+/** @param {Turn} turn @param {Rules} rules @param {number[]} chosen places
+ * @param {number} toCatchUp in the final round, and otherwise 0 @returns {Appraisal} */
+export function appraise(turn, rules, chosen, toCatchUp) {
   const faces = chosen.map((place) => turn.dice[place]);
   const keep = turn.keeps.findLast(({ dice }) => !placesOf(dice, faces).includes(-1));
   const scoring = placesOf(keep?.dice ?? [], faces);
@@ -24,7 +26,8 @@ export function appraise(turn, rules, chosen) {
   const worth = keep?.points ?? 0;
   const left = turn.dice.length - scoring.length;
   const missing = Math.max(0, turn.least_bank - turn.at_stake - worth);
-  const facts = { faces, worth, strays, missing, toThrow: left || 6 };
+  const behind = Math.max(0, toCatchUp - turn.at_stake - worth);
+  const facts = { faces, worth, strays, missing, behind, toThrow: left || 6 };
   /** @param {string} why */
   const stuck = (why) => ({ ...facts, noRoll: why, noBank: why, advice: why });
 
@@ -46,7 +49,9 @@ export function appraise(turn, rules, chosen) {
   if (!left && rules.must_roll_hot_dice) noBank = "At this table you must roll them again.";
   else if (!keep.can_bank)
     noBank = `You need ${points(turn.least_bank)} to bank: ${points(missing)} more.`;
-  const choice = `Bank ${points(turn.at_stake + worth)}, or risk it on ${count(facts.toThrow, "die", "dice")}.`;
+  const choice = behind
+    ? `You need ${points(behind)} more to draw level.`
+    : `Bank ${points(turn.at_stake + worth)}, or risk it on ${count(facts.toThrow, "die", "dice")}.`;
   const first = strays.length ? `The ${named} will go back. ` : left ? "" : "Hot dice! ";
   return { ...facts, noRoll: null, noBank, advice: first + (noBank ?? choice) };
 }

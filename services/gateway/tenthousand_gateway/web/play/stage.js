@@ -42,8 +42,12 @@ export class Stage {
     this.tray.lay({ ...shown, hinted: [], keys: [], ...layout });
     this.felt.toggleAttribute("data-mine", seat !== null && seat === cast.me);
     this.#goal.toggleAttribute("data-final", scene.final);
-    const leader = toBeat(scene, scene.event?.type === "final_round_started" ? null : seat);
-    fill(this.heading, seat === null ? "Game over" : `${cast.whose(seat)} turn`);
+    const lastTurn = scene.final && scene.event?.type !== "final_round_started";
+    const leader = toBeat(scene, lastTurn ? seat : null);
+    fill(
+      this.heading,
+      seat === null ? "Game over" : `${cast.whose(seat)} ${lastTurn ? "last " : ""}turn`,
+    );
     fill(
       this.#goal,
       seat !== null && (scene.final ? `Beat ${points(leader)}` : `Goal ${points(rules.target)}`),

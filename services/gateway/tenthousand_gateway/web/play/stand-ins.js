@@ -3,16 +3,22 @@
 import { recall, remember } from "../device/storage.js";
 import { action } from "../ui/controls.js";
 import { confirmed } from "../ui/dialog.js";
+import { tell } from "../ui/shell.js";
 import { go } from "../ui/router.js";
 
 /** @typedef {import("../api/table-link.js").TableLink} TableLink */
 
 /** @param {TableLink} link */
 export async function leave(link) {
-  const text = "A bot will play your seat. You can take it back for as long as the game lasts.";
-  if (link.view.phase !== "lobby" && !(await confirmed("Leave this game?", text, "Leave", "Stay")))
-    return;
-  markLeft(link.id, true);
+  const { phase, seats } = link.view;
+  if (phase !== "lobby") {
+    const text = seats.some((seat) => seat.guest && !seat.stand_in && seat !== link.me)
+      ? "A bot will play your seat. You can take it back for as long as the game lasts."
+      : "Nobody else is here, so the game will close in 5 minutes.";
+    if (!(await confirmed("Leave this game?", text, "Leave", "Stay"))) return;
+    markLeft(link.id, true);
+  }
+  if (!link.connected) tell("You will leave when the connection is back.");
   await link.send({ type: "leave" });
   go("/");
 }

@@ -30,6 +30,10 @@ export function lineFor(event, cast) {
       return `${cast.does(event.seat, "are", "is")} back.`;
     case "final_round_started":
       return `Final round. The score to beat is ${points(event.to_beat)}.`;
+    case "table_paused":
+      return `Paused: ${event.reason}`;
+    case "table_resumed":
+      return `The game goes on: ${event.reason}`;
     case "game_ended":
       return `${cast.outcome(event.winners)}!`;
     default:

@@ -6,7 +6,8 @@ import { recall, remember } from "../device/storage.js";
 import { action, segments } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { go, show } from "../ui/router.js";
-import { capital, points } from "../ui/words.js";
+import { rulesInShort } from "../ui/scoring.js";
+import { capital } from "../ui/words.js";
 import { ruleControls } from "./house-rules.js";
 
 /** @type {Record<string, string>} */
@@ -32,11 +33,7 @@ export async function bots(root, signal) {
   /** @param {Rules} wanted */
   const setRules = (wanted) => {
     rules = wanted;
-    const opening = rules.opening
-      ? `${points(rules.opening)} to get on the board`
-      : "Bank from the start";
-    const clock = rules.turn_seconds ? `${rules.turn_seconds} s a turn` : "no clock";
-    fill(aboutPreset, `${opening}, ${clock}, hints ${rules.hints ? "on" : "off"}.`);
+    fill(aboutPreset, rulesInShort(rules));
   };
   /** @param {string} preset */
   const setPreset = (preset) => {

@@ -48,7 +48,9 @@ export function briefing(root, link, witness) {
     const cast = new Cast(view.seats, me?.seat ?? null);
     const reading = view.seats.filter((seat) => seat.guest && !seat.ready && !seat.stand_in);
     standIn.hidden = !me?.stand_in;
+    const hadFocus = document.activeElement === ready;
     ready.hidden = !me || me.ready || me.stand_in;
+    if (hadFocus && ready.hidden) root.querySelector("h1")?.focus({ preventScroll: true });
     starts.hidden = !view.starts_by;
     countDown.until(clock, view.starts_by);
     const waiting = ready.hidden && reading.length > 0;

@@ -1,6 +1,7 @@
 // A table that is over: the result, a rematch, and ways to look back.
 
 import { downloadLog, readLog } from "../api/log.js";
+import { cue } from "../device/feedback.js";
 import { checkDice } from "../proof/check.js";
 import { testimonyOf } from "../proof/witness.js";
 import { action, fold, reporting } from "../ui/controls.js";
@@ -15,6 +16,8 @@ const CLOSINGS = {
   abandoned: "Everyone left it.",
   idle: "Nobody had played for a long time.",
   revealed: "Its day’s dice were revealed before it was finished.",
+  paused: "It had been paused for a long time.",
+  restored: "The server was restored from a backup, so its next dice were no longer secret.",
 };
 const MARKS = { pass: ["✓", "Passed"], fail: ["✗", "Failed"], note: ["i", "Note"] };
 
@@ -23,7 +26,8 @@ export function ending(root, link, signal) {
   const { id, winners, closed_as, mode, day, seats } = link.view;
   const cast = new Cast(seats, link.me?.seat ?? null);
   const played = link.events.some((event) => event.type === "rolled");
-  const rematch = h("div", { class: "stack" });
+  const rematch = h("div", { class: "footer", hidden: true });
+  const closed = link.events.find((event) => event.type === "table_closed");
   const daily = h("div", { class: "stack" });
   const lookingBack = [
     winners && fold("Review the game", () => review(id, cast)),
@@ -39,11 +43,12 @@ export function ending(root, link, signal) {
     root,
     winners ? `${cast.outcome(winners)}!` : "This table has closed",
     !winners && h("p", {}, CLOSINGS[closed_as ?? ""] ?? "Whoever runs this server closed it."),
+    closed?.note && h("p", {}, `Their reason: ${closed.note}`),
     played && standings(link.view, cast),
-    rematch,
     daily,
     played && lookingBack,
     h("a", { class: "button plain", href: "/" }, "Home"),
+    rematch,
   );
   if (mode === "daily" && day)
     reporting(dayCards(day, signal).then((cards) => daily.append(...cards)));
@@ -52,20 +57,25 @@ export function ending(root, link, signal) {
     await link.send({ type: "rematch" });
     go(`/table/${link.view.rematch}`);
   };
-  const update = () => {
+  let news = "There is a rematch.";
+  /** @param {LogEvent[]} events */
+  const update = (events) => {
+    if (events.length && link.me) cue("turn", true);
+    if (events.length) news = "A rematch starts in a few seconds.";
     const next = link.view.rematch;
     const attributes = { class: "primary", "data-key": "rematch" };
     if (!winners || mode === "daily") return;
+    rematch.hidden = !next && !link.me;
     const label = link.me ? "Join the rematch" : "Watch the rematch";
     fill(
       rematch,
-      h("p", { role: "status" }, next && "There is a rematch."),
+      h("p", { role: "status" }, next && news),
       next
         ? action(label, async () => go(`/table/${next}`), attributes)
         : link.me && action("Rematch", playAgain, attributes),
     );
   };
-  update();
+  update([]);
   return { update };
 }
 

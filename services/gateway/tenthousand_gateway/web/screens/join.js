@@ -9,17 +9,23 @@ import { Cast, listed } from "../ui/words.js";
 /** @type {Page} */
 export async function join(root, signal, code) {
   /** @type {View} */
-  const { id, seats, phase, host } = await ask("GET", `codes/${code}`, { signal });
+  const { id, seats, phase, host, preset } = await ask("GET", `codes/${code}`, { signal });
   const path = `/table/${id}`;
   const seated = seats.some((seat) => seat.guest === guest()?.id);
   if (seated || phase === "ended" || phase === "closed") return go(path, { replace: true });
 
   const cast = new Cast(seats, null);
   const company = h("p", {}, `At the table: ${listed(seats.map(({ seat }) => cast.name(seat)))}.`);
-  const watch = action(phase === "lobby" ? "Just watch" : "Watch", async () =>
+  /** @type {Presets} */
+  const { presets } = await ask("GET", "presets", { signal });
+  const { most_seats, most_people } = presets[preset];
+  const full =
+    seats.length >= most_seats || seats.filter((seat) => seat.guest).length >= most_people;
+  const watch = action(phase === "lobby" && !full ? "Just watch" : "Watch", async () =>
     go(path, { replace: true }),
   );
   if (phase !== "lobby") return show(root, "This game has started", company, watch);
+  if (full) return show(root, "This table is full", company, watch);
 
   const sit = async () => {
     await askAsGuest("POST", `tables/${id}/commands`, {

@@ -1,10 +1,12 @@
+import { guest as myGuest } from "../api/guest.js";
 import { ask } from "../api/http.js";
 import { leave } from "../play/stand-ins.js";
 import { action, nameField, reporting } from "../ui/controls.js";
+import { confirmed } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { show } from "../ui/router.js";
-import { rulesInFull } from "../ui/scoring.js";
+import { rulesInFull, rulesInShort } from "../ui/scoring.js";
 import { capital, Cast, count } from "../ui/words.js";
 import { ruleControls } from "./house-rules.js";
 import { invitation } from "./invitation.js";
@@ -37,7 +39,7 @@ export function lobby(root, link, signal) {
     addBot.hidden = !isHost || view.seats.length >= mostSeats;
     name.hidden = leaveButton.hidden = !me;
     rules.show(isHost);
-    fill(footer, nextStep(link, isHost));
+    fill(footer, nextStep(link, isHost, view.seats.length === mostSeats, rules.element));
   };
   const offerBots = async () => {
     /** @type {Presets} */
@@ -79,11 +81,16 @@ function seatRow(link, { seat, guest }, isHost) {
   const { me, view, present } = link;
   const cast = new Cast(view.seats, me?.seat ?? null);
   const away = guest && present && !present.includes(seat);
-  const remove = () => link.send({ type: "remove_seat", seat });
+  const remove = async () => {
+    const question = `Remove ${cast.name(seat)}?`;
+    if (guest && !(await confirmed(question, "They can still watch.", "Remove", "Keep"))) return;
+    const stillTheirs = link.view.seats.some((each) => each.seat === seat && each.guest === guest);
+    if (stillTheirs) await link.send({ type: "remove_seat", seat });
+  };
   const attributes = {
     class: "round",
     "aria-label": `Remove ${cast.name(seat)}`,
-    "data-key": `remove-${seat}`,
+    "data-key": `remove-${seat}-${guest}`,
   };
   return h(
     "li",
@@ -98,13 +105,16 @@ function seatRow(link, { seat, guest }, isHost) {
   );
 }
 
-/** @param {TableLink} link @param {boolean} isHost */
-function nextStep(link, isHost) {
+/** @param {TableLink} link @param {boolean} isHost @param {boolean} isFull @param {HTMLElement} rulesCard */
+function nextStep(link, isHost, isFull, rulesCard) {
   const { me, view } = link;
   if (!me) {
     const sit =
-      view.code && h("a", { class: "button primary", href: `/join/${view.code}` }, "Take a seat");
-    return [h("p", { class: "quiet", role: "status" }, "You have no seat at this table."), sit];
+      view.code &&
+      !isFull &&
+      h("a", { class: "button primary", href: `/join/${view.code}` }, "Take a seat");
+    const why = wasRemoved(link) ? "The host removed you." : isFull ? "The table is full." : "";
+    return [h("p", { role: "status" }, `${why} You are watching.`.trim()), sit];
   }
   if (!isHost) {
     const host = new Cast(view.seats, null).name(view.host ?? -1);
@@ -113,9 +123,25 @@ function nextStep(link, isHost) {
   const alone = view.seats.length < 2;
   const attributes = { class: "primary", "data-key": "start", "aria-disabled": String(alone) };
   return [
-    alone && h("p", { class: "quiet" }, "Invite someone, or add a bot."),
+    alone
+      ? h("p", { class: "quiet" }, "Invite someone, or add a bot.")
+      : h(
+          "button",
+          { class: "plain gist", onclick: () => rulesCard.scrollIntoView() },
+          rulesInShort(view.rules),
+        ),
     action("Start the game", () => link.send({ type: "start" }), attributes),
   ];
+}
+
+/** @param {TableLink} link */
+function wasRemoved({ events }) {
+  const sat = events.findLast((each) => each.type === "seat_taken" && each.guest === myGuest()?.id);
+  if (sat?.type !== "seat_taken") return false;
+  const left = events
+    .slice(sat.seq)
+    .find((each) => each.type === "seat_left" && each.seat === sat.seat);
+  return left?.type === "seat_left" && left.reason === "removed";
 }
 
 /** Controls for the host, and words for the others. */

@@ -16,7 +16,7 @@ import { FROM_ACROSS } from "../play/tumble.js";
 import { CountDown } from "../ui/count-down.js";
 import { every, fill, h } from "../ui/dom.js";
 import { setTitle } from "../ui/shell.js";
-import { Cast } from "../ui/words.js";
+import { Cast, count } from "../ui/words.js";
 
 const COUNTDOWN_S = 15;
 const MOST_BEHIND_MS = 10_000;
@@ -96,6 +96,7 @@ export class Play {
       {
         canHold: (target) =>
           !target.closest(".die") && !turn.sending && turn.appraisal?.noRoll === null,
+        needsShaking: (target) => felt.contains(target) && turn.chosen.length > 0,
         shake: (pull) => {
           this.#held = pull !== null;
           tray.shake(pull);
@@ -106,13 +107,13 @@ export class Play {
     );
     felt.addEventListener("click", () => turn.open?.dice.length === 0 && turn.roll());
     addEventListener("settings", () => this.#draw(), { signal });
-    every(1000, signal, () => this.#drawOffer());
+    every(1000, signal, () => this.#drawHand());
   }
 
   /** @param {LogEvent} event @param {number} holdMs */
   #take(event, holdMs) {
     const before = this.#scene;
-    this.#scene = evolve(before, event);
+    this.#scene = evolve(before, event, this.#isMine(event) ? this.#turn.lastSent : []);
     this.#untold.push(event);
     if (this.#scene === before) return;
     const mine = this.#isMine(event);
@@ -133,7 +134,8 @@ export class Play {
     const { view, clock } = this.#link;
     const { caughtUp } = this.#director;
     if (caughtUp && (view.phase === "ended" || view.phase === "closed")) return this.#over();
-    const { open, appraisal, chosen, hinted, sending, remark } = this.#turn;
+    const { appraisal, chosen, hinted, sending } = this.#turn;
+    const focused = document.activeElement;
     const { keys } = settings();
     const layout = appraisal && {
       chosen,
@@ -148,16 +150,28 @@ export class Play {
     this.#buttons.show(view.rules);
     const timed = view.phase === "playing" && view.turn?.seat === this.#scene.seat;
     this.#countDown.until(clock, timed ? view.turn?.deadline : null);
-    fill(this.#advice, (open && remark) || appraisal?.advice || this.#waitingFor());
-    this.#drawOffer();
+    this.#drawHand();
+    this.#keepFocus(focused);
     setTitle(this.#stage.heading.textContent ?? "");
     this.#tell(this.#untold.splice(0).flatMap((event) => lineFor(event, this.#cast) ?? []));
     this.#effect?.();
     this.#effect = null;
   }
 
-  #drawOffer() {
-    const { me, view } = this.#link;
+  /** A die or a button that goes must not take a screen reader's place with it. @param {Element | null} was */
+  #keepFocus(was) {
+    if (was?.isConnected && !was.closest("[hidden], [inert]")) return;
+    const { tray, heading } = this.#stage;
+    const next = tray.inert ? this.#buttons.roll : tray.querySelector("button");
+    (this.#buttons.element.hidden ? heading : next)?.focus();
+  }
+
+  /** It changes with time too. */
+  #drawHand() {
+    const { me, view, connected } = this.#link;
+    const { open, appraisal, sending, remark } = this.#turn;
+    const held = sending && !connected && "Your move will be sent when the connection is back.";
+    fill(this.#advice, held || (open && remark) || appraisal?.advice || this.#waitingFor());
     const playing = view.phase === "playing";
     const offer =
       playing && (me?.stand_in ? takeBackButton(this.#link) : callButton(this.#link, this.#cast));
@@ -166,9 +180,14 @@ export class Play {
   }
 
   #waitingFor() {
-    const { me, view } = this.#link;
-    if (view.phase === "paused") return "This table has been paused. Nobody’s clock is running.";
-    if (view.waiting) return "Everyone is away, so the game is waiting.";
+    const { me, view, clock, events } = this.#link;
+    const paused =
+      view.phase === "paused" && events.findLast((each) => each.type === "table_paused");
+    if (paused) return `The game is paused, and so is the clock: ${paused.reason}`;
+    if (view.waiting && view.closes_at) {
+      const minutes = Math.max(1, Math.ceil(clock.msUntil(view.closes_at) / 60_000));
+      return `Everyone is away. The game closes within ${count(minutes, "minute")} unless someone returns.`;
+    }
     if (me?.stand_in) return "A bot is playing for you.";
     return me ? "" : "You are watching.";
   }
@@ -178,7 +197,7 @@ export class Play {
     /** @type {Record<number, string>} */
     const notes = {};
     for (const { seat, guest, stand_in } of view.seats) {
-      if (stand_in) notes[seat] = "bot plays";
+      if (stand_in) notes[seat] = view.waiting ? "away" : "bot plays";
       else if (guest && present && !present.includes(seat)) notes[seat] = "away";
     }
     return notes;

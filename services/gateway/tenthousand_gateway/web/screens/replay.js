@@ -99,7 +99,9 @@ export async function replay(root, signal, id) {
     iconButton("on", "Step on", () => stopAt(at + 1)),
     action("Share", shareLink),
   );
-  barButtons.append(h("a", { class: "button plain", href: `/table/${id}` }, "Result"));
+  barButtons.append(
+    h("a", { class: "button plain", href: `/table/${id}` }, view.winners ? "Result" : "Table"),
+  );
   root.append(
     h(
       "div",

@@ -116,7 +116,7 @@ function choice({ seat, turn, at_stake, dice, played, best, decision }, table, c
     h(
       "p",
       {},
-      h("b", {}, `Turn ${turn}, ${points(at_stake)} at stake `),
+      h("b", {}, `Turn ${turn}${at_stake ? ` · ${points(at_stake)} at stake` : ""} `),
       dice.length > 0 && faces(dice),
     ),
     played ? move(cast.who(seat), played) : h("p", {}, `${cast.who(seat)} ran out of time.`),

@@ -44,7 +44,7 @@ const QUESTIONS = [
   ],
   [
     "What if my phone locks or I lose signal?",
-    "Come back to the page and you are in the same seat with the same dice. If you miss two turns in a row, a bot plays for you until you return.",
+    "Come back to the page and you are in the same seat with the same dice. If you miss two turns in a row, a bot plays for you until you return. If nobody else is there, the game waits 5 minutes for you and then closes. A game with no clock keeps for 30 days.",
   ],
   ["What happens in a tie?", "Everyone with the highest total shares the win."],
 ];

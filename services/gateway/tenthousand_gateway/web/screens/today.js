@@ -8,8 +8,6 @@ import { go, redraw, show } from "../ui/router.js";
 import { dayInWords } from "../ui/words.js";
 import { dayCards } from "./day-cards.js";
 
-const DAY_MS = 86_400_000;
-
 /** @type {Page} */
 export async function today(root, signal) {
   /** @type {[Day, DailyHistory | null]} */
@@ -23,8 +21,7 @@ export async function today(root, signal) {
     const body = { bot_pace_ms: pace().botMs, ...extra };
     go(`/table/${(await askAsGuest("POST", path, { body, signal })).id}`);
   };
-  const yesterday = new Date(Date.parse(day.day) - DAY_MS).toISOString().slice(0, 10);
-  const practise = () => open(`daily/${yesterday}/practice`, { id: randomHex(8) });
+  const practise = () => open(`daily/${day.practice_day}/practice`, { id: randomHex(8) });
   const label = !mine ? "Play today’s game" : mine.phase === "ended" ? "See your game" : "Carry on";
   show(
     root,
@@ -36,6 +33,9 @@ export async function today(root, signal) {
     ),
     action(label, () => open("daily/table"), { class: "primary" }),
     await dayCards(day.day, signal, redraw),
-    action("Practise on yesterday’s dice", practise, { class: "plain" }),
+    day.practice_day &&
+      action(`Practise on the dice of ${dayInWords(day.practice_day)}`, practise, {
+        class: "plain",
+      }),
   );
 }

@@ -73,6 +73,7 @@ export function fold(title, load) {
   const body = h("div", { class: "stack" });
   const details = h("details", { class: "card" }, h("summary", {}, title), body);
   details.addEventListener("toggle", async () => {
+    history.replaceState({ ...history.state, [title]: details.open }, ""); // for the Back button
     if (!details.open) return;
     body.replaceChildren(h("p", { class: "quiet", role: "status" }, "Working it out…"));
     try {
@@ -82,6 +83,7 @@ export function fold(title, load) {
       body.replaceChildren(h("p", { role: "alert" }, error.message));
     }
   });
+  details.open = Boolean(history.state?.[title]);
   return details;
 }
 

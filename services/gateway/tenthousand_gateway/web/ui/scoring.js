@@ -50,6 +50,17 @@ export function endingInWords({ target, turn_seconds }) {
   );
 }
 
+/** @param {Rules} rules */
+export function rulesInShort({ opening, minimum_bank, turn_seconds, hints }) {
+  const parts = [
+    opening ? `${points(opening)} to open` : "No opening",
+    minimum_bank > 0 && `banks from ${points(minimum_bank)}`,
+    turn_seconds ? `${turn_seconds} s a turn` : "no clock",
+    hints && "hints",
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
 /** All of a table's rules. @param {Rules} rules */
 export function rulesInFull(rules) {
   const rest = sentences(

@@ -1,0 +1,122 @@
+"""Hold all that the clients were told against the logs. Each check yields what it finds wrong."""
+
+import json
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from tenthousand.bus.subjects import partition_of
+from tenthousand.bus.uptime import LONGEST_BREAK_S
+from tenthousand.game.times import to_ms
+from tests.support.audit import reports
+from tests.support.logs import of_type
+
+# A timeout decided just before a worker died can be committed just after.
+IN_FLIGHT_MS = 500
+CRASHES = ("handler_failed", "errand_failed", "table_failed", "request_failed", "question_failed")
+
+
+class Evidence(NamedTuple):
+    games: list
+    rows: list  # of the `events` table
+    streamed: list
+    wiped: list
+    outages: list
+    said: list  # every line that the services logged
+    secrets: list
+
+
+def findings(evidence):
+    logs = defaultdict(list)
+    for row in evidence.rows:
+        logs[row["table_id"]].append(json.loads(row["body"]))
+    found = defaultdict(list)
+    for game in evidence.games:
+        for check in (seen_events, single_acts, gapless_streams, finished_games, sound_logs):
+            found[check.__name__] += (f"{game.id}: {each}" for each in check(game, logs[game.id]))
+    found["single_acts"] += [f"{each}: nobody opened it" for each in logs.keys() - _ids(evidence)]
+    found["outage_rule"] += outage_rule(logs, evidence.outages)
+    found["jetstream"] += jetstream(evidence)
+    found["clean_logs"] += clean_logs(evidence)
+    return {name: wrong for name, wrong in found.items() if wrong}
+
+
+def seen_events(game, log):
+    answered = (events for answers in game.answers.values() for events in answers)
+    for event in (event for told in (*game.streams, *answered) for event in told):
+        if log[event["seq"] - 1 : event["seq"]] != [event]:
+            yield f"event {event['seq']} was seen, and is not in the log as it was"
+            return
+
+
+def single_acts(game, log):
+    """Every command was repeated until it was answered, so the counts must agree exactly."""
+    guests = {event["seat"]: event["guest"] for event in of_type(log, "seat_taken")}
+    moves = (event for event in of_type(log, "rolled", "banked") if event["by"] == "person")
+    acts = Counter((guests[event["seat"]], event["type"][:4]) for event in moves)
+    acts[game.host["id"], "add_bot"] = sum(guest is None for guest in guests.values())
+    asked = Counter(
+        each for each in game.accepted.values() if each[1] in ("roll", "bank", "add_bot")
+    )
+    if +acts != asked:
+        yield f"the log has {dict(acts)}, and {dict(asked)} were accepted"
+    for command, answers in game.answers.items():
+        if any(answer != answers[0] for answer in answers):
+            yield f"command {command} was answered in two ways"
+
+
+def gapless_streams(game, log):
+    for seen in game.streams:
+        if [event["seq"] for event in seen] != list(range(1, len(seen) + 1)):
+            yield "a stream had a gap or a repeat"
+        elif game.over and len(seen) != len(log):
+            yield f"a stream had {len(seen)} of {len(log)} events"
+
+
+def finished_games(game, log):
+    yield from game.surprises
+    if not game.over or not of_type(log, "game_ended"):
+        yield f"it stopped at {log[-1] if log else 'nothing'}"
+
+
+def sound_logs(game, log):
+    for report in reports(log):
+        if report.verdict != ("sound" if game.over else "unfinished"):
+            yield str(report)
+
+
+def outage_rule(logs, outages):
+    for table, log in logs.items():
+        grace_ms = 1000 * min(20, log[0]["rules"]["turn_seconds"])
+        for event in of_type(log, "timed_out"):
+            for from_ms, to_ms_, partitions in outages:
+                # A break counts once it is too long, but a new owner has served for no time at all.
+                after_ms = 1000 * LONGEST_BREAK_S if partitions is None else IN_FLIGHT_MS
+                touched = partitions is None or partition_of(table) in partitions
+                if touched and from_ms + after_ms < to_ms(event["at"]) < to_ms_ + grace_ms:
+                    yield f"{table}: timeout {event['seq']} came without a full grace of service"
+
+
+def jetstream(evidence):
+    held, stored = set(evidence.streamed), {row["body"] for row in evidence.rows}
+    for body in held - stored:
+        yield f"it has an event that is in no log: {body}"
+    for row in evidence.rows:
+        if row["body"] not in held and not any(_wiped(row, *wipe) for wipe in evidence.wiped):
+            yield f"{row['table_id']}: it never got event {row['seq']}, {row['body'][:32]}"
+
+
+def clean_logs(evidence):
+    yield from (str(line) for line in evidence.said if line["event"] in CRASHES)
+    everything = json.dumps(evidence.said)
+    if any(secret in everything for secret in evidence.secrets):
+        yield "a token or a seed was logged"
+
+
+def _wiped(row, relayed, wiped_at_ms):
+    """Only what was relayed between the last reading of the stream and the wipe is excused."""
+    unread = row["position"] > relayed[row["partition"]]
+    return unread and to_ms(json.loads(row["body"])["at"]) <= wiped_at_ms
+
+
+def _ids(evidence):
+    return {game.id for game in evidence.games}

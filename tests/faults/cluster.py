@@ -1,0 +1,211 @@
+"""Postgres, a NATS cluster and copies of each service, as real processes on loopback."""
+
+import asyncio
+import json
+import os
+import shutil
+import signal
+import sys
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+
+import asyncpg
+import httpx
+import psutil
+from pydantic import SecretStr
+
+from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.settings import Settings
+from tenthousand.solved.files import SHIPPED
+from tenthousand.store.database import FAILURES
+from tenthousand_cli.migration import migrate_all
+from tenthousand_cli.stack.child import Child
+from tenthousand_cli.stack.folder import claim_folder, free_port
+from tenthousand_cli.stack.postgres import database_url, postgres_server
+from tenthousand_cli.stack.programs import environment_for, find_programs
+from tests.support.proxy import Proxy
+from tests.support.up import alive
+from tests.support.waiting import until
+
+PROJECT = Path(__file__).parents[2]
+SERVICES = ("gateway", "tables", "bots", "scheduler")
+RECOVERY_S = 90
+
+
+class Process:
+    """It is started again whenever it dies, unless a fault is keeping it down."""
+
+    def __init__(self, kind, number, child, *, store=None, pid_file=None):
+        self.kind, self.name, self.child = kind, f"{kind} {number}", child
+        self.store, self._pid_file = store, pid_file
+        self.wanted = False
+
+    def start(self):
+        if self._pid_file:
+            self._pid_file.unlink(missing_ok=True)
+        self.child.start()
+        self.wanted = True
+
+    async def kill(self):
+        self.wanted = False
+        self.signal(signal.SIGSTOP)  # so that it forks nothing meanwhile
+        family = self.signal(signal.SIGKILL)
+        await until(lambda: not self.child.running and not any(map(alive, family)))
+
+    async def stop(self):
+        self.wanted = False
+        await asyncio.to_thread(self.child.stop)
+
+    def wipe(self):
+        shutil.rmtree(self.store, ignore_errors=True)
+
+    def signal(self, number):
+        """To it and its own children, as Postgres has."""
+        family = []
+        with suppress(psutil.NoSuchProcess):
+            if pid := self.child.pid:
+                family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                member.send_signal(number)
+        return family
+
+    def said(self):
+        lines = self.child.log.read_text(errors="replace").splitlines()
+        return [json.loads(line) for line in lines if line.startswith("{") and line.endswith("}")]
+
+
+class Cluster:
+    def __init__(self, folder, postgres, link, *, nodes, copies, sabotage):
+        self.database_url, self.link = database_url(folder), link
+        self.unplanned_exits = []
+        self._folder, self._taken = folder, {folder.access.postgres_port}
+        pid_file = folder.path / "postgres/data/postmaster.pid"
+        self.processes = [Process("postgres", 1, postgres, pid_file=pid_file)]
+        ports = [(self._port(), self._port()) for _ in range(nodes)]
+        self.nats_urls = [f"nats://127.0.0.1:{port}" for port, _ in ports]
+        self.processes += [self._node(number, ports) for number in range(nodes)]
+        self.gateways, self.probes = [], {}
+        for kind in SERVICES:
+            for number in range(1, (2 if kind == "tables" else copies) + 1):
+                self.processes.append(self._service(kind, number, sabotage))
+
+    def of(self, kind):
+        return [process for process in self.processes if process.kind == kind]
+
+    def settings(self):
+        return Settings(
+            database_url=SecretStr(self.database_url),
+            nats_url=SecretStr(",".join(self.nats_urls)),
+            stream_replicas=len(self.nats_urls),
+        )
+
+    async def fetch(self, query, *values):
+        async def answer():
+            with suppress(*FAILURES):
+                connection = await asyncpg.connect(self.database_url, timeout=5)
+                try:
+                    return [await connection.fetch(query, *values)]
+                finally:
+                    connection.terminate()
+
+        return (await until(answer, RECOVERY_S))[0]
+
+    async def start(self):
+        async def migrated():
+            with suppress(Fault):  # the NATS servers may still be electing a leader
+                await migrate_all(self.settings())
+                return True
+
+        for process in (*self.of("postgres"), *self.of("nats")):
+            process.start()
+        await until(migrated, RECOVERY_S)
+        for process in self.processes:
+            if not process.wanted:
+                process.start()
+        await self.settle()
+
+    async def settle(self):
+        """Wait until every process says that it is ready, and the partitions are shared out."""
+        urls = [*self.probes.values(), *self.gateways]
+        async with httpx.AsyncClient(trust_env=False, timeout=3) as http:
+
+            async def all_ready():
+                await asyncio.sleep(0.2)
+                with suppress(httpx.TransportError):
+                    while urls and (await http.get(f"{urls[0]}/readyz")).is_success:
+                        urls.pop(0)
+                return not urls
+
+            await until(all_ready, RECOVERY_S)
+
+    async def supervise(self):
+        while True:
+            await asyncio.sleep(0.2)
+            for process in self.processes:
+                if process.wanted and not process.child.running:
+                    self.unplanned_exits.append(f"{process.name}: {process.child.failure()}")
+                    process.start()
+
+    async def partitions_of(self, worker):
+        ids = [line["worker"] for line in worker.said() if line["event"] == "partitions_taken"]
+        rows = await self.fetch("SELECT partition FROM leases WHERE worker = ANY ($1)", ids[-1:])
+        return {row["partition"] for row in rows}
+
+    def _port(self):
+        while (port := free_port()) in self._taken:
+            pass
+        self._taken.add(port)
+        return port
+
+    def _node(self, number, ports):
+        program, name = find_programs(None).nats, f"nats-{number + 1}"
+        store, (port, route_port) = self._folder.path / name, ports[number]
+        command = [program, "-a", "127.0.0.1", "-p", str(port), "-n", name, "-js", "-sd", store]
+        if len(ports) > 1:
+            routes = ",".join(f"nats://127.0.0.1:{each}" for _, each in ports if each != route_port)
+            command += ["--cluster_name", "tenk", "--cluster", f"nats://127.0.0.1:{route_port}"]
+            command += ["--routes", routes]
+        child = Child(name, command, self._folder.log(name), environment_for(program))
+        return Process("nats", number + 1, child, store=store)
+
+    def _service(self, kind, number, sabotage):
+        port, metrics_port, name = self._port(), self._port(), f"{kind}-{number}"
+        environment = {key: value for key, value in os.environ.items() if "TENK_" not in key}
+        environment |= {
+            "PYTHONPATH": str(PROJECT),
+            "TENK_DATABASE_URL": self.link.url if kind == "tables" else self.database_url,
+            "TENK_NATS_URL": ",".join(self.nats_urls),
+            "TENK_STREAM_REPLICAS": str(len(self.nats_urls)),
+            "TENK_PORT": str(port),
+            "TENK_METRICS_PORT": str(metrics_port),
+            "TENK_RATE_LIMITS": "off",
+            "TENK_SOLVED_PATH": str(SHIPPED),
+        }
+        self.probes[name] = f"http://127.0.0.1:{metrics_port}"
+        if kind == "gateway":
+            self.gateways.append(f"http://127.0.0.1:{port}")
+        broken = sabotage and kind == "tables"
+        words = ["tests.faults.sabotage", sabotage] if broken else ["tenthousand_cli", kind]
+        child = Child(name, [sys.executable, "-m", *words], self._folder.log(name), environment)
+        return Process(kind, number, child)
+
+
+@asynccontextmanager
+async def running_cluster(path, *, nodes=3, copies=2, sabotage=None):
+    async with AsyncExitStack() as stack:
+        folder = stack.enter_context(claim_folder(path))
+        postgres = stack.enter_context(postgres_server(folder, find_programs(None).postgres))
+        link = await stack.enter_async_context(Proxy(database_url(folder)))
+        cluster = Cluster(folder, postgres, link, nodes=nodes, copies=copies, sabotage=sabotage)
+        supervising = asyncio.create_task(cluster.supervise())
+        try:
+            await cluster.start()
+            yield cluster
+        finally:
+            supervising.cancel()
+            for process in reversed(cluster.processes):
+                process.signal(signal.SIGCONT)
+                # Postgres frees its shared memory only if it is asked to stop.
+                await (process.stop() if process.kind == "postgres" else process.kill())
+                process.child.await_exit()

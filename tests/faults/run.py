@@ -1,0 +1,106 @@
+"""One run: start a cluster, play on it through a schedule of faults, and check. `make faults`."""
+
+import argparse
+import asyncio
+import json
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from tenthousand.runtime.logs import configure_logs
+from tests.faults.checker import Evidence, findings
+from tests.faults.cluster import SERVICES, running_cluster
+from tests.faults.crowd import Crowd
+from tests.faults.schedule import Schedule, rounds
+from tests.faults.stream import read_stream
+from tests.support.logs import of_type
+from tests.support.waiting import until
+
+UNRELAYED = """SELECT 1 FROM events JOIN relay_cursors USING (partition)
+WHERE events.position > relay_cursors.position LIMIT 1"""
+
+
+async def run(path, planned, *, seed=1, tables=100, finish_s=120, tell=lambda _: None, **shape):
+    """Gives what the checker found, and the run's figures."""
+    began_s = time.monotonic()
+    async with running_cluster(path, **shape) as cluster:
+        crowd = Crowd(cluster.gateways, seed, think_s=0.6)
+        schedule, playing = Schedule(cluster, crowd, seed), asyncio.create_task(crowd.play(tables))
+        try:
+            await until(lambda: _in_play(crowd) >= tables or playing.done(), 90)
+            for faults in planned:
+                await schedule.inflict(faults)
+                tell(f"{time.monotonic() - began_s:6.0f} s  {schedule.done.total():4}  {faults}")
+            crowd.winding_up = True
+            if (await asyncio.wait([playing], timeout=finish_s))[0]:
+                playing.result()
+        finally:
+            playing.cancel()
+            await asyncio.wait([playing])
+        evidence = await _gather(cluster, crowd, schedule, finish_s)
+    types = Counter(row["type"] for row in evidence.rows)
+    figures = {
+        "seconds": round(time.monotonic() - began_s),
+        "faults": schedule.done.total(),
+        "by_kind": dict(sorted(schedule.done.items())),
+        "games": len(crowd.games),
+        "events": len(evidence.rows),
+        "events_seen": sum(len(seen) for game in crowd.games for seen in game.streams),
+        "commands": sum(len(game.accepted) for game in crowd.games),
+        "timeouts": types["timed_out"],
+        "outages": len(schedule.outages),
+        "events_wiped": len({row["body"] for row in evidence.rows} - set(evidence.streamed)),
+        "plays_again_s": {
+            k: sorted(round(s, 2) for s in v) for k, v in schedule.recoveries_s.items()
+        },
+        "longest_wait_s": round(crowd.longest_wait_s, 1),
+        "unplanned_exits": cluster.unplanned_exits,
+    }
+    return findings(evidence), figures
+
+
+def _in_play(crowd):
+    return sum(bool(game.streams and of_type(game.streams[0], "rolled")) for game in crowd.games)
+
+
+async def _gather(cluster, crowd, schedule, patience_s):
+    async def all_relayed():
+        return not await cluster.fetch(UNRELAYED)
+
+    with suppress(AssertionError):  # the checker will say which events are missing
+        await until(all_relayed, patience_s)
+    streamed = [*schedule.streamed, *(await read_stream(cluster)).values()]
+    rows = await cluster.fetch("SELECT * FROM events ORDER BY table_id, seq")
+    seeds = [row["seed"].hex() for row in await cluster.fetch("SELECT seed FROM seeds")]
+    said = [line for kind in SERVICES for process in cluster.of(kind) for line in process.said()]
+    secrets = [*crowd.tokens, *seeds]
+    return Evidence(crowd.games, rows, streamed, schedule.wiped, schedule.outages, said, secrets)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="make faults ARGS=", description=__doc__)
+    parser.add_argument("--faults", type=int, default=210)
+    parser.add_argument("--tables", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--keep", type=Path, help="a new folder to leave the data and logs in")
+    asked = parser.parse_args()
+    configure_logs("error")
+    with tempfile.TemporaryDirectory() as scratch:
+        planned, tell = rounds(asked.seed, asked.faults), partial(print, flush=True)
+        running = run(
+            asked.keep or Path(scratch), planned, seed=asked.seed, tables=asked.tables, tell=tell
+        )
+        found, figures = asyncio.run(running)
+    print(json.dumps(figures, indent=2))
+    for check, wrong in found.items():
+        print(f"FAILED {check}: {len(wrong)}", *wrong[:10], sep="\n  ")
+    print("The checker found faults." if found else "Every check passed.")
+    sys.exit(bool(found))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""The runbook's backup and restore, and the same for a `tenk up`."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tenthousand_cli.stack.programs import environment_for, find_programs
+from tests.support.audit import report
+from tests.support.players import QUICK, refusal, sensible_move
+from tests.support.up import TENK, user_environment
+
+pytestmark = pytest.mark.local_programs
+
+RUNBOOK = Path(__file__).parents[2] / "docs/runbook.md"
+
+
+def runbooks_commands():
+    section = RUNBOOK.read_text().partition("## Backup and restore")[2].partition("\n## ")[0]
+    return re.findall(r"```sh\n(.*?)```", section, flags=re.DOTALL)
+
+
+def shell(script, stack, folder):
+    programs = find_programs(None).postgres
+    path = os.pathsep.join([str(programs), str(Path(TENK).parent), os.environ["PATH"]])
+    servers = {"TENK_DATABASE_URL": stack.database_url, "TENK_NATS_URL": stack.nats_url}
+    environment = {**environment_for(programs), **user_environment(folder, PATH=path, **servers)}
+    done = subprocess.run(["bash", "-ec", script], cwd=folder, env=environment, capture_output=True)
+    assert done.returncode == 0, done.stderr
+
+
+async def test_a_restore_keeps_finished_games_and_closes_the_running_ones(api, stack, tmp_path):
+    backup, restore = runbooks_commands()
+    finished, running = await api.game(rules=QUICK), await api.game(rules={"turn_seconds": 0})
+    unvisited = await running.guests[0].open()
+    await finished.finish()
+    whole_log, before = await finished.log(), await running.with_dice_on_show()
+    await asyncio.to_thread(shell, backup, stack, tmp_path)
+    await running.move()
+
+    await stack.stop("scheduler", "gateway", "tables")
+    await stack.sql.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    await asyncio.to_thread(shell, restore, stack, tmp_path)
+    await stack.start("gateway", "tables")
+
+    again = await running.mover(before).send(running.id, **sensible_move(before))
+    assert refusal(again) == (409, "stale")
+    log = await running.log()
+    assert (len(log), log[-1]["reason"]) == (before["seq"] + 1, "restored")
+    assert report(log).verdict == "sound"
+    assert await finished.log() == whole_log
+    await stack.start("scheduler")
+    await api.view_when(unvisited["id"], lambda view: view["closed_as"] == "restored")
+    await (await api.game(rules=QUICK)).finish()
+
+
+async def test_a_copy_of_a_data_folder_is_started_as_restored(up, up_api, tmp_path):
+    table = await up_api.game(rules={"turn_seconds": 0})
+    await up.stop()
+    up.data, original = tmp_path / "put back", up.data
+    shutil.copytree(original / "postgres", up.data / "postgres")
+    shutil.copy(original / "servers.json", up.data)
+    await up.start("--restored")
+    await up_api.view_when(table.id, lambda view: view["closed_as"] == "restored")
