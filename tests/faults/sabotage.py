@@ -5,6 +5,7 @@ import sys
 
 from tenthousand.runtime.process import run_service
 from tenthousand_tables import committer, leases
+from tenthousand_tables.ownership import Ownership
 from tenthousand_tables.partition import Partition
 from tenthousand_tables.service import serve
 
@@ -23,6 +24,10 @@ def fencing():
             await asyncio.Event().wait()
         return renewed
 
+    async def no_trouble(_):
+        return None
+
+    Ownership.trouble = no_trouble
     committer.append, leases.renew = unfenced, never_deposed
     Partition.held = property(lambda partition: not partition.lost)
 
@@ -32,7 +37,7 @@ def order():
     append, commit, writing = committer.append, committer.Committer.commit, set()
 
     async def late(database, writes):
-        await asyncio.sleep(1)
+        await asyncio.sleep(0.4)
         return await append(database, writes)
 
     async def unawaited(self, write):

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 from typing import NamedTuple
+from xml.sax.saxutils import escape
 
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.stack import apt
@@ -65,6 +66,6 @@ def _fonts(root: Path) -> Path:
     if not settings.exists():
         settings.write_text(
             '<fontconfig><dir prefix="relative">usr/share/fonts</dir>'
-            '<cachedir prefix="relative">font-cache</cachedir></fontconfig>\n'
+            f"<cachedir>{escape(str(root / 'font-cache'))}</cachedir></fontconfig>\n"
         )
     return settings
