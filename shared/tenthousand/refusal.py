@@ -25,8 +25,11 @@ Code = Literal[
     "below_minimum",
     "must_roll",
     "too_large",
+    "rate_limited",
     "unavailable",
 ]
+# After these, the same request is worth sending again.
+PASSING = ("rate_limited", "unavailable")
 
 
 class Problem(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -35,14 +38,22 @@ class Problem(msgspec.Struct, frozen=True, omit_defaults=True):
     code: str
     detail: str
     missing: int | None = None
+    retry_after_ms: int | None = None
 
 
 class Refusal(Exception):
     """Nothing was changed, except that after `unavailable` the outcome is unknown."""
 
-    def __init__(self, code: Code, detail: str, *, missing: int | None = None) -> None:
+    def __init__(
+        self,
+        code: Code,
+        detail: str,
+        *,
+        missing: int | None = None,
+        retry_after_ms: int | None = None,
+    ) -> None:
         super().__init__(detail)
-        self.problem = Problem(code, detail, missing)
+        self.problem = Problem(code, detail, missing, retry_after_ms)
 
     @classmethod
     def of(cls, problem: Problem) -> "Refusal":

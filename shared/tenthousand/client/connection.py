@@ -9,11 +9,11 @@ import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from tenthousand.client.gateway import Gateway, with_id
+from tenthousand.client.gateway import Gateway, pause_s, with_id
 from tenthousand.game.commands import Command
 from tenthousand.game.events import Event, decode_event
 from tenthousand.game.view import View
-from tenthousand.refusal import Problem, Refusal
+from tenthousand.refusal import PASSING, Problem, Refusal
 
 SILENCE_S = 11  # two missed heartbeats
 RECONNECT_S = 0.5
@@ -100,7 +100,8 @@ class TableConnection:
         if frame.type != "refused":
             return None
         problem = msgspec.json.decode(raw, type=Problem)
-        if problem.code == "unavailable":
+        if problem.code in PASSING:
+            await asyncio.sleep(pause_s(problem.retry_after_ms))
             if frame.command in self._unanswered:
                 await self._write(self._unanswered[frame.command])
             return None

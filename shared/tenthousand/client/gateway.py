@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 ATTEMPTS = 3
 RETRY_S = 0.5
+LONGEST_PAUSE_S = 10
 # A review may wait its turn for longer than anything else takes.
 TIMEOUT = httpx.Timeout(10, read=30)
 
@@ -39,6 +40,11 @@ class _Accepted(msgspec.Struct):
 def with_id(command: Command) -> Command:
     """An id makes a command safe to send again."""
     return msgspec.structs.replace(command, id=command.id or secrets.token_hex(8))
+
+
+def pause_s(retry_after_ms: int | None) -> float:
+    """A gateway that is shedding load answers at once, so there is always some pause."""
+    return min(max((retry_after_ms or 0) / 1000, RETRY_S), LONGEST_PAUSE_S)
 
 
 def _opening(bot_pace_ms: int | None) -> dict[str, object]:
@@ -165,9 +171,9 @@ class Gateway:
     async def _request(
         self, method: str, path: str, headers: dict[str, str], content: bytes | None
     ) -> httpx.Response:
-        response = None
+        response, asked_s = None, 0.0
         for attempt in range(ATTEMPTS):
-            await asyncio.sleep(attempt * RETRY_S)
+            await asyncio.sleep(max(attempt * RETRY_S, asked_s))
             try:
                 response = await self._http.request(
                     method, self.url + path, headers=headers, content=content
@@ -176,7 +182,9 @@ class Gateway:
                 raise Fault(f"{self.url!r} is not an address: {error}") from None
             except httpx.TransportError:
                 continue
-            if response.status_code != httpx.codes.SERVICE_UNAVAILABLE:
+            if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+                asked_s = pause_s(self._decode(response, Problem).retry_after_ms)
+            elif response.status_code != httpx.codes.SERVICE_UNAVAILABLE:
                 break
         if response is None:
             raise Fault(f"Nothing answers at {self.url}. Start a server with `make run`.")

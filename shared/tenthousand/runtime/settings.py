@@ -1,15 +1,18 @@
 """A service's settings, from `TENK_*` environment variables."""
 
 import re
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from tenthousand.runtime.fault import Fault
 
 ORIGIN = r"^https?://([A-Za-z0-9._-]{1,253}|\[[0-9A-Fa-f:.]{2,45}\])(:[0-9]{1,5})?/?$"
+
+Network = IPv4Network | IPv6Network
 
 
 class Settings(BaseSettings):
@@ -22,6 +25,9 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=10_000, ge=1, le=65_535)
     public_url: str | None = None
+    rate_limits: Literal["on", "off"] = "on"
+    trusted_proxies: Annotated[tuple[Network, ...], NoDecode] = ()
+    cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = Field(default=None, ge=1, le=65_535)
     stream_replicas: int | None = Field(default=None, ge=1, le=5)
@@ -36,13 +42,27 @@ class Settings(BaseSettings):
             raise ValueError("it must look like https://HOST or http://HOST:PORT, with no path")
         return url and url.rstrip("/")
 
+    @field_validator("trusted_proxies", mode="before")
+    @classmethod
+    def _networks(cls, listed: object) -> object:
+        return tuple(map(_network, _items(listed))) if isinstance(listed, str) else listed
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _origins(cls, listed: object) -> object:
+        return tuple(map(_origin, _items(listed))) if isinstance(listed, str) else listed
+
+    @property
+    def limits_rates(self) -> bool:
+        return self.rate_limits == "on"
+
     def database_dsn(self) -> str:
         url = _needed(self.database_url, "TENK_DATABASE_URL", "postgresql://USER:PASSWORD@HOST/DB")
         return url.replace("postgresql+asyncpg://", "postgresql://", 1)
 
     def nats_servers(self) -> list[str]:
         urls = _needed(self.nats_url, "TENK_NATS_URL", "nats://USER:PASSWORD@HOST:4222")
-        return urls.replace(",", " ").split()
+        return _items(urls)
 
 
 def read_settings() -> Settings:
@@ -52,6 +72,25 @@ def read_settings() -> Settings:
         error = invalid.errors()[0]
         cause = error["msg"].removeprefix("Value error, ")
         raise Fault(f"TENK_{str(error['loc'][0]).upper()}: {cause}.") from None
+
+
+def _items(listed: str) -> list[str]:
+    return listed.replace(",", " ").split()
+
+
+def _network(text: str) -> Network:
+    try:
+        return ip_network(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not an address or a network, such as 10.0.0.0/8") from None
+
+
+def _origin(text: str) -> str:
+    """As a browser sends it."""
+    if text != "*" and not re.fullmatch(ORIGIN, text):
+        raise ValueError(f"{text!r} is not * or an origin, such as https://HOST, with no path")
+    origin = text.lower().rstrip("/")
+    return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
 
 
 def _needed(value: SecretStr | None, name: str, example: str) -> str:
