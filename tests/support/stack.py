@@ -31,13 +31,16 @@ class Stack:
     def clock(self):
         return system_clock() + self._skipped_ms
 
-    def settings(self, *, database_url=None, nats_url=None, port=None, solved_path=SHIPPED):
+    def settings(
+        self, *, database_url=None, nats_url=None, port=None, solved_path=SHIPPED, **others
+    ):
         return Settings(
             database_url=SecretStr(database_url or self.database_url),
             nats_url=SecretStr(nats_url or self.nats_url),
             port=port or self.port,
             solved_path=solved_path,
             operator_token=SecretStr(OPERATOR_TOKEN),
+            **others,
         )
 
     async def start(self, *names, **settings):

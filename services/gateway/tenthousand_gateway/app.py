@@ -1,8 +1,11 @@
 """The routes, as one ASGI application."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from litestar import Litestar
+from litestar.config.cors import CORSConfig
 from litestar.connection import ASGIConnection
 from litestar.datastructures import ResponseHeader
 from litestar.di import Provide
@@ -16,17 +19,19 @@ from tenthousand_gateway import (
     guest_routes,
     health_routes,
     invitation_routes,
+    openapi,
     table_routes,
     ticket_routes,
     web_routes,
 )
+from tenthousand_gateway.admission import admitting
 from tenthousand_gateway.backend import Backend
 from tenthousand_gateway.inputs import optional_token
 from tenthousand_gateway.problems import LARGEST_BODY, problem_response
 from tenthousand_gateway.table_socket import table_socket
 
 
-def create_app(backend: Backend) -> Litestar:
+def create_app(backend: Backend, cors_origins: Sequence[str]) -> Litestar:
     async def check_the_seal(connection: ASGIConnection[Any, Any, Any, Any], _: object) -> None:
         """For every route that names a table. A socket's token comes later, in its hello."""
         table = connection.path_params.get("table")
@@ -67,8 +72,11 @@ def create_app(backend: Backend) -> Litestar:
             web_routes.web_file,
             health_routes.alive,
             health_routes.ready,
+            openapi.openapi_document,
         ],
         dependencies={"backend": Provide(lambda: backend, sync_to_thread=False)},
+        middleware=[partial(admitting, requests=backend.requests)],
+        cors_config=_cors(cors_origins) if cors_origins else None,
         guards=[check_the_seal],
         exception_handlers={Exception: problem_response},
         response_headers=[
@@ -78,4 +86,14 @@ def create_app(backend: Backend) -> Litestar:
         request_max_body_size=LARGEST_BODY,
         logging_config=None,
         openapi_config=None,
+    )
+
+
+def _cors(origins: Sequence[str]) -> CORSConfig:
+    return CORSConfig(
+        allow_origins=list(origins),
+        allow_methods=["GET", "HEAD", "POST", "PATCH", "DELETE"],
+        # Some browsers' EventSource sends Cache-Control.
+        allow_headers=["Authorization", "Content-Type", "Last-Event-ID", "Cache-Control"],
+        expose_headers=["Retry-After"],
     )

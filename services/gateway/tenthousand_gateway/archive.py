@@ -56,9 +56,9 @@ class Archive:
 
 def _condition(name: str, text: str) -> Condition:
     """A filter that is misspelt would silently find too much, so it is refused."""
-    if name not in _FILTERS:
-        raise Refusal("invalid", f"There is no filter {name!r}. They are {', '.join(_FILTERS)}.")
-    read, must_be = _FILTERS[name]
+    if name not in FILTERS:
+        raise Refusal("invalid", f"There is no filter {name!r}. They are {', '.join(FILTERS)}.")
+    read, must_be = FILTERS[name]
     condition = read(text)
     if condition is None:
         raise Refusal("invalid", f"`{name}` must be {must_be}.")
@@ -90,7 +90,7 @@ def _before(text: str) -> Condition | None:
 
 
 _A_TIME = "a date or a time, such as 2026-03-01 or 2026-03-01T20:30+01:00"
-_FILTERS: dict[str, tuple[Callable[[str], Condition | None], str]] = {
+FILTERS: dict[str, tuple[Callable[[str], Condition | None], str]] = {
     "code": (
         lambda text: games.c.code == code if (code := read_code(text)) else None,
         "a join code",

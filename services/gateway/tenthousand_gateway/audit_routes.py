@@ -4,11 +4,13 @@ from litestar import get
 
 from tenthousand.game.listings import FoundGames
 from tenthousand.refusal import Refusal
+from tenthousand_gateway.archive import FILTERS
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest, optional_token, page_from
+from tenthousand_gateway.openapi import takes
 
 
-@get("/v1/audit/games")
+@get("/v1/audit/games", opt=takes(query=(*FILTERS, "limit")))
 async def find_games(request: HttpRequest, backend: Given) -> FoundGames:
     token = optional_token(request)
     if token is None:

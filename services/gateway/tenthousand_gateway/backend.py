@@ -7,10 +7,12 @@ from litestar.params import SkipValidation
 from nats.aio.client import Client
 
 from tenthousand.bus.listening import Listener
+from tenthousand_gateway.allowances import Allowances
 from tenthousand_gateway.archive import Archive
 from tenthousand_gateway.daily import Daily
 from tenthousand_gateway.feeds import Feeds
 from tenthousand_gateway.guests import Guests
+from tenthousand_gateway.headcount import Headcount
 from tenthousand_gateway.listings import Listings
 from tenthousand_gateway.presence import Presence
 from tenthousand_gateway.records import Records
@@ -34,6 +36,9 @@ class Backend:
     archive: Archive
     web: WebFiles
     public_url: str | None
+    allowances: Allowances
+    requests: Headcount
+    followers: Headcount
 
 
 # The type of a route's `backend` parameter.

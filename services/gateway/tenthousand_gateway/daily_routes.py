@@ -5,7 +5,6 @@ from litestar import Response, get, post
 from litestar.params import FromPath
 
 from tenthousand.bus.messages import OpenBriefing
-from tenthousand.bus.owners import ask_owner
 from tenthousand.game.commands import CommandId
 from tenthousand.game.identifiers import daily_table_id
 from tenthousand.game.listings import Day, History, Ranking
@@ -13,7 +12,8 @@ from tenthousand.game.opening import USUAL_PACE_MS, daily_lineup
 from tenthousand.refusal import Refusal, parse
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest, bearer_token, optional_token, page_from
-from tenthousand_gateway.table_routes import Pace, json_response, table_id_for
+from tenthousand_gateway.openapi import PAGE, takes
+from tenthousand_gateway.table_routes import Pace, open_counted, table_id_for
 
 
 class DailyRequest(msgspec.Struct):
@@ -38,18 +38,17 @@ async def any_day(day: FromPath[str], backend: Given) -> Day:
     return await backend.daily.day(day)
 
 
-@post("/v1/daily/table", status_code=200)
+@post("/v1/daily/table", status_code=200, opt=takes(DailyRequest, optional=True))
 async def open_daily(request: HttpRequest, backend: Given) -> Response[bytes]:
     token = bearer_token(request)
     guest = await backend.guests.identify(token)
     asked = parse(_daily_request, await request.body() or b"{}")
     day = (await backend.daily.day(None)).day
     lineup = daily_lineup(guest.id, day, "daily", asked.bot_pace_ms)
-    update = await ask_owner(backend.nats, OpenBriefing(daily_table_id(day, token), lineup))
-    return json_response(update.view)
+    return await open_counted(request, backend, OpenBriefing(daily_table_id(day, token), lineup))
 
 
-@post("/v1/daily/{day:str}/practice")
+@post("/v1/daily/{day:str}/practice", opt=takes(PracticeRequest, optional=True))
 async def open_practice(
     request: HttpRequest, day: FromPath[str], backend: Given
 ) -> Response[bytes]:
@@ -60,10 +59,10 @@ async def open_practice(
         raise Refusal("sealed", f"That day can be practised from {known.reveals_at}.")
     lineup = daily_lineup(guest.id, day, "practice", asked.bot_pace_ms)
     table = table_id_for(f"practice:{day}", token, asked.id)
-    return json_response((await ask_owner(backend.nats, OpenBriefing(table, lineup))).view)
+    return await open_counted(request, backend, OpenBriefing(table, lineup))
 
 
-@get("/v1/daily/{day:str}/ranking")
+@get("/v1/daily/{day:str}/ranking", opt=takes(query=PAGE))
 async def ranking(request: HttpRequest, day: FromPath[str], backend: Given) -> Ranking:
     token, page = optional_token(request), page_from(request)
     anonymous = token is None or backend.seal.is_operator(token)
@@ -71,7 +70,7 @@ async def ranking(request: HttpRequest, day: FromPath[str], backend: Given) -> R
     return await backend.daily.ranking(await backend.daily.day(day), page, guest)
 
 
-@get("/v1/guests/me/daily")
+@get("/v1/guests/me/daily", opt=takes(query=PAGE))
 async def history(request: HttpRequest, backend: Given) -> History:
     guest = await backend.guests.identify(bearer_token(request))
     return await backend.daily.history(guest.id, page_from(request))

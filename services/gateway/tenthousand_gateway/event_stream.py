@@ -9,9 +9,12 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed
+from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.follower import HEARTBEAT_S, Follower
 from tenthousand_gateway.inputs import HttpRequest, seq_from
+from tenthousand_gateway.metrics import CONNECTIONS
+from tenthousand_gateway.openapi import takes
 
 _HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
@@ -20,7 +23,7 @@ _HEADERS = [
 ]
 
 
-@get("/v1/tables/{table:str}/stream")
+@get("/v1/tables/{table:str}/stream", opt=takes(query=("after",)))
 async def stream_events(request: HttpRequest, table: FromPath[str], backend: Given) -> ASGIApp:
     if resumed := request.headers.get("last-event-id"):
         after = seq_from(resumed, "Last-Event-ID")
@@ -29,15 +32,23 @@ async def stream_events(request: HttpRequest, table: FromPath[str], backend: Giv
 
     # Plain ASGI, so that an unknown table is refused before the answer starts.
     async def respond(_: Scope, receive: Receive, send: Send) -> None:
-        async with backend.feeds.follow(table) as follower:
-            missed = await follower.begin(after)
-            await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
-            async with background(_close_on_hang_up(receive, follower)):
-                await _write(send, b"retry: 1000\n\n" + _messages(missed, follower.seq))
-                await _relay(follower, send)
-            await send({"type": "http.response.body", "body": b"", "more_body": False})
+        with (
+            backend.followers.place(address_of(request)),
+            CONNECTIONS.labels("stream").track_inprogress(),
+        ):
+            async with backend.feeds.follow(table) as follower:
+                await _begin(follower, after, send)
+                async with background(_close_on_hang_up(receive, follower)):
+                    await _relay(follower, send)
+                await send({"type": "http.response.body", "body": b"", "more_body": False})
 
     return respond
+
+
+async def _begin(follower: Follower, after: int, send: Send) -> None:
+    missed = await follower.begin(after)
+    await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+    await _write(send, b"retry: 1000\n\n" + _messages(missed, follower.seq))
 
 
 async def _relay(follower: Follower, send: Send) -> None:

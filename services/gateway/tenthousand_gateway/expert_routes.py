@@ -29,8 +29,10 @@ from tenthousand.rules.ruleset import house_rules
 from tenthousand.strategy.levels import LEVELS
 from tenthousand.strategy.position import Position, position_in
 from tenthousand.strategy.possible import check_possible
+from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest, bearer_token
+from tenthousand_gateway.openapi import takes
 
 NO_WORKER_S = 2
 RETRY_S = 0.2
@@ -53,8 +55,9 @@ _advice_request = msgspec.json.Decoder(AdviceRequest)
 _hint_request = msgspec.json.Decoder(HintRequest)
 
 
-@post("/v1/advice", status_code=200)
+@post("/v1/advice", status_code=200, opt=takes(AdviceRequest))
 async def advice(request: HttpRequest, backend: Given) -> Response[bytes]:
+    backend.allowances.advice.spend(address_of(request))
     asked = parse(_advice_request, await request.body())
     level = "expert" if asked.level is None else asked.level
     if level not in LEVELS:
@@ -66,10 +69,11 @@ async def advice(request: HttpRequest, backend: Given) -> Response[bytes]:
     return await _ask(backend.nats, subjects.ADVICE, question, ADVICE_S)
 
 
-@post("/v1/tables/{table:str}/hint", status_code=200)
+@post("/v1/tables/{table:str}/hint", status_code=200, opt=takes(HintRequest, optional=True))
 async def hint(request: HttpRequest, table: FromPath[str], backend: Given) -> Response[bytes]:
     """Logged once there is a hint to give, and before it is given."""
     guest = await backend.guests.identify(bearer_token(request))
+    backend.allowances.advice.spend(address_of(request))
     asked = parse(_hint_request, await request.body() or b"{}")
     state = (await backend.records.stored(table)).state
     decision = asked.decision
@@ -83,7 +87,8 @@ async def hint(request: HttpRequest, table: FromPath[str], backend: Given) -> Re
 
 
 @get("/v1/tables/{table:str}/review")
-async def review(table: FromPath[str], backend: Given) -> Response[bytes]:
+async def review(request: HttpRequest, table: FromPath[str], backend: Given) -> Response[bytes]:
+    backend.allowances.reviews.spend(address_of(request))
     if await backend.records.last_seq(table) > MOST_EVENTS:
         raise Refusal("too_large", f"A review covers a game of at most {MOST_EVENTS:,} events.")
     lines, state, _ = await backend.records.stored(table)

@@ -10,9 +10,11 @@ from tenthousand.bus.owners import ask_owner
 from tenthousand.game.commands import Leave
 from tenthousand.game.listings import Tables
 from tenthousand.refusal import Refusal, parse
+from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Given
-from tenthousand_gateway.guests import Guest
+from tenthousand_gateway.guests import Guest, checked_name
 from tenthousand_gateway.inputs import HttpRequest, bearer_token, page_from
+from tenthousand_gateway.openapi import PAGE, takes
 
 
 class GuestRequest(msgspec.Struct):
@@ -30,9 +32,11 @@ _LEAVE = msgspec.json.encode(Leave())
 _RUNNING = {None: None, "running": True, "past": False}
 
 
-@post("/v1/guests")
+@post("/v1/guests", opt=takes(GuestRequest))
 async def create_guest(request: HttpRequest, backend: Given) -> NewGuest:
-    guest, token = await backend.guests.create(parse(_guest_request, await request.body()).name)
+    name = checked_name(parse(_guest_request, await request.body()).name)
+    backend.allowances.guests.spend(address_of(request))
+    guest, token = await backend.guests.create(name)
     return NewGuest(guest.id, guest.name, token)
 
 
@@ -41,10 +45,12 @@ async def who_am_i(request: HttpRequest, backend: Given) -> Guest:
     return await backend.guests.identify(bearer_token(request))
 
 
-@patch("/v1/guests/me")
+@patch("/v1/guests/me", opt=takes(GuestRequest))
 async def rename_guest(request: HttpRequest, backend: Given) -> Guest:
     guest = await backend.guests.identify(bearer_token(request))
-    guest = await backend.guests.rename(guest, parse(_guest_request, await request.body()).name)
+    name = checked_name(parse(_guest_request, await request.body()).name)
+    backend.allowances.renames.spend(address_of(request))
+    guest = await backend.guests.rename(guest, name)
     for table in await backend.listings.tables_on_show(guest.id):
         await ask_owner(backend.nats, ReadNames(table))
     return guest
@@ -67,7 +73,7 @@ async def erase_guest(request: HttpRequest, backend: Given) -> None:
     await backend.guests.erase(guest)
 
 
-@get("/v1/guests/me/tables")
+@get("/v1/guests/me/tables", opt=takes(query=("status", *PAGE)))
 async def my_tables(request: HttpRequest, backend: Given) -> Tables:
     guest = await backend.guests.identify(bearer_token(request))
     status = request.query_params.get("status")

@@ -33,7 +33,7 @@ class Guests:
 
     async def create(self, name: str) -> tuple[Guest, str]:
         """A new guest and their token, which is stored only as a hash."""
-        guest, token = Guest(secrets.token_hex(12), _checked(name)), secrets.token_urlsafe(32)
+        guest, token = Guest(secrets.token_hex(12), name), secrets.token_urlsafe(32)
         await self._database.run(
             insert(guests).values(
                 id=guest.id, name=guest.name, token_hash=token_hash(token), created_ms=self._clock()
@@ -48,7 +48,7 @@ class Guests:
         return Guest(*rows[0])
 
     async def rename(self, guest: Guest, name: str) -> Guest:
-        await self._store_name(guest, name := _checked(name))
+        await self._store_name(guest, name)
         return Guest(guest.id, name)
 
     async def forget_name(self, guest: Guest) -> None:
@@ -62,7 +62,7 @@ class Guests:
         await self._database.run(update(guests).where(guests.c.id == guest.id).values(name=name))
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     name = name.strip()
     kinds = {"Zs" if each in _BLANK_GLYPHS else unicodedata.category(each) for each in name}
     if len(name) > LONGEST_NAME or not kinds - {"Cf", "Zs", "Mn"}:

@@ -4,10 +4,11 @@ from litestar import get
 
 from tenthousand.bus.connection import is_ready
 from tenthousand.refusal import Refusal
+from tenthousand_gateway.admission import NEVER_SHED
 from tenthousand_gateway.backend import Given
 
 
-@get("/healthz")
+@get("/healthz", opt=NEVER_SHED)
 async def alive() -> dict[str, str]:
     return {"status": "alive"}
 

@@ -1,12 +1,13 @@
 """Read what a request carries besides its body."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from litestar import Request
 from litestar.connection import ASGIConnection
 
+from tenthousand.game.identifiers import TABLE_ID
 from tenthousand.refusal import Refusal
 
 T = TypeVar("T")
@@ -37,6 +38,12 @@ def bearer_token(request: HttpRequest) -> str:
     if token is None:
         raise Refusal("unauthenticated", "Send a guest's token as `Authorization: Bearer TOKEN`.")
     return token
+
+
+def table_in(scope: Mapping[str, Any] | None) -> str | None:
+    """For a log line. Anything else in an id's place could be a token, pasted by mistake."""
+    table: str = (scope or {}).get("path_params", {}).get("table", "")
+    return table if TABLE_ID.fullmatch(table) else None
 
 
 def seq_from(text: str | None, name: str) -> int:

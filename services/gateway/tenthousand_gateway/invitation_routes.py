@@ -1,5 +1,6 @@
 """What a front end needs to bring other devices to a table."""
 
+import asyncio
 import io
 import re
 
@@ -10,8 +11,10 @@ from litestar.params import FromPath
 from tenthousand.game.identifiers import read_code
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.settings import ORIGIN
+from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest
+from tenthousand_gateway.openapi import takes
 
 
 @get("/v1/address")
@@ -19,8 +22,8 @@ async def address(backend: Given) -> dict[str, str | None]:
     return {"public_url": backend.public_url}
 
 
-@get("/v1/codes/{code:str}/qr", sync_to_thread=True)
-def qr_code(request: HttpRequest, code: FromPath[str], backend: Given) -> Response[bytes]:
+@get("/v1/codes/{code:str}/qr", opt=takes(query=("origin",)))
+async def qr_code(request: HttpRequest, code: FromPath[str], backend: Given) -> Response[bytes]:
     """It looks nothing up, so it does not tell whether a table has the code."""
     known = read_code(code)
     if known is None:
@@ -29,7 +32,12 @@ def qr_code(request: HttpRequest, code: FromPath[str], backend: Given) -> Respon
     origin = request.query_params.get("origin") or backend.public_url or asked_at
     if not re.fullmatch(ORIGIN, origin):
         raise Refusal("invalid", "`origin` must look like https://HOST or http://HOST:PORT.")
+    backend.allowances.qr_codes.spend(address_of(request))
+    picture = await asyncio.to_thread(_drawn, f"{origin.rstrip('/')}/join/{known}")
+    return Response(picture, media_type="image/svg+xml")
+
+
+def _drawn(link: str) -> bytes:
     picture = io.BytesIO()
-    qr = segno.make_qr(f"{origin.rstrip('/')}/join/{known}", error="m")
-    qr.save(picture, kind="svg", light="#fff", omitsize=True)
-    return Response(picture.getvalue(), media_type="image/svg+xml")
+    segno.make_qr(link, error="m").save(picture, kind="svg", light="#fff", omitsize=True)
+    return picture.getvalue()

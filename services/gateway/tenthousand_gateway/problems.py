@@ -1,5 +1,6 @@
 """Every failure leaves as an RFC 9457 problem document."""
 
+import math
 from http import HTTPStatus
 from typing import Any
 
@@ -7,10 +8,12 @@ import msgspec
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
 
-from tenthousand.refusal import Problem, Refusal, unavailable
+from tenthousand.refusal import PASSING, Problem, Refusal, unavailable
 from tenthousand.runtime.logs import log
 from tenthousand.store.database import StoreFailed
+from tenthousand_gateway.metrics import HTTP_REQUESTS, NO_ROUTE, REFUSALS
 
+MEDIA_TYPE = "application/problem+json"
 LARGEST_BODY = 16 * 1024
 TOO_LARGE = Problem("too_large", f"A request may be at most {LARGEST_BODY:,} bytes.")
 
@@ -24,9 +27,9 @@ _STATUS = {
     "hints_off": 403,
     "not_found": 404,
     "too_large": 413,
+    "rate_limited": 429,
     "unavailable": 503,
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 
 def problem_of(error: Exception) -> Problem:
@@ -51,18 +54,34 @@ def problem_of(error: Exception) -> Problem:
 def problem_response(_: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
     problem = problem_of(error)
     status = _STATUS.get(problem.code, 409)
-    headers = _HEADERS.get(status)
+    headers = _headers(problem)
     if isinstance(error, HTTPException) and error.status_code == 405:
-        status, headers = 405, error.headers
-    document = {
-        "type": "about:blank",
-        "title": HTTPStatus(status).phrase,
-        "status": status,
-        **msgspec.to_builtins(problem),
-    }
+        status, headers = 405, error.headers or {}
+    REFUSALS.labels(problem.code).inc()
     return Response(
-        msgspec.json.encode(document),
-        status_code=status,
-        media_type="application/problem+json",
-        headers=headers,
+        _document(problem, status), status_code=status, media_type=MEDIA_TYPE, headers=headers
     )
+
+
+def whole_answer(problem: Problem, status: int | None = None) -> bytes:
+    """As it goes on the wire, for a request that never reaches the routes."""
+    status = status or _STATUS[problem.code]
+    body = _document(problem, status)
+    headers = {"Content-Type": MEDIA_TYPE, "Content-Length": len(body), "Connection": "close"}
+    fields = "".join(
+        f"{name}: {value}\r\n" for name, value in (headers | _headers(problem)).items()
+    )
+    REFUSALS.labels(problem.code).inc()
+    HTTP_REQUESTS.labels(NO_ROUTE, status).inc()
+    return f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\n{fields}\r\n".encode() + body
+
+
+def _headers(problem: Problem) -> dict[str, str]:
+    if problem.code in PASSING:
+        return {"Retry-After": str(math.ceil((problem.retry_after_ms or 1) / 1000))}
+    return {"WWW-Authenticate": "Bearer"} if problem.code == "unauthenticated" else {}
+
+
+def _document(problem: Problem, status: int) -> bytes:
+    about = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+    return msgspec.json.encode(about | msgspec.to_builtins(problem))

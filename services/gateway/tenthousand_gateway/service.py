@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any
 
 from nats.aio.client import Client
 
@@ -16,46 +15,50 @@ from tenthousand.runtime.probes import serve_probes
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import Database, open_database
+from tenthousand_gateway import limits
+from tenthousand_gateway.allowances import Allowances
 from tenthousand_gateway.app import create_app
 from tenthousand_gateway.archive import Archive
 from tenthousand_gateway.backend import Backend
 from tenthousand_gateway.daily import Daily
 from tenthousand_gateway.feeds import SWEEP_S, Feeds
 from tenthousand_gateway.guests import Guests
+from tenthousand_gateway.headcount import Headcount
+from tenthousand_gateway.lines import PATROL_S, Lines, room_for_lines
 from tenthousand_gateway.listings import Listings
+from tenthousand_gateway.metrics import counting_answers
 from tenthousand_gateway.presence import REPEAT_S, Presence
-from tenthousand_gateway.problems import LARGEST_BODY
+from tenthousand_gateway.protocols import server_options
 from tenthousand_gateway.pulse import send_pulse
 from tenthousand_gateway.records import Records
 from tenthousand_gateway.seal import Seal
 from tenthousand_gateway.tickets import Tickets
 from tenthousand_gateway.web_files import WebFiles
 
-_SOCKETS: dict[str, Any] = {
-    "ws": "websockets-sansio",
-    "ws_per_message_deflate": False,
-    # A frame a little too large gets a refusal. One far too large ends the connection unread.
-    "ws_max_size": 4 * LARGEST_BODY,
-}
-
 
 @asynccontextmanager
 async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
+    most_lines = room_for_lines()
     async with (
         open_database(settings, pre_ping=True) as database,
+        # Players' requests cannot crowd the pulse and the probes out of connections of their own.
+        open_database(settings, pre_ping=True) as reserved,
         connect(settings, "gateway") as nats,
     ):
-        backend = _backend(settings, clock, database, nats)
+        backend = _backend(settings, clock, database, nats, most_lines)
         await backend.presence.listen(backend.listener)
-        app, stop_feeds = create_app(backend), backend.feeds.close
+        lines = Lines(most_lines, settings.trusted_proxies, by_address=settings.limits_rates)
+        app = counting_answers(create_app(backend, settings.cors_origins))
+        options, stop_feeds = server_options(settings, lines), backend.feeds.close
         try:
             async with (
-                serve_http(app, settings.host, settings.port, on_stopping=stop_feeds, **_SOCKETS),
-                serve_probes(settings, "gateway", backend.listener.trouble, database.trouble),
+                serve_http(app, settings.host, settings.port, on_stopping=stop_feeds, **options),
+                serve_probes(settings, "gateway", backend.listener.trouble, reserved.trouble),
                 background(
-                    every(PULSE_S, partial(send_pulse, database, nats)),
+                    every(PULSE_S, partial(send_pulse, reserved, nats)),
                     every(SWEEP_S, backend.feeds.sweep),
                     every(REPEAT_S, backend.presence.repeat),
+                    every(PATROL_S, lines.patrol),
                     every(CHECK_S, backend.listener.check),
                 ),
             ):
@@ -64,9 +67,13 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
             await backend.presence.close()
 
 
-def _backend(settings: Settings, clock: Clock, database: Database, nats: Client) -> Backend:
+def _backend(
+    settings: Settings, clock: Clock, database: Database, nats: Client, most_lines: int
+) -> Backend:
     guests, records = Guests(database, clock), Records(database, clock)
     seal = Seal(guests, clock, settings.operator_token)
+    # However few lines there can be, some are left for requests and /healthz.
+    followers = limits.FOLLOWERS._replace(in_all=min(limits.FOLLOWERS.in_all, most_lines * 5 // 6))
     return Backend(
         nats,
         Listener(nats),
@@ -81,4 +88,7 @@ def _backend(settings: Settings, clock: Clock, database: Database, nats: Client)
         Archive(database, clock, seal),
         WebFiles(),
         settings.public_url,
+        Allowances(clock, enforced=settings.limits_rates),
+        Headcount(limits.REQUESTS, by_address=settings.limits_rates),
+        Headcount(followers, by_address=settings.limits_rates),
     )

@@ -1,6 +1,7 @@
 """Opening, finding, reading and commanding tables."""
 
 import secrets
+from contextlib import nullcontext
 from typing import Annotated, Any
 
 import msgspec
@@ -8,16 +9,20 @@ from litestar import Response, get, post
 from litestar.params import FromPath
 from msgspec import Meta, Raw
 
-from tenthousand.bus.messages import GuestCommand, OpenLobby
+from tenthousand.bus.messages import GuestCommand, OpenBriefing, OpenLobby
 from tenthousand.bus.owners import ask_owner
-from tenthousand.game.commands import CommandId, parse_id
+from tenthousand.game.commands import Command, CommandId, parse_id
 from tenthousand.game.identifiers import day_of_table, derived_id
 from tenthousand.game.opening import USUAL_PACE_MS, Setting
-from tenthousand.refusal import parse
+from tenthousand.refusal import Refusal, parse
 from tenthousand.rules.ruleset import PRESETS, RANGES, house_rules
 from tenthousand.strategy.levels import LEVELS
-from tenthousand_gateway.backend import Given
+from tenthousand_gateway.addresses import address_of
+from tenthousand_gateway.backend import Backend, Given
+from tenthousand_gateway.commands import pass_on
 from tenthousand_gateway.inputs import HttpRequest, bearer_token, seq_from
+from tenthousand_gateway.metrics import COMMAND_SECONDS
+from tenthousand_gateway.openapi import takes
 from tenthousand_gateway.records import checked_id
 
 Pace = Annotated[int, Meta(ge=0, le=5_000)]
@@ -50,15 +55,16 @@ async def presets() -> dict[str, Any]:
     }
 
 
-@post("/v1/tables")
+@post("/v1/tables", opt=takes(TableRequest))
 async def open_table(request: HttpRequest, backend: Given) -> Response[bytes]:
     token = bearer_token(request)
     host = await backend.guests.identify(token)
     asked = parse(_table_request, await request.body())
     rules, pace_ms = house_rules(asked.preset, asked.rules or {}), asked.bot_pace_ms
     table, setting = table_id_for("table", token, asked.id), Setting(asked.preset, rules, pace_ms)
-    update = await ask_owner(backend.nats, OpenLobby(table, setting, host.id, asked.bots or ()))
-    return json_response(update.view)
+    return await open_counted(
+        request, backend, OpenLobby(table, setting, host.id, asked.bots or ())
+    )
 
 
 @get("/v1/tables/{table:str}")
@@ -67,32 +73,50 @@ async def view_table(table: FromPath[str], backend: Given) -> Response[bytes]:
 
 
 @get("/v1/codes/{code:str}")
-async def find_table(code: FromPath[str], backend: Given) -> Response[bytes]:
+async def find_table(request: HttpRequest, code: FromPath[str], backend: Given) -> Response[bytes]:
+    """Only wrong codes count, but past the limit a right one is refused in just the same way."""
+    guesses, address = backend.allowances.wrong_codes, address_of(request)
+    guesses.check(address)
     table = await backend.records.table_with_code(code)
+    guesses.check(address)  # again, or guesses sent all at once would all be answered
+    if table is None:
+        guesses.spend(address)
+        raise Refusal("not_found", "No table has that code.")
     return json_response((await backend.records.whole_table(table)).view)
 
 
-@post("/v1/tables/{table:str}/commands", status_code=200)
+@post("/v1/tables/{table:str}/commands", status_code=200, opt=takes(Command))
 async def send_command(
     request: HttpRequest, table: FromPath[str], backend: Given
 ) -> Response[bytes]:
-    guest = await backend.guests.identify(bearer_token(request))
-    body = await request.body()
-    # The gateway repeats a request that goes unanswered, so every command needs an id.
-    command_id = parse_id(body) or secrets.token_hex(12)
-    command = GuestCommand(checked_id(table), guest.id, command_id, body)
-    update = await ask_owner(backend.nats, command)
+    with COMMAND_SECONDS.time():
+        guest = await backend.guests.identify(bearer_token(request))
+        backend.allowances.http_commands.spend(guest.id)
+        body = await request.body()
+        # The gateway repeats a request that goes unanswered, so every command needs an id.
+        command_id = parse_id(body) or secrets.token_hex(12)
+        command = GuestCommand(checked_id(table), guest.id, command_id, body)
+        update = await pass_on(command, address_of(request), backend)
     answer = {"events": [Raw(line) for line in update.events], "table": Raw(update.view)}
     return json_response(msgspec.json.encode(answer))
 
 
-@get("/v1/tables/{table:str}/events")
+@get("/v1/tables/{table:str}/events", opt=takes(query=("after",)))
 async def read_log(request: HttpRequest, table: FromPath[str], backend: Given) -> Response[bytes]:
     after, day = request.query_params.get("after"), day_of_table(table)
     lines = await backend.records.log(table, seq_from(after, "after"))
     if after is None and day is not None and (seed := (await backend.daily.day(day)).seed):
         lines.append(msgspec.json.encode({"table": table, "seed": seed}))
     return Response(b"".join(line + b"\n" for line in lines), media_type="application/x-ndjson")
+
+
+async def open_counted(
+    request: HttpRequest, backend: Backend, opening: OpenLobby | OpenBriefing
+) -> Response[bytes]:
+    """Asking again for a table that is there costs nothing, so its player always gets it."""
+    is_new = not await backend.records.last_seq(opening.table)
+    with backend.allowances.tables.spent_on(address_of(request)) if is_new else nullcontext():
+        return json_response((await ask_owner(backend.nats, opening)).view)
 
 
 def table_id_for(kind: str, token: str, request_id: str | None) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -12,18 +12,21 @@ from litestar.params import FromPath
 from msgspec import Meta, Raw
 
 from tenthousand.bus.messages import GuestCommand, Update
-from tenthousand.bus.owners import ask_owner
 from tenthousand.game.commands import parse_id
 from tenthousand.game.view import SeatView
-from tenthousand.refusal import Problem, Refusal, parse
+from tenthousand.refusal import PASSING, Problem, Refusal, parse
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed
+from tenthousand_gateway import limits
+from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Backend, Given
+from tenthousand_gateway.commands import pass_on
 from tenthousand_gateway.follower import HEARTBEAT_S, Follower
+from tenthousand_gateway.metrics import COMMAND_SECONDS, CONNECTIONS, REFUSALS
 from tenthousand_gateway.presence import Room
 from tenthousand_gateway.problems import LARGEST_BODY, TOO_LARGE, problem_of
 
-HELLO_S = 10
+TURNING_AWAY_S = 1
 
 _REFUSED_FOR_GOOD = 1008
 _RESTARTING = 1012
@@ -52,20 +55,41 @@ async def table_socket(socket: Socket, table: FromPath[str], backend: Given) -> 
     await socket.accept()
     with suppress(WebSocketDisconnect):
         try:
-            hello = await _read_hello(socket)
-            guest = None
-            if hello.token is not None and not backend.seal.is_operator(hello.token):
-                guest = (await backend.guests.identify(hello.token)).id
-            await backend.seal.check(table, hello.token)
-            async with backend.feeds.follow(table) as follower:
-                await _Conversation(socket, backend, follower, guest).hold(hello.after)
+            with (
+                await _take_place(socket, backend),
+                CONNECTIONS.labels("socket").track_inprogress(),
+            ):
+                await _converse(socket, table, backend)
             code = _RESTARTING
         except (Refusal, StoreFailed) as error:
             problem = problem_of(error)
             await _refuse(socket, problem, None)
-            code = _TRY_AGAIN if problem.code == "unavailable" else _REFUSED_FOR_GOOD
+            code = _TRY_AGAIN if problem.code in PASSING else _REFUSED_FOR_GOOD
         with suppress(OSError, RuntimeError):  # the client may have gone first
             await socket.close(code)
+
+
+async def _take_place(socket: Socket, backend: Backend) -> ExitStack:
+    place = ExitStack()
+    try:
+        place.enter_context(backend.followers.place(address_of(socket)))
+    except Refusal:
+        # A client whose hello meets a closed socket may never read why.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(TURNING_AWAY_S):
+                await _receive(socket)
+        raise
+    return place
+
+
+async def _converse(socket: Socket, table: str, backend: Backend) -> None:
+    hello, guest = await _read_hello(socket), None
+    with backend.requests.place(address_of(socket)):
+        if hello.token is not None and not backend.seal.is_operator(hello.token):
+            guest = (await backend.guests.identify(hello.token)).id
+        await backend.seal.check(table, hello.token)
+    async with backend.feeds.follow(table) as follower:
+        await _Conversation(socket, backend, follower, guest).hold(hello.after)
 
 
 class _Conversation:
@@ -78,13 +102,15 @@ class _Conversation:
         self._backend = backend
         self._follower = follower
         self._guest = guest
+        self._address = address_of(socket)
+        self._allowance = backend.allowances.for_one_socket()
         self._sending = asyncio.Lock()
         self._sent_at_s = 0.0
         self._unanswered: str | None = None
         self._company_changed = asyncio.Event()
 
     async def hold(self, after: int | None) -> None:
-        await self._send_update(await self._follower.begin(after), None)
+        await self._send_update(await self._missed(after), None)
         presence, table = self._backend.presence, self._follower.table
         async with (
             presence.attend(table, self._guest, self._company_changed) as room,
@@ -92,6 +118,10 @@ class _Conversation:
         ):
             while not self._follower.closed:
                 await self._pass_on()
+
+    async def _missed(self, after: int | None) -> list[bytes]:
+        with self._backend.requests.place(self._address):
+            return await self._follower.begin(after)
 
     async def _show_presence(self, room: Room) -> None:
         shown = None
@@ -115,12 +145,17 @@ class _Conversation:
 
     async def _take_commands(self) -> None:
         while True:
-            frame = await _receive(self._socket)
+            frame, command_id = await _receive(self._socket), None
             try:
-                self._unanswered = command_id = _command_id(frame)
+                try:
+                    command_id = _command_id(frame)
+                finally:  # a frame that is no command counts too
+                    self._allowance.spend(self._address)
             except Refusal as refusal:
-                await _refuse(self._socket, refusal.problem, None)
+                await _refuse(self._socket, refusal.problem, command_id)
+                await asyncio.sleep(0)  # nothing above waits, so a flood would hold the loop
                 continue
+            self._unanswered = command_id
             try:
                 await self._deliver(await self._ask(command_id, frame))
             except (Refusal, StoreFailed) as error:
@@ -132,7 +167,8 @@ class _Conversation:
         if self._guest is None:
             raise Refusal("unauthenticated", "Say hello with a token to send commands.")
         command = GuestCommand(self._follower.table, self._guest, command_id, frame)
-        return await ask_owner(self._backend.nats, command)
+        with COMMAND_SECONDS.time(), self._backend.requests.place(self._address):
+            return await pass_on(command, self._address, self._backend)
 
     async def _deliver(self, update: Update) -> None:
         """A command's update comes twice, as its reply and to all followers. The first answers."""
@@ -171,10 +207,10 @@ def _command_id(frame: bytes) -> str:
 
 async def _read_hello(socket: Socket) -> Hello:
     try:
-        async with asyncio.timeout(HELLO_S):
+        async with asyncio.timeout(limits.HELLO_S):
             return parse(_hello, await _receive(socket))
     except TimeoutError:
-        raise Refusal("invalid", f"Say hello within {HELLO_S} s of connecting.") from None
+        raise Refusal("invalid", f"Say hello within {limits.HELLO_S} s of connecting.") from None
 
 
 async def _receive(socket: Socket) -> bytes:
@@ -186,6 +222,7 @@ async def _receive(socket: Socket) -> bytes:
 
 
 async def _refuse(socket: Socket, problem: Problem, command: str | None) -> None:
+    REFUSALS.labels(problem.code).inc()
     await _send(socket, {"type": "refused", "command": command, **msgspec.to_builtins(problem)})
 
 

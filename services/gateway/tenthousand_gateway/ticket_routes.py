@@ -3,13 +3,19 @@
 from litestar import delete, get, post
 
 from tenthousand.game.listings import Search
+from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest, bearer_token
 
 
 @post("/v1/matchmaking", status_code=200)
 async def take_ticket(request: HttpRequest, backend: Given) -> Search:
-    return await backend.tickets.take((await backend.guests.identify(bearer_token(request))).id)
+    """A new ticket leads to a new table, and counts as one. Asking after it costs nothing."""
+    guest = await backend.guests.identify(bearer_token(request))
+    if (search := await backend.tickets.look(guest.id)).status != "none":
+        return search
+    backend.allowances.tables.spend(address_of(request))
+    return await backend.tickets.take(guest.id)
 
 
 @get("/v1/matchmaking")

@@ -38,8 +38,6 @@ class Tickets:
 
     async def take(self, guest: str) -> Search:
         """A guest who has a ticket keeps it, with its place in the queue."""
-        if (search := await self.look(guest)) != _NONE:
-            return search
         now_ms = self._clock()
         await self._database.run(_TAKE, {"guest": guest, "taken_ms": now_ms, "seen_ms": now_ms})
         return await self.look(guest)

@@ -6,6 +6,7 @@ from litestar import HttpMethod, Response, route
 from litestar.params import FromPath
 
 from tenthousand.refusal import Refusal
+from tenthousand_gateway.admission import NEVER_SHED
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest
 from tenthousand_gateway.web_files import WebFile
@@ -24,12 +25,14 @@ _READING = [HttpMethod.GET, HttpMethod.HEAD]
 _TAKES_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECASE)
 
 
-@route(PAGES, http_method=_READING)
+@route(PAGES, http_method=_READING, opt=NEVER_SHED, include_in_schema=False)
 async def page(request: HttpRequest, backend: Given) -> Response[bytes]:
     return _response(request, backend.web.page, "no-cache")
 
 
-@route("/web/{version:str}/{name:path}", http_method=_READING)
+@route(
+    "/web/{version:str}/{name:path}", http_method=_READING, opt=NEVER_SHED, include_in_schema=False
+)
 async def web_file(
     request: HttpRequest, version: FromPath[str], name: FromPath[str], backend: Given
 ) -> Response[bytes]:

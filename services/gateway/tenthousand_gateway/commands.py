@@ -1,0 +1,37 @@
+"""Take a guest's command to its table, whether it came by HTTP or on a socket."""
+
+from tenthousand.bus.messages import GuestCommand, Update
+from tenthousand.bus.owners import ask_owner
+from tenthousand.game.commands import Rematch, parse_command
+from tenthousand.refusal import Refusal
+from tenthousand.runtime.logs import log, log_about
+from tenthousand_gateway.backend import Backend
+
+
+async def pass_on(command: GuestCommand, address: str, backend: Backend) -> Update:
+    log_about(table=command.table, command=command.id)
+    try:
+        update = await _ask(command, address, backend)
+    except Refusal as refusal:
+        write = log.warning if refusal.code == "unavailable" else log.debug
+        write("command_refused", code=refusal.code)
+        raise
+    log.debug("command_accepted", seq=update.seq)
+    return update
+
+
+async def _ask(command: GuestCommand, address: str, backend: Backend) -> Update:
+    if not _is_rematch(command.body):
+        return await ask_owner(backend.nats, command)
+    with backend.allowances.tables.spent_on(address):
+        update = await ask_owner(backend.nats, command)
+    if not update.events:  # somebody else had opened it
+        backend.allowances.tables.give_back(address)
+    return update
+
+
+def _is_rematch(body: bytes) -> bool:
+    try:
+        return isinstance(parse_command(body), Rematch)
+    except Refusal:
+        return False  # the owner judges it, since a repeated id wins over any body

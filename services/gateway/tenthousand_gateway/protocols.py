@@ -1,0 +1,110 @@
+"""uvicorn's HTTP and WebSocket protocols, with the bounds that they lack."""
+
+import asyncio
+import time
+from functools import partial
+from typing import Any
+
+import h11
+from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.frames import Frame
+
+from tenthousand.refusal import Problem
+from tenthousand.runtime.settings import Settings
+from tenthousand_gateway import limits
+from tenthousand_gateway.inputs import table_in
+from tenthousand_gateway.lines import Lines
+from tenthousand_gateway.problems import LARGEST_BODY, whole_answer
+
+
+def server_options(settings: Settings, lines: Lines) -> dict[str, Any]:
+    return {
+        "http": partial(_Http, lines),
+        "ws": partial(_WebSocket, lines),
+        "ws_per_message_deflate": False,
+        # A frame a little too large gets a refusal. One far too large ends the connection unread.
+        "ws_max_size": 4 * LARGEST_BODY,
+        "proxy_headers": bool(settings.trusted_proxies),
+        "forwarded_allow_ips": [str(network) for network in settings.trusted_proxies],
+    }
+
+
+class _Http(H11Protocol):
+    def __init__(self, lines: Lines, **options: Any) -> None:
+        super().__init__(**options)
+        self._lines = lines
+        self._waiting_since_s = time.monotonic()
+        self._unwelcome: Problem | None = None
+        self._told = False
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._unwelcome = self._lines.open(transport, self.client[0] if self.client else "", self)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._lines.close(self.transport)
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        if self._unwelcome is None:
+            super().data_received(data)
+        elif not self._told:
+            self._told = True
+            self.transport.write(whole_answer(self._unwelcome))
+            # Closing with the request half read would reset the line, and lose the answer.
+            self.transport.write_eof()
+
+    def on_response_complete(self) -> None:
+        self._waiting_since_s = time.monotonic()
+        super().on_response_complete()
+
+    def table(self) -> str | None:
+        return table_in(self.scope)
+
+    def hang_up_if_late(self, now_s: float) -> None:
+        arriving = self.conn.their_state in (h11.IDLE, h11.SEND_BODY)
+        if not arriving or now_s - self._waiting_since_s <= limits.ARRIVAL_S:
+            return
+        in_headers = self.conn.our_state is h11.IDLE and self.conn.trailing_data[0]
+        if in_headers or self.conn.our_state is h11.SEND_RESPONSE:
+            late = Problem("invalid", f"A request must arrive within {limits.ARRIVAL_S} s.")
+            self.transport.write(whole_answer(late, 408))
+        self.transport.close()
+
+
+class _WebSocket(WebSocketsSansIOProtocol):
+    def __init__(self, lines: Lines, **options: Any) -> None:
+        super().__init__(**options)
+        self._lines = lines
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self._lines.hand_over(self.transport, self)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._lines.close(self.transport)
+        super().connection_lost(exc)
+
+    def shutdown(self) -> None:
+        # A client may have said goodbye and left ours unread. uvicorn would raise on a second.
+        if self.transport.is_closing():
+            self.transport.abort()
+        else:
+            super().shutdown()
+
+    def handle_ping(self) -> None:
+        if self.writable.is_set():
+            super().handle_ping()
+        else:  # pongs would pile up for a client that pings and never reads
+            self.conn.data_to_send()
+
+    def handle_cont(self, event: Frame) -> None:
+        if event.data or event.fin:  # empty fragments would pile up below any limit on size
+            super().handle_cont(event)
+
+    def table(self) -> str | None:
+        return table_in(getattr(self, "scope", None))
+
+    def hang_up_if_late(self, now_s: float) -> None:
+        """The route times the hello, and uvicorn's pings find a client that has gone."""

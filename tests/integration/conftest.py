@@ -1,0 +1,1 @@
+from tests.support.guards import gateway_with  # noqa: F401

@@ -1,0 +1,201 @@
+"""Whatever clients do or fail to do, a gateway holds only so much."""
+
+import asyncio
+import json
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import Frame, Opcode
+
+from tenthousand.bus import subjects
+from tenthousand.store.database import CONNECTIONS, open_database
+from tenthousand_gateway import limits
+from tests.support.guards import bare_line, forwarded_for, metric, read_to_the_end
+from tests.support.players import ok, refusal
+from tests.support.waiting import until
+
+HEALTH = b"GET /healthz HTTP/1.1\r\nHost: here\r\nConnection: close\r\n\r\n"
+HALF_A_BODY = b"POST /v1/guests HTTP/1.1\r\nHost: here\r\n%bContent-Length: 99\r\n\r\n{"
+
+
+def upgrade(table):
+    return (
+        f"GET /v1/tables/{table}/socket HTTP/1.1\r\nHost: here\r\nConnection: Upgrade\r\n"
+        "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+        "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+    ).encode()
+
+
+async def send_frames(line, *frames):
+    loop, heard = asyncio.get_running_loop(), b""
+    while not heard.endswith(b"\r\n\r\n"):
+        heard += await loop.sock_recv(line, 1)
+    await loop.sock_sendall(line, b"".join(frame.serialize(mask=True) for frame in frames))
+
+
+def problem_in(answer):
+    head, _, body = answer.partition(b"\r\n\r\n")
+    return int(head.split()[1]), json.loads(body)["code"]
+
+
+async def refused_hello(api, table):
+    async with api.socket(table) as socket:
+        code = (await socket.receive())["code"]
+        with pytest.raises(ConnectionClosed):
+            await socket.receive()
+        return code, socket.connection.close_code
+
+
+@asynccontextmanager
+async def guests_locked(stack):
+    async with stack.sql.acquire() as holder, holder.transaction():
+        await holder.execute("LOCK TABLE guests")
+        yield
+
+
+async def test_past_its_bound_a_gateway_sheds_at_once_and_keeps_its_pulse(
+    gateway_with, idle_stack, monkeypatch
+):
+    # So that the held requests stay held for as long as the test needs.
+    monkeypatch.setattr("tenthousand.store.database.TIMEOUT_S", 60)
+    monkeypatch.setitem(open_database.__wrapped__.__kwdefaults__, "timeout_s", 60)
+    most = 2 * CONNECTIONS
+    api = await gateway_with(
+        "tables", rate_limits="off", REQUESTS=limits.REQUESTS._replace(in_all=most)
+    )
+    ana = await api.guest()
+    table = (await ana.open())["id"]
+    async with api.socket(table, token=ana.token) as socket:
+        await socket.receive()
+        async with guests_locked(idle_stack):
+            asked = [asyncio.create_task(ana.ask("GET", "/v1/guests/me")) for _ in range(most + 5)]
+            await until(lambda: sum(task.done() for task in asked) == 5)
+            shed = [task.result() for task in asked if task.done()]
+            assert {refusal(answer) for answer in shed} == {(503, "unavailable")}
+            assert (await socket.ask(type="join"))["code"] == "unavailable"
+            assert await refused_hello(api, table) == ("unavailable", 1013)
+            ok(await api.http.get("/healthz"))
+            pulses = await idle_stack.nats.subscribe(subjects.GATEWAY_PULSE)
+            for _ in range(2):  # the first may have been on its way
+                await pulses.next_msg(timeout=30)
+        assert sum(answer.is_success for answer in await asyncio.gather(*asked)) == most
+        assert (await socket.ask(type="join"))["type"] == "update"
+
+
+async def test_bodies_that_never_finish_keep_only_their_own_address_out(gateway_with, idle_stack):
+    api = await gateway_with(trusted_proxies="127.0.0.1", REQUESTS=limits.Capacity(2, 2, "these"))
+    half = HALF_A_BODY % b"X-Forwarded-For: 192.0.2.1\r\n"
+
+    async def status_for(address, expected):
+        answer = await api.http.get("/v1/presets", headers=forwarded_for(address))
+        return answer.status_code == expected
+
+    async with bare_line(idle_stack, half), bare_line(idle_stack, half):
+        await api.http.get("/healthz")
+        await until(lambda: status_for("192.0.2.1", 429))
+        assert await status_for("192.0.2.2", 200)
+    await until(lambda: status_for("192.0.2.1", 200))
+
+
+@pytest.mark.parametrize(
+    ("capacity", "status", "code"),
+    [({"an_address": 2}, 429, "rate_limited"), ({"in_all": 2}, 503, "unavailable")],
+)
+async def test_sockets_and_streams_are_counted_even_before_a_hello(
+    gateway_with, idle_stack, capacity, status, code
+):
+    api = await gateway_with("tables", FOLLOWERS=limits.FOLLOWERS._replace(**capacity))
+    table = (await (await api.guest()).open())["id"]
+    path = f"/v1/tables/{table}/stream"
+
+    def open_ones():
+        return [metric("tenk_connections", kind=kind) for kind in ("socket", "stream")]
+
+    async with bare_line(idle_stack, upgrade(table)), api.http.stream("GET", path):
+        await until(lambda: open_ones() == [1, 1])
+        assert refusal(await api.http.get(path)) == (status, code)
+        assert await refused_hello(api, table) == (code, 1013)
+        await api.view(table)
+    await until(lambda: open_ones() == [0, 0])
+    async with api.socket(table) as socket:
+        assert (await socket.receive())["type"] == "update"
+
+
+@pytest.mark.parametrize(
+    ("capacity", "expected"),
+    [({"an_address": 2}, (429, "rate_limited")), ({"in_all": 2}, (503, "unavailable"))],
+)
+async def test_connections_are_counted_even_if_they_send_nothing(
+    gateway_with, idle_stack, capacity, expected
+):
+    await gateway_with(CONNECTIONS=limits.CONNECTIONS._replace(**capacity))
+
+    async def health():
+        async with bare_line(idle_stack, HEALTH) as line:
+            return await read_to_the_end(line)
+
+    async def is_served():
+        return b"alive" in await health()
+
+    async with bare_line(idle_stack), bare_line(idle_stack, upgrade("any")):
+        assert problem_in(await health()) == expected
+    await until(is_served)
+
+
+async def test_a_request_or_a_hello_that_never_arrives_is_ended(gateway_with, idle_stack):
+    await gateway_with(ARRIVAL_S=0.2, HELLO_S=0.2)
+    async with AsyncExitStack() as lines:
+        silent, in_headers, in_body, no_hello = [
+            await lines.enter_async_context(bare_line(idle_stack, sent))
+            for sent in (b"", HEALTH[:30], HALF_A_BODY % b"", upgrade("any"))
+        ]
+        assert await read_to_the_end(silent) == b""
+        for line in (in_headers, in_body):
+            assert problem_in(await read_to_the_end(line)) == (408, "invalid")
+        heard = b""
+        while b"Say hello within" not in heard:
+            heard += (more := await asyncio.get_running_loop().sock_recv(no_hello, 4096))
+            assert more
+
+
+async def test_a_client_that_stops_reading_is_cut_off_and_resumes(gateway_with, idle_stack):
+    api = await gateway_with("tables", UNREAD_S=0.5, SEND_BUFFER_BYTES=1024, ARRIVAL_S=2)
+    ana = await api.guest()
+    table = (await ana.open())["id"]
+    stream = f"GET /v1/tables/{table}/stream HTTP/1.1\r\nHost: here\r\n\r\n".encode()
+    before = metric("tenk_slow_clients_total")
+    async with (
+        bare_line(idle_stack, stream),
+        bare_line(idle_stack, upgrade(table)) as deaf,
+        api.socket(table, token=ana.token, after=0) as reading,
+    ):
+        await send_frames(deaf, Frame(Opcode.TEXT, b'{"type": "hello"}'))
+        for number in range(100):
+            await reading.ask(type="set_rules", rules={"target": 2000 + 50 * number})
+        await until(lambda: metric("tenk_slow_clients_total") == before + 2)
+        await until(lambda: metric("tenk_connections", kind="stream") == 0)
+        await until(lambda: metric("tenk_connections", kind="socket") == 1)
+        assert (await reading.ask(type="join"))["type"] == "update"
+    async with api.socket(table, after=5) as resumed:
+        assert (await resumed.receive())["events"] == reading.events[5:]
+
+
+async def test_pings_that_are_never_read_do_not_pile_up(gateway_with, idle_stack):
+    await gateway_with()
+    pings = [Frame(Opcode.PING, b"p" * 125)] * 30_000
+    async with bare_line(idle_stack, upgrade("any"), room=65536) as line:
+        await send_frames(line, *pings, Frame(Opcode.CLOSE, b""))
+        assert len(await read_to_the_end(line)) < 125 * len(pings) / 2
+
+
+async def test_a_gateway_stops_although_a_client_left_its_last_frames_unread(
+    gateway_with, idle_stack
+):
+    await gateway_with(SEND_BUFFER_BYTES=1024)
+    pings = [Frame(Opcode.PING, b"p" * 125)] * 300
+    async with bare_line(idle_stack, upgrade("any")) as line:
+        await until(lambda: metric("tenk_connections", kind="socket") == 1)
+        await send_frames(line, *pings, Frame(Opcode.CLOSE, b""))
+        await until(lambda: metric("tenk_connections", kind="socket") == 0)
+        await idle_stack.stop("gateway")

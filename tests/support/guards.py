@@ -1,0 +1,86 @@
+"""Reach a gateway's limits quickly, by starting it with smaller ones."""
+
+import asyncio
+import socket
+from contextlib import asynccontextmanager
+
+import httpx
+import pytest
+from prometheus_client import REGISTRY
+
+from tenthousand.game.days import DAY_MS, day_at
+from tenthousand.runtime.ports import listen
+from tenthousand_gateway import limits
+from tests.support.players import Api
+from tests.support.waiting import until
+
+HOUR_MS = 3_600_000
+
+
+def few(rate, at_once):
+    """So slow to come back that only a jump of the clock brings one."""
+    return rate._replace(at_once=at_once, then_every_ms=HOUR_MS)
+
+
+@pytest.fixture
+async def gateway_with(idle_stack, monkeypatch):
+    """Start the stack. Names in capitals are limits, and the others the gateway's settings."""
+    monkeypatch.setattr("tenthousand.runtime.http.listen", _listen_without_delay)
+    async with httpx.AsyncClient(base_url=idle_stack.url, timeout=30) as http:
+
+        async def start(*others, **changes):
+            for name in [name for name in changes if name.isupper()]:
+                monkeypatch.setattr(limits, name, changes.pop(name))
+            await idle_stack.start("gateway", **changes)
+            if others:
+                await idle_stack.start(*others)
+            return Api(http)
+
+        yield start
+
+
+def _listen_without_delay(host, port):
+    """As uvloop does in production. Under asyncio's own loop, each answer would take 40 ms."""
+    listener = listen(host, port)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+async def with_two_days(api, stack):
+    """Wait for Today's game, and give a past day that can be practised."""
+
+    async def has_todays_game():
+        return (await api.http.get("/v1/daily")).is_success
+
+    await until(has_todays_game)
+    past = day_at(stack.clock() - 3 * DAY_MS)
+    await stack.sql.execute("INSERT INTO days VALUES ($1, $2, 2)", past, bytes(32))
+    return past
+
+
+def metric(name, **labels):
+    """Every test in this process adds to the same metrics, so compare two readings."""
+    return REGISTRY.get_sample_value(name, labels) or 0
+
+
+def forwarded_for(address):
+    return {"X-Forwarded-For": address}
+
+
+@asynccontextmanager
+async def bare_line(stack, sent=b"", *, room=1024):
+    """A connection that reads only when told to, and has little room for what it has not read."""
+    loop = asyncio.get_running_loop()
+    with socket.socket() as line:
+        line.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, room)
+        line.setblocking(False)
+        await loop.sock_connect(line, ("127.0.0.1", stack.port))
+        await loop.sock_sendall(line, sent)
+        yield line
+
+
+async def read_to_the_end(line):
+    heard = b""
+    while more := await asyncio.get_running_loop().sock_recv(line, 65536):
+        heard += more
+    return heard
