@@ -1,0 +1,103 @@
+"""The OpenAPI document has every route, and nothing that Schemathesis makes of it gets a 5xx."""
+
+import asyncio
+import inspect
+import json
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+from unittest.mock import Mock
+
+from litestar.routes import HTTPRoute
+
+from tenthousand_gateway.app import create_app
+from tenthousand_gateway.metrics import HTTP_REQUESTS
+from tenthousand_gateway.openapi import describe
+from tenthousand_gateway.web_routes import PAGES
+from tests.support.guards import with_two_days
+from tests.support.players import QUICK, ok
+from tests.support.stack import OPERATOR_TOKEN
+
+EXAMPLES = os.environ.get("TENK_FUZZ_EXAMPLES", "8")
+SEED = os.environ.get("TENK_FUZZ_SEED", "1")
+
+
+def test_every_route_is_described_with_the_body_and_the_query_that_it_reads():
+    app = create_app(Mock(), ())
+    paths = describe(app)["paths"]
+    for route in app.routes:
+        if not isinstance(route, HTTPRoute) or route.path in PAGES or "/web/" in route.path:
+            continue
+        for method in route.methods - {"OPTIONS"}:
+            operation = paths[route.path_format][method.lower()]
+            source = inspect.getsource(route.route_handler_map[method][0].fn)
+            assert ("request.body()" in source) == ("requestBody" in operation), route.path
+            has_query = any(each["in"] == "query" for each in operation["parameters"])
+            assert ("query_params" in source or "page_from" in source) == has_query, route.path
+
+
+def answers():
+    (counter,) = HTTP_REQUESTS.collect()
+    return Counter({(s.labels["route"], s.labels["status"]): s.value for s in counter.samples})
+
+
+async def real_values(api, stack):
+    past = await with_two_days(api, stack)
+    ended = await api.game(1, preset="solo", rules=QUICK, bots=["easy"])
+    await ended.finish()
+    (ana,) = ended.guests
+    lobby, playing = await ana.open(), await ana.open(preset="solo", bots=["easy"])
+    await ana.do(playing["id"], type="start")
+    view = (await ana.do(playing["id"], type="ready"))["table"]
+    daily = ok(await ana.post("/v1/daily/table"))
+    spare = await api.guest()
+    return {
+        "tokens": {"player": ana.token, "spare": spare.token, "operator": OPERATOR_TOKEN},
+        "table": [ended.id, lobby["id"], playing["id"], daily["id"]],
+        "code": [lobby["code"]],
+        "day": [past, daily["day"]],
+        "preset": ["classic", "solo"],
+        "level": ["easy", "expert"],
+        "bot": ["easy"],
+        "bots": [["easy"], []],
+        "rules": [{}, QUICK],
+        "decision": [view["turn"]["decision"]],
+        "totals": [[0, 0], [7700, 6950]],
+        "at_stake": [0],
+        "dice": [[], [1, 2, 3, 3, 4, 6]],
+    }
+
+
+async def test_schemathesis_finds_no_server_error(gateway_with, idle_stack, tmp_path):
+    api = await gateway_with("bots", "scheduler", "tables", rate_limits="off")
+    environment = {
+        "PYTHONPATH": str(Path(__file__).parents[2]),
+        "SCHEMATHESIS_HOOKS": "tests.support.fuzzing",
+        "TENK_FUZZ_REAL": json.dumps(await real_values(api, idle_stack)),
+        "TENK_FUZZ_SEED": SEED,
+    }
+    before = answers()
+    run = await asyncio.create_subprocess_exec(
+        Path(sys.executable).with_name("schemathesis"),
+        *("run", f"{idle_stack.url}/openapi.json", "--checks=not_a_server_error"),
+        *("--phases=coverage,fuzzing", f"--max-examples={EXAMPLES}", f"--seed={SEED}"),
+        *("--suppress-health-check=all", "--generation-database=none", "--max-redirects=0"),
+        env=environment,  # and so no proxy
+        cwd=tmp_path,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.STDOUT,
+    )
+    try:
+        report = (await run.communicate())[0].decode()
+    finally:
+        if run.returncode is None:
+            run.kill()
+            await run.wait()
+    given = answers() - before
+    print(report, f"{given.total():,.0f} answers")
+    assert run.returncode == 0
+    assert not [answer for answer in given if answer[1] >= "500"]
+    paths = set(ok(await api.http.get("/openapi.json"))["paths"])
+    # A 409 is a judgement of the table's state, so it too was past the token and the id.
+    assert {route for route, status in given if status in ("200", "201", "409")} >= paths
