@@ -9,7 +9,7 @@ from tenthousand.bus.messages import Update
 from tenthousand.bus.subjects import PARTITIONS
 from tenthousand.game.identifiers import TABLE_ID, read_code
 from tenthousand.game.view import view_of
-from tenthousand.refusal import no_such_table
+from tenthousand.refusal import Refusal, no_such_table
 from tenthousand.runtime.clock import Clock
 from tenthousand.store.database import Database
 from tenthousand.store.reading import StoredTable, read_lines, read_table
@@ -57,10 +57,12 @@ class Records:
             raise no_such_table()
         return lines
 
-    async def table_with_code(self, typed: str) -> str | None:
+    async def table_with_code(self, typed: str) -> str:
         code = read_code(typed)
         rows = await self._database.run(_BY_CODE, {"code": code}) if code else ()
-        return str(rows[0].table_id) if rows else None
+        if not rows:
+            raise Refusal("not_found", "No table has that code.")
+        return str(rows[0].table_id)
 
     async def last_seq(self, table: str) -> int:
         return (await self.last_seqs([checked_id(table)])).get(table, 0)

@@ -77,11 +77,12 @@ async def find_table(request: HttpRequest, code: FromPath[str], backend: Given) 
     """Only wrong codes count, but past the limit a right one is refused in just the same way."""
     guesses, address = backend.allowances.wrong_codes, address_of(request)
     guesses.check(address)
-    table = await backend.records.table_with_code(code)
-    guesses.check(address)  # again, or guesses sent all at once would all be answered
-    if table is None:
+    try:
+        table = await backend.records.table_with_code(code)
+    except Refusal:
         guesses.spend(address)
-        raise Refusal("not_found", "No table has that code.")
+        raise
+    guesses.check(address)  # again, or a hit would stand out among guesses sent all at once
     return json_response((await backend.records.whole_table(table)).view)
 
 
