@@ -1,6 +1,7 @@
 import sys
 
 from tenthousand.runtime.fault import Fault
+from workbench.checkers import get_checkers
 from workbench.chromium import get_chromium
 from workbench.npm import get_packages, run_tool
 
@@ -9,6 +10,7 @@ try:
         case ["get"]:
             get_packages()
             get_chromium()
+            get_checkers()
         case ["run", tool, *arguments]:
             get_packages()
             sys.exit(run_tool(tool, arguments))
