@@ -1,0 +1,35 @@
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: migrate
+  labels: {app: tenk, component: migrate}
+spec:
+  # It fails until the NATS cluster has formed.
+  backoffLimit: 10
+  # A Job cannot be changed, so it makes way for the next apply.
+  ttlSecondsAfterFinished: 30
+  template:
+    metadata:
+      labels: {app: tenk, component: migrate}
+    spec:
+      restartPolicy: Never
+      automountServiceAccountToken: false
+      # Or a Service named tenk would set TENK_PORT.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: migrate
+          image: tenthousand:0.1.0
+          args: [migrate]
+          envFrom:
+            - configMapRef: {name: settings}
+            - secretRef: {name: tenk}
+          resources:
+            requests: {cpu: 50m, memory: 128Mi}
+            limits: {memory: 1Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}

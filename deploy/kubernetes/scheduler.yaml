@@ -1,0 +1,63 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: scheduler
+  labels: {app: tenk, component: scheduler}
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  selector:
+    matchLabels: {app: tenk, component: scheduler}
+  template:
+    metadata:
+      labels: {app: tenk, component: scheduler}
+    spec:
+      automountServiceAccountToken: false
+      # Or a Service named tenk would set TENK_PORT.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app: tenk, component: scheduler}
+      containers:
+        - name: scheduler
+          image: tenthousand:0.1.0
+          args: [scheduler]
+          envFrom:
+            - configMapRef: {name: settings}
+            - secretRef: {name: tenk}
+          ports:
+            - {name: metrics, containerPort: 10010}
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 2
+            failureThreshold: 30
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 3
+          resources:
+            requests: {cpu: 50m, memory: 128Mi}
+            limits: {memory: 1Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: scheduler
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: tenk, component: scheduler}

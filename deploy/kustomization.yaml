@@ -1,0 +1,41 @@
+# kubectl apply --kustomize deploy. See docs/deploying.md.
+# It is here, and not in kubernetes/, because Kustomize reads no file above its own folder.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: tenthousand
+
+resources:
+  - kubernetes/namespace.yaml
+  - kubernetes/nats.yaml
+  - kubernetes/migrate.yaml
+  - kubernetes/gateway.yaml
+  - kubernetes/tables.yaml
+  - kubernetes/bots.yaml
+  - kubernetes/scheduler.yaml
+
+# Name your own registry: an image called `tenthousand` in a public one is somebody else's.
+images:
+  - name: tenthousand
+    newName: registry.example/tenthousand
+    newTag: 0.1.0
+
+# Each generated name ends in a hash of its contents, so a change rolls the pods that use it.
+configMapGenerator:
+  - name: settings
+    literals:
+      - TENK_STREAM_REPLICAS=3
+      - TENK_PUBLIC_URL=https://dice.example
+      # The addresses of your ingress controller's pods.
+      - TENK_TRUSTED_PROXIES=
+  - name: solved
+    files: []
+  - name: nats
+    files: [nats/nats.conf]
+
+secretGenerator:
+  - name: tenk
+    envs: [secrets/tenk.env]
+  - name: nats-route
+    envs: [secrets/route.env]
+  - name: nats-users
+    files: [secrets/users.conf]

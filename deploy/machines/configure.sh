@@ -1,0 +1,62 @@
+#!/bin/sh
+# Write one machine's settings into a folder. See docs/deploying.md.
+set -eu
+usage="Usage: configure.sh FOLDER THIS_ADDRESS ADDRESS ADDRESS ADDRESS"
+[ $# -ge 5 ] || { echo "$usage" >&2; exit 2; }
+: "${TENK_DATABASE_URL:?}" "${TENK_PUBLIC_URL:?}" "${NATS_PASSWORD:?}" "${ROUTE_PASSWORD:?}"
+folder=$1 this=$2
+shift 2
+case " $* " in
+    *" $this "*) ;;
+    *) echo "$this is not one of $*. $usage" >&2; exit 2 ;;
+esac
+case "$TENK_DATABASE_URL" in
+    *\'*) echo "Write each ' in TENK_DATABASE_URL as %27." >&2; exit 2 ;;
+esac
+
+servers='' routes='' proxies='' gateways=''
+for address; do
+    servers="$servers${servers:+,}nats://tenk:$NATS_PASSWORD@$address:4222"
+    routes="$routes${routes:+, }\"nats://route:$ROUTE_PASSWORD@$address:6222\""
+    proxies="$proxies${proxies:+,}$address"
+    gateways="$gateways${gateways:+ }$address:10000"
+done
+
+mkdir -p "$folder/users" "$folder/solved"
+cp "$(dirname "$0")/../nats/nats.conf" "$folder/nats.conf"
+# systemd reads the rest as root, so that nobody else has to.
+umask 077
+
+cat >"$folder/tenk.env" <<END
+TENK_DATABASE_URL='$TENK_DATABASE_URL'
+TENK_NATS_URL='$servers'
+TENK_STREAM_REPLICAS=3
+TENK_HOST=$this
+TENK_METRICS_HOST=$this
+TENK_PUBLIC_URL='$TENK_PUBLIC_URL'
+TENK_TRUSTED_PROXIES=$proxies
+TENK_OPERATOR_TOKEN='${TENK_OPERATOR_TOKEN:-}'
+TENK_SOLVED_PATH='$folder/solved'
+TENK_NATS_USERS_PATH='$folder/users/users.conf'
+END
+
+port=10010
+for service in gateway tables bots scheduler; do
+    echo "TENK_METRICS_PORT=$port" >"$folder/$service.env"
+    port=$((port + 1))
+done
+
+cat >"$folder/nats.env" <<END
+NATS_NAME='"nats-$(echo "$this" | tr . -)"'
+NATS_LISTEN='"$this:4222"'
+NATS_CLUSTER_LISTEN='"$this:6222"'
+NATS_MONITOR='"$this:8222"'
+NATS_STORE='"/var/lib/tenk-nats"'
+NATS_ROUTE_PASSWORD='"$ROUTE_PASSWORD"'
+NATS_ROUTES='[$routes]'
+END
+
+cat >"$folder/caddy.env" <<END
+SITE='$TENK_PUBLIC_URL'
+GATEWAYS='$gateways'
+END
