@@ -1,0 +1,64 @@
+"""Each Caddyfile, in a real Caddy in front of a real gateway."""
+
+from contextlib import asynccontextmanager
+
+import httpx
+import pytest
+
+from tests.deploy.files import DEPLOY
+from tests.deploy.ports import unused_ports
+from tests.support.players import Api, sensible_move
+from tests.support.waiting import until
+from workbench.checkers import find_checker
+
+
+@pytest.fixture
+def proxy(probe_ports, start_program, tmp_path):
+    @asynccontextmanager
+    async def client_through(kind, *gateway_ports):
+        (port,) = unused_ports(1, *gateway_ports)
+        site, config = f"http://127.0.0.1:{port}", tmp_path / "Caddyfile"
+        text = (DEPLOY / f"caddy/{kind}.Caddyfile").read_text()
+        config.write_text(text.replace("\treverse_proxy", "\tbind 127.0.0.1\n\treverse_proxy"))
+        caddy = start_program(
+            *(find_checker("caddy"), "run", "--config", config),
+            HOME=str(tmp_path),
+            SITE=site,
+            GATEWAYS=" ".join(f"127.0.0.1:{each}" for each in gateway_ports),
+            PROBE_PORT=str(probe_ports["gateway"]),
+        )
+
+        async def answers():
+            assert caddy.running, caddy.failure()
+            try:
+                return (await http.get("/healthz")).is_success
+            except httpx.ConnectError:
+                return False
+
+        async with httpx.AsyncClient(base_url=site, timeout=30) as http:
+            await until(answers)
+            yield http
+
+    return client_through
+
+
+@pytest.mark.parametrize("kind", ["compose", "machines"])
+async def test_a_move_goes_through_the_proxy_and_is_streamed_back(kind, idle_stack, proxy):
+    async with proxy(kind, idle_stack.port) as http:
+        assert (await http.get("/metrics")).status_code == 404
+        api = Api(http)
+        table = await api.game()
+        view = await table.persons_turn()
+        async with (
+            http.stream("GET", f"/v1/tables/{table.id}/stream?after={view['seq']}") as stream,
+            api.socket(table.id, token=table.mover(view).token) as socket,
+        ):
+            await socket.receive()
+            update = await socket.ask(**sensible_move(view))
+            assert update["events"][0]["type"] == "rolled"
+            assert await anext(line async for line in stream.aiter_lines() if "rolled" in line)
+
+
+async def test_a_machine_whose_gateway_is_gone_is_passed_over(idle_stack, proxy):
+    async with proxy("machines", *unused_ports(1), idle_stack.port) as http:
+        assert [(await http.get("/healthz")).status_code for _ in range(4)] == [200] * 4
