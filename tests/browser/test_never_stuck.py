@@ -130,11 +130,11 @@ async def test_the_game_works_where_the_browser_refuses_storage(room):
     await phone.sees("You roll")
 
 
-@pytest.mark.parametrize("path", ["/join/NOPE", "/table/nope", "/replay/nope"])
+@pytest.mark.parametrize("path", ["/join/NOPE", "/table/nope", "/replay/nope", "/table/", "/nope"])
 async def test_a_wrong_address_says_so_and_leads_home(room, path):
     phone = await room.device()
     await phone.visit(path)
-    await phone.is_on("No such table")
+    await phone.is_on("No such page" if path in ("/table/", "/nope") else "No such table")
     await phone.press("Home")
     await phone.sees("Play with friends")
     phone.forgive("404")

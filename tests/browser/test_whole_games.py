@@ -106,6 +106,8 @@ async def test_todays_game_survives_a_reload_and_is_ranked(room, stack):
     phone = await room.device()
     await phone.visit("/")
     await phone.press("Today")
+    await phone.sees("Nobody has finished")
+    await expect(phone.control("Practise")).to_have_count(0)
     await phone.press("Play today")
     await phone.press("Got it")
     dice = await phone.roll()

@@ -24,12 +24,17 @@ VITAL = ("gateway", "tables", "nats", "postgres")
 EVERY_FAULT = [
     *((action, kind, False) for action in ("kill", "freeze") for kind in KINDS),
     *(("stop", kind, False) for kind in ("gateway", "tables")),
+    *(("roll", kind, True) for kind in ("gateway", "tables")),
     *(("kill", kind, True) for kind in ("gateway", "tables", "nats")),
     ("cut_before_commit", "tables", False),
     ("cut_after_commit", "tables", False),
     ("wipe", "nats", False),
     ("wipe", "nats", True),
 ]
+
+
+# Alone, these show how soon tables play again.
+TIMED = (("kill", "tables", False), ("stop", "tables", False))
 
 
 class Outage(NamedTuple):
@@ -45,8 +50,8 @@ def rounds(seed, faults):
     chance, deck, planned = random.Random(seed), [], []
     while faults > 0:
         deck = deck or chance.sample(EVERY_FAULT, len(EVERY_FAULT))
-        together = {}
-        for fault in deck[: min(faults, chance.choice((1, 2, 3, 3)))]:
+        together, size = {}, 1 if deck[0] in TIMED else chance.choice((2, 3, 3))
+        for fault in deck[: min(faults, size)]:
             if fault[1] not in together:
                 together[fault[1]] = fault
                 deck.remove(fault)
@@ -64,7 +69,8 @@ class Schedule:
         self.streamed, self.wiped = [], []
 
     async def inflict(self, faults):
-        cluster, alone = self._cluster, len(faults) == 1
+        cluster = self._cluster
+        alone = sum(kind in VITAL for _, kind, _ in faults) == 1
         victims = {
             kind: cluster.of(kind) if every else [self._chance.choice(cluster.of(kind))]
             for _, kind, every in faults
@@ -86,6 +92,12 @@ class Schedule:
     async def _one(self, action, victims, owned, alone):
         if action.startswith("cut"):
             await self._cut(action.removesuffix("_commit"))
+            return
+        if action == "roll":
+            for victim in victims:
+                await victim.stop()
+                victim.start()
+                await self._cluster.settle()
             return
         kind, down_s = victims[0].kind, self._chance.choice((0.5, 2, PAST_THE_LEASE_S))
         began_s = time.monotonic()

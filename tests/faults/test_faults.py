@@ -14,8 +14,8 @@ SHORT_RUN = [
     [("cut_after_commit", "tables", False), ("freeze", "gateway", False), ("kill", "bots", False)],
     [("freeze", "postgres", False), ("freeze", "scheduler", False), ("freeze", "nats", False)],
     [("wipe", "nats", True), ("kill", "postgres", False)],
-    [("cut_before_commit", "tables", False), ("stop", "gateway", False)],
-    [("stop", "tables", False)],
+    [("cut_before_commit", "tables", False), ("roll", "gateway", True)],
+    [("roll", "tables", True)],
 ]
 SMALL = {"nodes": 1, "copies": 1, "tables": 30, "finish_s": 5}
 

@@ -9,7 +9,6 @@ import pytest
 from prometheus_client import REGISTRY
 
 from tenthousand.game.days import DAY_MS, day_at
-from tenthousand.runtime.ports import listen
 from tenthousand_gateway import limits
 from tests.support.players import Api
 from tests.support.waiting import until
@@ -25,7 +24,6 @@ def few(rate, at_once):
 @pytest.fixture
 async def gateway_with(idle_stack, monkeypatch):
     """Start the stack. Names in capitals are limits, and the others the gateway's settings."""
-    monkeypatch.setattr("tenthousand.runtime.http.listen", _listen_without_delay)
     async with httpx.AsyncClient(base_url=idle_stack.url, timeout=30) as http:
 
         async def start(*others, **changes):
@@ -37,13 +35,6 @@ async def gateway_with(idle_stack, monkeypatch):
             return Api(http)
 
         yield start
-
-
-def _listen_without_delay(host, port):
-    """As uvloop does in production. Under asyncio's own loop, each answer would take 40 ms."""
-    listener = listen(host, port)
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 async def with_two_days(api, stack):

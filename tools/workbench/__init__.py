@@ -1,1 +1,1 @@
-"""What checking the browser game takes, and playing it does not: Chromium and npm's packages."""
+"""What the checks need, and the service does not: Chromium, npm's packages, promtool, Caddy."""

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from litestar import Litestar
+from litestar import Litestar, Response
 from litestar.config.cors import CORSConfig
 from litestar.connection import ASGIConnection
 from litestar.datastructures import ResponseHeader
 from litestar.di import Provide
 from litestar.enums import ScopeType
+from litestar.exceptions import NotFoundException
 
 from tenthousand_gateway import (
     audit_routes,
@@ -26,12 +27,16 @@ from tenthousand_gateway import (
 )
 from tenthousand_gateway.admission import admitting
 from tenthousand_gateway.backend import Backend
-from tenthousand_gateway.inputs import optional_token
+from tenthousand_gateway.inputs import HttpRequest, optional_token
 from tenthousand_gateway.problems import LARGEST_BODY, problem_response
 from tenthousand_gateway.table_socket import table_socket
 
 
 def create_app(backend: Backend, cors_origins: Sequence[str]) -> Litestar:
+    def not_found(request: HttpRequest, error: Exception) -> Response[bytes]:
+        page = web_routes.page_for_a_wrong_address(request, backend.web)
+        return page or problem_response(request, error)
+
     async def check_the_seal(connection: ASGIConnection[Any, Any, Any, Any], _: object) -> None:
         """For every route that names a table. A socket's token comes later, in its hello."""
         table = connection.path_params.get("table")
@@ -78,7 +83,7 @@ def create_app(backend: Backend, cors_origins: Sequence[str]) -> Litestar:
         middleware=[partial(admitting, requests=backend.requests)],
         cors_config=_cors(cors_origins) if cors_origins else None,
         guards=[check_the_seal],
-        exception_handlers={Exception: problem_response},
+        exception_handlers={Exception: problem_response, NotFoundException: not_found},
         response_headers=[
             ResponseHeader(name="Cache-Control", value="no-store"),
             ResponseHeader(name="X-Content-Type-Options", value="nosniff"),

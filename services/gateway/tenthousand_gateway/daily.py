@@ -4,7 +4,15 @@ from typing import Any
 
 from sqlalchemy import Row, bindparam, select, text
 
-from tenthousand.game.days import DAY_MS, day_at, is_day, opens_ms, reveal_ms
+from tenthousand.game.days import (
+    DAY_MS,
+    SEALED_AFTER_MS,
+    day_at,
+    day_before,
+    is_day,
+    opens_ms,
+    reveal_ms,
+)
 from tenthousand.game.listings import Day, History, PlayedDay, Ranked, Ranking, Result
 from tenthousand.game.streaks import line_to_share, live_streak, streaks
 from tenthousand.game.times import to_text
@@ -58,7 +66,10 @@ class Daily:
             raise Refusal("not_found", "That day has no game.")
         revealed = seed.hex() if now_ms >= reveal_ms(day) else None
         times = (now_ms, opens_ms(day) + DAY_MS, reveal_ms(day))
-        return Day(day, commitment(seed), revealed, *map(to_text, times))
+        now, closes_at, reveals_at = map(to_text, times)
+        last = day_before(day_at(now_ms - SEALED_AFTER_MS))
+        practice_day = last if await read_day_seed(self._database, last) else None
+        return Day(day, commitment(seed), revealed, now, closes_at, reveals_at, practice_day)
 
     async def ranking(self, day: Day, page: Page, guest: str | None) -> Ranking:
         first, last = page.offset + 1, page.offset + page.limit

@@ -9,7 +9,7 @@ from tenthousand.refusal import Refusal
 from tenthousand_gateway.admission import NEVER_SHED
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest
-from tenthousand_gateway.web_files import WebFile
+from tenthousand_gateway.web_files import WebFile, WebFiles
 
 # The addresses that the game's own router knows. They are one page, which shows nothing by itself.
 PAGES = [
@@ -42,6 +42,16 @@ async def web_file(
     # During an upgrade, the page may have come from a gateway with other files.
     keeping = "max-age=31536000, immutable" if version == backend.web.version else "no-store"
     return _response(request, file, keeping)
+
+
+def page_for_a_wrong_address(request: HttpRequest, web: WebFiles) -> Response[bytes] | None:
+    """For a person who mistyped. A program gets the problem document."""
+    path, accepted = request.scope["path"], request.headers.get("accept", "")
+    if "text/html" not in accepted or path.startswith(("/v1/", "/web/")):
+        return None
+    response = _response(request, web.page, "no-store")
+    response.status_code = 404
+    return response
 
 
 def _response(request: HttpRequest, file: WebFile, keeping: str) -> Response[bytes]:

@@ -23,6 +23,7 @@ T = TypeVar("T")
 ATTEMPTS = 3
 RETRY_S = 0.5
 LONGEST_PAUSE_S = 10
+_AWAY = (502, 503, 504)  # a proxy answers for a gateway that has just gone
 # A review may wait its turn for longer than anything else takes.
 TIMEOUT = httpx.Timeout(10, read=30)
 
@@ -184,7 +185,7 @@ class Gateway:
                 continue
             if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
                 asked_s = pause_s(self._decode(response, Problem).retry_after_ms)
-            elif response.status_code != httpx.codes.SERVICE_UNAVAILABLE:
+            elif response.status_code not in _AWAY:
                 break
         if response is None:
             raise Fault(f"Nothing answers at {self.url}. Start a server with `make run`.")

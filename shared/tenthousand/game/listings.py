@@ -74,6 +74,7 @@ class Day(Struct, frozen=True):
     now: str
     closes_at: str
     reveals_at: str
+    practice_day: str | None = None  # the day that was revealed last, if it had a game
 
 
 class Result(Struct, frozen=True, kw_only=True):

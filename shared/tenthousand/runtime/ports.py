@@ -10,9 +10,12 @@ from tenthousand.runtime.fault import Fault
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise Fault(f"Port {port} is taken by another program.") from None
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise Fault(f"Cannot listen on {host}, port {port}: {cause}.") from None
+    # Connections inherit it. uvloop would set it, but under asyncio's loop answers wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -27,7 +27,20 @@ class Filters:
     "Games of this kind."
     day: str | None = None
     "Daily and practice games of this day, such as 2026-03-01."
-    outcome: Literal["running", "ended", "closed", "abandoned", "idle", "revealed"] | None = None
+    outcome: (
+        Literal[
+            "running",
+            "ended",
+            "closed",
+            "abandoned",
+            "idle",
+            "revealed",
+            "paused",
+            "operator",
+            "restored",
+        ]
+        | None
+    ) = None
     "Games that came to this. The last three are ways of closing."
     since: str | None = None
     "Games opened at or after this date or time, in UTC unless it has an offset."

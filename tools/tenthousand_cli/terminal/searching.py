@@ -9,7 +9,7 @@ from rich.console import Console
 from tenthousand.client.gateway import Gateway
 from tenthousand.game.listings import Search
 from tenthousand.game.times import to_ms
-from tenthousand.refusal import Refusal
+from tenthousand.refusal import PASSING, Refusal
 from tenthousand.runtime.fault import Fault
 
 POLL_S = 0.5
@@ -39,7 +39,7 @@ async def _ask(gateway: Gateway) -> Search | None:
     try:
         return await gateway.take_ticket()
     except Refusal as refusal:
-        if refusal.code != "unavailable":
+        if refusal.code not in PASSING:
             raise
     except Fault:
         pass

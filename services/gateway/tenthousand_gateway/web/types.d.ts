@@ -117,7 +117,13 @@ declare global {
 
   type Frame =
     | { type: "update"; events: LogEvent[]; table: View; command: string | null }
-    | { type: "refused"; command: string | null; code: string; detail: string }
+    | {
+        type: "refused";
+        command: string | null;
+        code: string;
+        detail: string;
+        retry_after_ms?: number;
+      }
     | { type: "presence"; seats: number[] }
     | { type: "heartbeat" };
 

@@ -4,6 +4,7 @@ import { setReconnecting } from "../ui/shell.js";
 
 const PATIENCE_MS = 45_000;
 const ATTEMPT_MS = 20_000;
+const LONGEST_WAIT_S = 3; // for a rate limit. A longer one is explained instead.
 const TRY_AGAIN = [502, 503, 504];
 
 /** A refusal, with a `message` that a player can read. */
@@ -30,12 +31,16 @@ export async function askText(method, path, asking = {}) {
       const answer = await attempt(method, path, asking);
       asking.signal?.throwIfAborted();
       if (answer?.ok) return answer.text;
-      if (answer && !TRY_AGAIN.includes(answer.status)) throw problemIn(answer);
+      const isBrief =
+        answer?.status === 429 && answer.retryAfterS <= LONGEST_WAIT_S && failures < 3;
+      if (answer && !isBrief && !TRY_AGAIN.includes(answer.status)) throw problemIn(answer);
       if (performance.now() > giveUpAt) {
         throw new Problem("unavailable", "The game's server cannot be reached just now.");
       }
       setReconnecting(asking, true);
-      await new Promise((resolve) => setTimeout(resolve, backOffMs(failures)));
+      await new Promise((resolve) =>
+        setTimeout(resolve, isBrief ? answer.retryAfterS * 1000 : backOffMs(failures)),
+      );
       asking.signal?.throwIfAborted();
     }
   } finally {
@@ -57,7 +62,8 @@ async function attempt(method, path, { body, token }) {
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(ATTEMPT_MS),
     });
-    return { ok: response.ok, status: response.status, text: await response.text() };
+    const retryAfterS = Number(response.headers.get("retry-after") ?? 1);
+    return { retryAfterS, ok: response.ok, status: response.status, text: await response.text() };
   } catch {
     return null;
   }

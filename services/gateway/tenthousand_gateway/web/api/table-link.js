@@ -99,7 +99,7 @@ export class TableLink {
       this.#listener.update([], false);
     } else if (frame.type === "refused") {
       const problem = new Problem(frame.code, frame.detail);
-      if (frame.command) this.#refusedCommand(frame.command, problem);
+      if (frame.command) this.#refusedCommand(frame.command, problem, frame.retry_after_ms ?? 0);
       else if (!this.#greeted) this.#refusedHello(problem);
     }
   }
@@ -121,11 +121,12 @@ export class TableLink {
     this.#listener.update(events, catchingUp);
   }
 
-  /** @param {string} id @param {Problem} problem */
-  #refusedCommand(id, problem) {
+  /** @param {string} id @param {Problem} problem @param {number} waitMs */
+  #refusedCommand(id, problem, waitMs) {
     setReconnecting(this, problem.code === "unavailable");
-    if (["unavailable", "rate_limited"].includes(problem.code))
-      setTimeout(() => this.#transmit(id), RESEND_MS);
+    const passes =
+      problem.code === "unavailable" || (problem.code === "rate_limited" && waitMs <= 3000);
+    if (passes) setTimeout(() => this.#transmit(id), Math.max(RESEND_MS, waitMs));
     else this.#take(id)?.reject(problem);
   }
 

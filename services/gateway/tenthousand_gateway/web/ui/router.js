@@ -8,7 +8,7 @@ let main;
 let pages;
 let visit = new AbortController();
 
-/** @param {HTMLElement} element @param {Record<string, Page>} known by the first part of their path */
+/** @param {HTMLElement} element @param {Record<string, Page>} known by the first part of their path. One that takes a name needs it. */
 export function startRouter(element, known) {
   [main, pages] = [element, known];
   addEventListener("popstate", redraw);
@@ -30,6 +30,9 @@ export function go(path, { replace = path === location.pathname } = {}) {
 export async function redraw() {
   const { root, signal } = turnPage();
   const [, first, name = ""] = location.pathname.split("/");
+  if (!Object.hasOwn(pages, first) || (pages[first].length > 2 && !name)) {
+    return showProblem(new Problem("no_page", "There is nothing at this address."));
+  }
   try {
     await pages[first](root, signal, name);
   } catch (error) {
@@ -41,7 +44,7 @@ export async function redraw() {
 
 /** In place of the screen. @param {Problem} problem */
 export function showProblem({ code, message }) {
-  const titles = { not_found: "No such table", sealed: "Not open yet" };
+  const titles = { no_page: "No such page", not_found: "No such table", sealed: "Not open yet" };
   const title = titles[/** @type {keyof typeof titles} */ (code)];
   show(
     turnPage().root,
