@@ -40,7 +40,7 @@ class Crowd:
     def __init__(self, gateways, seed, *, think_s):
         self.gateways, self.think_s = gateways, think_s
         self.games, self.tokens = [], []
-        self.winding_up = False
+        self.winding_up, self.gone_home = False, asyncio.Event()
         self.longest_wait_s = 0
         self._seed = seed
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=8)
@@ -51,6 +51,7 @@ class Crowd:
         async with self.http, asyncio.TaskGroup() as places:
             for place in range(tables):
                 places.create_task(self._keep_playing(random.Random(f"{self._seed}:{place}")))
+        self.gone_home.set()
 
     async def post(self, path, body, guest=None):
         headers = {"Authorization": f"Bearer {guest['token']}"} if guest else {}
@@ -59,6 +60,7 @@ class Crowd:
                 url = f"{random.choice(self.gateways)}/v1/{path}"
                 response = await self.http.post(url, json=body, headers=headers)
                 if response.status_code != 503:
+                    assert response.status_code < 500, response.text
                     return response.json()
             await asyncio.sleep(RETRY_S)
 

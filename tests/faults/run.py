@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from tenthousand.runtime.logs import configure_logs
+from tenthousand.runtime.tasks import background, wait
 from tests.faults.checker import Evidence, findings
 from tests.faults.cluster import SERVICES, running_cluster
 from tests.faults.crowd import Crowd
@@ -29,18 +30,14 @@ async def run(path, planned, *, seed=1, tables=100, finish_s=120, tell=lambda _:
     began_s = time.monotonic()
     async with running_cluster(path, **shape) as cluster:
         crowd = Crowd(cluster.gateways, seed, think_s=0.6)
-        schedule, playing = Schedule(cluster, crowd, seed), asyncio.create_task(crowd.play(tables))
-        try:
-            await until(lambda: _in_play(crowd) >= tables or playing.done(), 90)
+        schedule = Schedule(cluster, crowd, seed)
+        async with background(crowd.play(tables)):
+            await until(lambda: _in_play(crowd) >= tables, 90)
             for faults in planned:
                 await schedule.inflict(faults)
                 tell(f"{time.monotonic() - began_s:6.0f} s  {schedule.done.total():4}  {faults}")
             crowd.winding_up = True
-            if (await asyncio.wait([playing], timeout=finish_s))[0]:
-                playing.result()
-        finally:
-            playing.cancel()
-            await asyncio.wait([playing])
+            await wait(crowd.gone_home, finish_s)
         evidence = await _gather(cluster, crowd, schedule, finish_s)
     types = Counter(row["type"] for row in evidence.rows)
     figures = {
