@@ -129,7 +129,6 @@ async def test_todays_game_survives_a_reload_and_is_ranked(room, stack):
 
     jump_to(stack, "2031-03-02T02:00:01")
     await phone.page.reload()
-    await phone.press("Check the dice")
     await phone.sees("Every die checks out.")
     await phone.press("Open now")
     await phone.press("Practise")

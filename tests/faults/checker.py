@@ -12,7 +12,14 @@ from tests.support.logs import of_type
 
 # A timeout decided just before a worker died can be committed just after.
 IN_FLIGHT_MS = 500
-CRASHES = ("handler_failed", "errand_failed", "table_failed", "request_failed", "question_failed")
+CRASHES = (
+    "Exception in ASGI",
+    "handler_failed",
+    "errand_failed",
+    "table_failed",
+    "request_failed",
+    "question_failed",
+)
 
 
 class Evidence(NamedTuple):
@@ -21,7 +28,8 @@ class Evidence(NamedTuple):
     streamed: list
     wiped: list
     outages: list
-    said: list  # every line that the services logged
+    said: list  # every line that the services wrote
+    unplanned_exits: list
     secrets: list
 
 
@@ -106,8 +114,10 @@ def jetstream(evidence):
 
 
 def clean_logs(evidence):
-    yield from (str(line) for line in evidence.said if line["event"] in CRASHES)
-    everything = json.dumps(evidence.said)
+    yield from (line for line in evidence.said if any(sign in line for sign in CRASHES))
+    # One that is started during an outage of a server gives up after 10 s, as it should.
+    yield from (why for why in evidence.unplanned_exits if "Cannot connect to" not in why)
+    everything = "\n".join(evidence.said)
     if any(secret in everything for secret in evidence.secrets):
         yield "a token or a seed was logged"
 

@@ -71,8 +71,7 @@ class Process:
         return family
 
     def said(self):
-        lines = self.child.log.read_text(errors="replace").splitlines()
-        return [json.loads(line) for line in lines if line.startswith("{") and line.endswith("}")]
+        return self.child.log.read_text(errors="replace").splitlines()
 
 
 class Cluster:
@@ -148,7 +147,7 @@ class Cluster:
                     process.start()
 
     async def partitions_of(self, worker):
-        ids = [line["worker"] for line in worker.said() if line["event"] == "partitions_taken"]
+        ids = [json.loads(line)["worker"] for line in worker.said() if "partitions_taken" in line]
         rows = await self.fetch("SELECT partition FROM leases WHERE worker = ANY ($1)", ids[-1:])
         return {row["partition"] for row in rows}
 

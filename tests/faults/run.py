@@ -21,6 +21,7 @@ from tests.faults.stream import read_stream
 from tests.support.logs import of_type
 from tests.support.waiting import until
 
+PLAYS_AGAIN_S = 10
 UNRELAYED = """SELECT 1 FROM events JOIN relay_cursors USING (partition)
 WHERE events.position > relay_cursors.position LIMIT 1"""
 
@@ -75,7 +76,16 @@ async def _gather(cluster, crowd, schedule, patience_s):
     seeds = [row["seed"].hex() for row in await cluster.fetch("SELECT seed FROM seeds")]
     said = [line for kind in SERVICES for process in cluster.of(kind) for line in process.said()]
     secrets = [*crowd.tokens, *seeds]
-    return Evidence(crowd.games, rows, streamed, schedule.wiped, schedule.outages, said, secrets)
+    return Evidence(
+        crowd.games,
+        rows,
+        streamed,
+        schedule.wiped,
+        schedule.outages,
+        said,
+        cluster.unplanned_exits,
+        secrets,
+    )
 
 
 def main():
@@ -92,6 +102,9 @@ def main():
             asked.keep or Path(scratch), planned, seed=asked.seed, tables=asked.tables, tell=tell
         )
         found, figures = asyncio.run(running)
+    # Only here, since no test is timed.
+    if slow := [s for s in figures["plays_again_s"].get("kill", ()) if s > PLAYS_AGAIN_S]:
+        found["plays_again"] = [f"{each} s after a crash" for each in slow]
     print(json.dumps(figures, indent=2))
     for check, wrong in found.items():
         print(f"FAILED {check}: {len(wrong)}", *wrong[:10], sep="\n  ")

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from tenthousand.bus import subjects
 from tenthousand_cli.operating.checks import read_status
 from tests.support.logs import of_type
 from tests.support.players import QUICK, refusal, sensible_move
@@ -86,7 +87,10 @@ async def test_status_names_each_thing_that_is_wrong(api, stack, run):
     assert "1 live, 0 stuck" in healthy.stdout
 
     await stack.stop("bots", "gateway")
-    assert await wrong(stack) == {"bot_workers", "gateways"}
+    assert "closes every live game" in one_line_complaint(await run("admin", "restored"))
+    probes = await stack.nats.subscribe(subjects.GATEWAY_PULSE)
+    while not probes.pending_msgs:  # until the others have probed the gateways' silent subject
+        assert await wrong(stack) == {"bot_workers", "gateways"}
     await stack.stop()
     await stack.sql.execute("UPDATE wake_ups SET due_ms = due_ms - 3600000 * 2")
     await stack.nats.jetstream().delete_stream("TENK_DAILY")

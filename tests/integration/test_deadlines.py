@@ -111,11 +111,11 @@ async def test_nobody_times_out_while_the_gateway_cannot_reach_postgres(api, sta
     await stack.restart("gateway", database_url=postgres_link.url)
     postgres_link.cut()
     assert refusal(await table.guests[0].send(table.id, type="join")) == (503, "unavailable")
-    pulses = await stack.nats.subscribe(subjects.GATEWAY_PULSE)
-    await stack.restart("tables")
-    for _ in range(4):
-        stack.skip(120)
-        await put_off(stack, table)
-    assert pulses.pending_msgs == 0
+    async with stack.pulses() as pulses:
+        await stack.restart("tables")
+        for _ in range(4):
+            stack.skip(120)
+            await put_off(stack, table)
+        assert pulses == []
     postgres_link.mend()
     assert await timeouts(table) == []

@@ -76,9 +76,8 @@ async def test_past_its_bound_a_gateway_sheds_at_once_and_keeps_its_pulse(
             assert (await socket.ask(type="join"))["code"] == "unavailable"
             assert await refused_hello(api, table) == ("unavailable", 1013)
             ok(await api.http.get("/healthz"))
-            pulses = await idle_stack.nats.subscribe(subjects.GATEWAY_PULSE)
-            for _ in range(2):  # the first may have been on its way
-                await pulses.next_msg(timeout=30)
+            async with idle_stack.pulses() as pulses:
+                await until(lambda: len(pulses) > 1)  # the first may have been on its way
         assert sum(answer.is_success for answer in await asyncio.gather(*asked)) == most
         assert (await socket.ask(type="join"))["type"] == "update"
 

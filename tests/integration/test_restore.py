@@ -5,10 +5,13 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import aclosing
 from pathlib import Path
 
 import pytest
 
+from tenthousand.client.connection import TableConnection, Update
+from tenthousand.client.gateway import Gateway
 from tenthousand_cli.stack.programs import environment_for, find_programs
 from tests.support.audit import report
 from tests.support.players import QUICK, refusal, sensible_move
@@ -40,7 +43,11 @@ async def test_a_restore_keeps_finished_games_and_closes_the_running_ones(api, s
     await finished.finish()
     whole_log, before = await finished.log(), await running.with_dice_on_show()
     await asyncio.to_thread(shell, backup, stack, tmp_path)
-    await running.move()
+    for _ in range(2):
+        await running.move()
+    async with Gateway(stack.url) as gateway:
+        news = TableConnection(gateway, running.id).news()
+    assert (await anext(news)).table.seq > before["seq"] + 1
 
     await stack.stop("scheduler", "gateway", "tables")
     await stack.sql.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
@@ -52,6 +59,10 @@ async def test_a_restore_keeps_finished_games_and_closes_the_running_ones(api, s
     log = await running.log()
     assert (len(log), log[-1]["reason"]) == (before["seq"] + 1, "restored")
     assert report(log).verdict == "sound"
+    async with aclosing(news):
+        while not isinstance(update := await anext(news), Update):
+            pass
+    assert update.table.closed_as == "restored"
     assert await finished.log() == whole_log
     await stack.start("scheduler")
     await api.view_when(unvisited["id"], lambda view: view["closed_as"] == "restored")

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+from contextlib import asynccontextmanager
 
 from pydantic import SecretStr
 
@@ -76,10 +77,22 @@ class Stack:
         await self.pulse_heard()
         self.skip(seconds)
 
+    @asynccontextmanager
+    async def pulses(self):
+        """The gateways' pulses from now on, without the probes on their subject."""
+        heard = []
+
+        async def hear(message):
+            if not message.headers:
+                heard.append(message)
+
+        subscription = await self.nats.subscribe(subjects.GATEWAY_PULSE, cb=hear)
+        yield heard
+        await subscription.unsubscribe()
+
     async def pulse_heard(self):
-        pulses = await self.nats.subscribe(subjects.GATEWAY_PULSE)
-        await pulses.next_msg(timeout=10)
-        await pulses.unsubscribe()
+        async with self.pulses() as heard:
+            await until(lambda: heard)
         await until(lambda: is_ready(self.nats, "tables"))
 
     async def wake_up_of(self, table):

@@ -47,14 +47,15 @@ def test_bots_wait_and_nobody_counts_as_idle_or_gone_through_a_pause():
     assert game.wait(1)[0].reason == "abandoned"
 
 
-def test_a_seat_taken_back_just_after_a_pause_is_not_timed_out_at_once():
+def test_a_seat_taken_back_just_after_a_pause_has_a_whole_turn():
     game = classic()
     game.send("A", Leave())
     game.intervene("pause")
     game.wait(3600)
     game.intervene("resume")
     game.send("A", Join())
-    assert game.wait(19) == ()
+    assert to_ms(game.view.turn.deadline) == game.now_ms + 60_000
+    assert game.wait(59) == ()
 
 
 def test_a_game_left_paused_closes_after_30_days():

@@ -18,7 +18,7 @@ PATIENCE_S = 600
 
 @asynccontextmanager
 async def operators_database() -> AsyncIterator[Database]:
-    settings = operators_settings("TENK_DATABASE_URL")
+    settings = operators_settings("database_url")
     try:
         async with open_database(settings, timeout_s=PATIENCE_S) as database:
             yield database
@@ -30,7 +30,7 @@ async def operators_database() -> AsyncIterator[Database]:
 async def operators_nats() -> AsyncIterator[Client]:
     configure_logs("error")
     try:
-        async with connect(operators_settings("TENK_NATS_URL"), "admin") as nats:
+        async with connect(operators_settings("database_url", "nats_url"), "admin") as nats:
             yield nats
     except Refusal as refusal:
         if refusal.code != "unavailable":

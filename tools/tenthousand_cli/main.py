@@ -46,7 +46,8 @@ def up(
     lan
         Open the gateway, and nothing else, to the local network.
     restored
-        The data folder was put back from a copy: close the games that were running in it.
+        The data folder was put back from a copy: close the games that were running in it. Give
+        it for that one start only.
     """
     from tenthousand_cli.stack.up import run_stack
 
@@ -81,7 +82,7 @@ async def status(*, watch: bool = False, json: bool = False) -> None:
     from tenthousand_cli.servers import operators_settings
 
     configure_logs("error")
-    settings = operators_settings("TENK_DATABASE_URL and TENK_NATS_URL")
+    settings = operators_settings("database_url", "nats_url")
     sys.exit(0 if await show_status(settings, watch=watch, as_json=json) else 1)
 
 

@@ -8,20 +8,24 @@ from tenthousand_cli.discovery import local_stack
 from tenthousand_cli.stack.folder import USERS_FILE
 
 
-def operators_settings(needed: str) -> Settings:
-    """The local `tenk up`'s, unless the environment names other servers.
+def operators_settings(*needed: str) -> Settings:
+    """The environment's if it has all that are needed, and otherwise the local `tenk up`'s.
 
     They are never mixed, since one service's database with another's NATS would do harm.
     """
     settings, local = read_settings(), local_stack()
-    given = [url.get_secret_value() for url in (settings.database_url, settings.nats_url) if url]
-    if settings.nats_users_path is None and local and set(given) <= set(local[1].values()):
-        folder, theirs = local
-        return Settings(
-            database_url=SecretStr(theirs["TENK_DATABASE_URL"]),
-            nats_url=SecretStr(theirs["TENK_NATS_URL"]),
-            nats_users_path=folder / USERS_FILE,
-        )
-    if not given and settings.nats_users_path is None:
-        raise Fault(f"No `tenk up` is running here. Start one, or set {needed}.")
-    return settings
+    given = {name: value for name in needed if (value := getattr(settings, name)) is not None}
+    if len(given) == len(needed):
+        return settings
+    missing = " and ".join(f"TENK_{name.upper()}" for name in needed if name not in given)
+    if local is None:
+        raise Fault(f"No `tenk up` is running here. Start one, or set {missing}.")
+    folder, variables = local
+    theirs = Settings(
+        database_url=SecretStr(variables["TENK_DATABASE_URL"]),
+        nats_url=SecretStr(variables["TENK_NATS_URL"]),
+        nats_users_path=folder / USERS_FILE,
+    )
+    if others := [name for name, value in given.items() if value != getattr(theirs, name)]:
+        raise Fault(f"TENK_{others[0].upper()} is not the local `tenk up`'s, so set {missing} too.")
+    return theirs

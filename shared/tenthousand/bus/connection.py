@@ -23,7 +23,9 @@ PING_S = 0.5
 class Link:
     """The options and the health of one connection, whichever library makes it."""
 
-    def __init__(self, service: str) -> None:
+    def __init__(self, service: str, *, revocable: bool = False) -> None:
+        """A service waits for a refused password to be put right. A `revocable` user gives up."""
+        self._revocable = revocable
         self._service = service
         self._closed = asyncio.Event()
         self._last_error = ""
@@ -54,6 +56,8 @@ class Link:
 
     async def watch(self) -> None:
         await self._closed.wait()
+        if self._refused:
+            raise Fault("NATS refuses the password in TENK_NATS_URL. It may have been revoked.")
         raise Fault("NATS closed the connection for good.")
 
     async def _on_error(self, error: Exception) -> None:
@@ -62,6 +66,12 @@ class Link:
         if text != self._last_error:
             log.warning("nats_error", error=text)
         self._last_error = text
+        if self._revocable and self._refused:
+            self._closed.set()
+
+    @property
+    def _refused(self) -> bool:
+        return "authorization" in self._last_error.lower()
 
     async def _on_reconnected(self) -> None:
         self._last_error = ""
@@ -73,9 +83,9 @@ class Link:
 
 @asynccontextmanager
 async def connect(
-    settings: Settings, service: str, *, connect_s: float = FIRST_CONNECT_S
+    settings: Settings, service: str, *, connect_s: float = FIRST_CONNECT_S, revocable: bool = False
 ) -> AsyncIterator[Client]:
-    link, nats = Link(service), Client()
+    link, nats = Link(service, revocable=revocable), Client()
     await link.establish(nats.connect(settings.nats_servers(), **link.options()), connect_s)
     try:
         async with background(link.watch()):

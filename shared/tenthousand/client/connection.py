@@ -49,7 +49,7 @@ class TableConnection:
         self._url = f"ws{gateway.url.removeprefix('http')}/v1/tables/{table}/socket"
         self._token = gateway.guest.token if gateway.guest else None
         self._proxy: Literal[True] | None = None if gateway.is_local else True
-        self._seq = after
+        self._seq = self._first_seq = after
         self._socket: ClientConnection | None = None
         self._unanswered: dict[str | None, Command] = {}
 
@@ -105,6 +105,9 @@ class TableConnection:
             if frame.command in self._unanswered:
                 await self._write(self._unanswered[frame.command])
             return None
+        if frame.command is None and problem.code == "invalid" and self._seq > self._first_seq:
+            self._seq = 0
+            raise ConnectionResetError("the server was restored, and has a shorter log")
         if self._unanswered.pop(frame.command, None) is None and frame.command is None:
             raise Refusal.of(problem)
         return problem

@@ -55,6 +55,15 @@ def on_resuming(state: State, now_ms: int) -> int | None:
     return max(state.turn.deadline_ms, now_ms + state.rules.turn_seconds * 1000)
 
 
+def turn_ends_ms(state: State) -> int | None:
+    if state.phase != "playing" or state.turn is None or state.turn.deadline_ms is None:
+        return None
+    # A seat taken back from its stand-in is logged with its deadline from before the pause.
+    return (
+        on_resuming(state, to_ms(state.resumed_at)) if state.resumed_at else state.turn.deadline_ms
+    )
+
+
 def stand_in_from_ms(state: State) -> int | None:
     """When the others may call a stand-in for the person whose turn it is."""
     turn = state.turn
@@ -86,9 +95,6 @@ def closing(state: State) -> Deadline | None:
 def pending(state: State) -> Deadline | None:
     if state.starts_by_ms is not None and not state.waiting:
         return Deadline(state.starts_by_ms, BRIEFING_MS)
-    if state.phase == "playing" and state.turn and state.turn.deadline_ms is not None:
-        at_ms, grace = state.turn.deadline_ms, grace_ms(state.rules)
-        if state.resumed_at:  # a seat taken back from its stand-in has its deadline from before
-            at_ms = max(at_ms, to_ms(state.resumed_at) + grace)
-        return Deadline(at_ms, grace)
+    if (at_ms := turn_ends_ms(state)) is not None:
+        return Deadline(at_ms, grace_ms(state.rules))
     return closing(state)

@@ -134,6 +134,6 @@ def _turn_view(state: State, turn: Turn) -> TurnView:
         at_stake=turn.at_stake,
         least_bank=state.least_bank(turn.seat),
         keeps=keeps,
-        deadline=None if state.phase == "paused" else optional_text(turn.deadline_ms),
+        deadline=optional_text(deadlines.turn_ends_ms(state)),
         stand_in_from=optional_text(deadlines.stand_in_from_ms(state)),
     )

@@ -145,4 +145,7 @@ async def _check_schema(database: Database) -> None:
         rows = ()
     # A newer schema is fine: during an upgrade, old services run on until they are replaced.
     if not rows or rows[0].version_num < REVISION:
-        raise Fault("The database's schema is missing or out of date. Run `tenk migrate`.")
+        raise Fault(
+            "The database's schema is missing or out of date. Run `tenk migrate`, "
+            "with any older services stopped."
+        )

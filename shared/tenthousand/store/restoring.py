@@ -1,10 +1,26 @@
 """After a restore, no table that was running may play on: its next dice may have been seen."""
 
-from sqlalchemy import select, update
+import asyncio
+
+from sqlalchemy import func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from tenthousand.store.database import Database
-from tenthousand.store.schema import games, leases, spoilt, wake_ups
+from tenthousand.store.schema import games, leases, spoilt, wake_ups, workers
+
+# Over a worker's time between renewals.
+_RENEWAL_S = 2.5
+
+
+async def workers_are_running(database: Database) -> bool:
+    """A fresh backup has rows that have not expired yet, so only a renewal counts."""
+    latest = select(func.max(workers.c.expires_at)).where(workers.c.expires_at > func.now())
+    ((before,),) = await database.run(latest)
+    if before is None:
+        return False
+    await asyncio.sleep(_RENEWAL_S)
+    ((after,),) = await database.run(latest)
+    return after is not None and after > before
 
 
 async def spoil_live_tables(database: Database, now_ms: int) -> int:

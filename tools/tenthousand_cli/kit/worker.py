@@ -37,11 +37,11 @@ def run_bot(source: str, name: str, version: str | None) -> None:
     if version is not None and not re.match(LABEL, version):
         raise Fault(f"A bot's version is {LABEL_IN_WORDS}, and {version!r} is not.")
     configure_logs("error")
-    asyncio.run(_serve(BotFunction(source, version), name, operators_settings("TENK_NATS_URL")))
+    asyncio.run(_serve(BotFunction(source, version), name, operators_settings("nats_url")))
 
 
 async def _serve(function: BotFunction, name: str, settings: Settings) -> None:
-    async with connect(settings, "bot") as nats:
+    async with connect(settings, "bot", revocable=True) as nats:
         await nats.subscribe(subjects.bot_refused(name), cb=_report_refusal)
         await nats.subscribe(subjects.bot(name), queue=name, cb=_Thinker(function, nats).take)
         for _ in range(2):  # the first ping can overtake the subscriptions

@@ -94,13 +94,15 @@ async def erase(guest: str, /) -> None:
 async def restored() -> None:
     """After a restore that may have lost events, close every table that was running.
 
-    Players may have seen those tables' next dice. Run it before the services start.
+    Players may have seen those tables' next dice. Run it once, before the services start.
     """
     from tenthousand.runtime.clock import system_clock
-    from tenthousand.store.restoring import spoil_live_tables
+    from tenthousand.store.restoring import spoil_live_tables, workers_are_running
     from tenthousand_cli.database import operators_database
 
     async with operators_database() as database:
+        if await workers_are_running(database):
+            raise Fault("Table workers are running, and this closes every live game. Stop them.")
         count = await spoil_live_tables(database, system_clock())
     print(f"Tables that will close before any other move: {count:,}")
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 from nats.aio.client import Client
+from nats.aio.subscription import Subscription
 from nats.errors import Error as NatsError
 from nats.js.errors import NotFoundError
 
@@ -101,7 +102,7 @@ async def _check_bus(settings: Settings) -> list[Check]:
         counting = (_count(nats, name) for name in ("tables", "bots", "scheduler"))
         tables, bots, schedulers = await asyncio.gather(*counting)
         streams = await _check_streams(nats)
-        heard = pulses.pending_msgs > 0
+        heard = await _plain_messages(pulses) > 0
     return [
         streams,
         Check("gateways", heard, "heard from" if heard else "none is heard, so no turn times out"),
@@ -130,8 +131,13 @@ async def _count(nats: Client, service: str) -> int:
     answers = await nats.subscribe(nats.new_inbox())
     await nats.publish(subjects.ping(service), reply=answers.subject)
     await asyncio.sleep(ANSWERS_S)
-    replies = [await answers.next_msg() for _ in range(answers.pending_msgs)]
-    return sum(not reply.headers for reply in replies)  # the server's "no responders" has one
+    return await _plain_messages(answers)
+
+
+async def _plain_messages(subscription: Subscription) -> int:
+    """A probe has a header, and so has the server's "no responders"."""
+    messages = [await subscription.next_msg() for _ in range(subscription.pending_msgs)]
+    return sum(not message.headers for message in messages)
 
 
 def _so_many(number: int, thing: str) -> str:

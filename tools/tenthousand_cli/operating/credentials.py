@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tenthousand.runtime.fault import Fault
 from tenthousand_cli.operating import nats_users
 from tenthousand_cli.operating.nats_users import Role
 from tenthousand_cli.output import print_json
@@ -13,14 +12,17 @@ from tenthousand_cli.stack.nats import reload_private_server
 
 
 def users_path() -> Path:
-    path = operators_settings("TENK_NATS_USERS_PATH").nats_users_path
-    if path is None:
-        raise Fault("Set TENK_NATS_USERS_PATH to the file that your NATS servers take users from.")
+    path = operators_settings("nats_users_path").nats_users_path
+    assert path is not None
     return path
 
 
+def _servers() -> list[str]:
+    return operators_settings("nats_users_path", "nats_url").nats_servers()
+
+
 def issue(role: Role, name: str, *, as_json: bool) -> None:
-    path, servers = users_path(), operators_settings("TENK_NATS_URL").nats_servers()
+    path, servers = users_path(), _servers()
     password = nats_users.add_user(path, role, name)
     user, inbox = nats_users.user_name(role, name), nats_users.inbox_prefix(role, name)
     url = ",".join(
@@ -42,7 +44,7 @@ def revoke(role: Role, name: str) -> None:
 
 
 def set_services_user() -> None:
-    url = operators_settings("TENK_NATS_URL").nats_servers()[0]
+    url = _servers()[0]
     nats_users.set_services_user(path := users_path(), url)
     _take_effect(path)
 

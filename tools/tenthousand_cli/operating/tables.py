@@ -88,10 +88,10 @@ async def show_table(database: Database, typed: str, *, as_json: bool) -> None:
     for seat in view.seats:
         who = f"guest {seat.guest}" if seat.guest else "bot"
         away = ", with a stand-in" if seat.stand_in else ""
-        print(f"  Seat {seat.seat}  {seat.total:>6,}  {name_of(view, seat.seat)} ({who}{away})")
+        print(f"  {seat.total:>6,}  {name_of(view, seat.seat)} ({who}{away})")
     if turn := view.turn:
         dice = faces(turn.dice) or "no dice yet"
-        print(f"Seat {turn.seat} to move: {dice}, {turn.at_stake:,} at stake")
+        print(f"{name_of(view, turn.seat)} to move: {dice}, {turn.at_stake:,} at stake")
     for event in map(decode_event, last):
         print(f"  {event.seq:>4}  {event.at}  {tell(event, view) or event.type}")
 
