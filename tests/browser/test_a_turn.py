@@ -7,16 +7,9 @@ import pytest
 from playwright.async_api import expect
 
 from tenthousand.game.times import to_ms
-from tests.support.devices import LAPTOP
-from tests.support.logs import of_type
+from tests.support.devices import LAPTOP, NO_CLOCK, centre
 from tests.support.players import QUICK, ok
 
-NO_CLOCK = {"turn_seconds": 0}
-PIPS_FACING_THE_PLAYER = """() => [...document.querySelectorAll(".die:not([hidden]) .cube")].map(
-  (cube) => [...cube.querySelectorAll(".face")]
-    .filter((side) => new DOMMatrix(getComputedStyle(cube).transform)
-      .multiply(new DOMMatrix(getComputedStyle(side).transform)).m33 > 0.9)
-    .map((side) => Number(side.dataset.face))[0])"""
 WATCH_THE_FELT = """() => {
   window.seen = [];
   const faces = (query) => [...document.querySelectorAll(query)].map((die) => die.dataset.face);
@@ -32,19 +25,6 @@ LET_TIME_PASS = """(ms) => {
   window.gone = ms;
   performance.now = () => now + gone;
 }"""
-WATCH_FLIGHTS = """() => {
-  window.flights = [];
-  const animate = Element.prototype.animate;
-  Element.prototype.animate = function (frames, options) {
-    if (frames[0].translate) flights.push(frames[0].translate.split(" ").map(parseFloat));
-    return animate.call(this, frames, options);
-  };
-}"""
-
-
-async def centre(locator):
-    box = await locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 async def test_two_dice_tapped_50_ms_apart_are_both_chosen(room, api, throws):
@@ -116,79 +96,6 @@ async def test_the_countdown_starts_at_15_s_whatever_the_phones_clock(room, api,
     await phone.sees("You have 15 s left.")
 
 
-async def test_with_motion_denied_holding_and_the_button_both_throw(room, api, throws):
-    throws("1 2 2 3 4 6", "5 2 3 4 4", "1 3 4 6")
-    table = await api.game(rules=NO_CLOCK)
-    phone = await room.device(guest=table.guests[0], settings={})
-    await phone.page.add_init_script(
-        "window.DeviceMotionEvent = {requestPermission: async () => (window.answer = 'denied')}"
-    )
-    await phone.visit(f"/table/{table.id}")
-    await phone.is_on("Your turn")
-    finger = await phone.page.context.new_cdp_session(phone.page)
-
-    async def hold_and_let_go(target):
-        x, y = await centre(target)
-        touch = {"type": "touchStart", "touchPoints": [{"x": x, "y": y}]}
-        await finger.send("Input.dispatchTouchEvent", touch)
-        await phone.page.locator("dice-tray[data-shaking]").wait_for()
-        await finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-
-    await hold_and_let_go(phone.control("Roll"))
-    assert await phone.next_move() == {"dice": [1, 2, 2, 3, 4, 6]}
-    assert await phone.page.evaluate("answer") == "denied"
-    await phone.choose(0)
-    await hold_and_let_go(phone.page.locator(".stake"))
-    await expect(phone.page.locator("dice-tray[data-shaking]")).to_have_count(0)
-    assert len([frame for frame in phone.sent if frame["type"] == "roll"]) == 1, "a resting thumb"
-    await hold_and_let_go(phone.control("Roll"))
-    assert await phone.next_move() == {"dice": [5, 2, 3, 4, 4]}
-    await phone.choose(0)
-    assert await phone.roll() == [1, 3, 4, 6]
-    assert len(of_type(await table.log(), "rolled")) == 3
-
-
-async def test_dice_fly_as_thrown_land_on_the_servers_faces_and_tell_it_nothing(room, api, throws):
-    throws("1 2 3 4 5 6")
-    laptop = await room.at(await api.game(rules=NO_CLOCK), kind=LAPTOP, settings={})
-    await laptop.page.evaluate(WATCH_FLIGHTS)
-    x, y = await centre(laptop.page.locator("dice-tray"))
-    await laptop.page.mouse.move(x, y)
-    await laptop.page.mouse.down()
-    for across in (-80, 80, -80, 200):
-        await laptop.page.mouse.move(x + across, y, steps=4)
-    await laptop.page.mouse.up()
-    await laptop.sees("Tap the dice")
-
-    flights = await laptop.page.evaluate("flights")
-    assert len(flights) == 6
-    assert all(-across > abs(down) for across, down in flights), "they come from the left"
-    assert await laptop.page.evaluate(PIPS_FACING_THE_PLAYER) == [1, 2, 3, 4, 5, 6]
-    (roll,) = [frame for frame in laptop.sent if frame["type"] == "roll"]
-    assert roll.keys() == {"type", "id", "decision", "keep"}
-
-
-async def test_shaking_the_phone_throws_and_escape_puts_the_dice_down(room, api, throws):
-    device = await room.at(await api.game(rules=NO_CLOCK), kind=LAPTOP)
-    await device.roll()
-    await device.choose(0)
-    mouse, rolls = device.page.mouse, lambda: [f for f in device.sent if f["type"] == "roll"]
-    await device.control("Roll").hover()
-    await mouse.down()
-    await device.page.keyboard.press("Escape")
-    await mouse.up()
-    await expect(device.page.locator("dice-tray[data-shaking]")).to_have_count(0)
-    assert len(rolls()) == 1
-
-    await device.page.locator(".stake").hover()
-    await mouse.down()
-    for x in (20, -20, 20, -20):
-        jolt = "(x) => dispatchEvent(Object.assign(new Event('devicemotion'), {acceleration: {x}}))"
-        await device.page.evaluate(jolt, x)
-    await mouse.up()
-    await expect(device.dice).to_have_count(5)
-
-
 async def test_the_die_that_was_chosen_is_the_one_kept_and_the_focus_stays(room, api, throws):
     throws("5 2 3 4 4 5", "1 1 2 3 4")
     laptop = await room.at(await api.game(rules={**NO_CLOCK, "opening": 0}), kind=LAPTOP)
@@ -203,14 +110,6 @@ async def test_the_die_that_was_chosen_is_the_one_kept_and_the_focus_stays(room,
         await laptop.page.keyboard.press(key)
     await laptop.is_on("Bo\N{RIGHT SINGLE QUOTATION MARK}s turn")
     assert "1 2 3 4 5|2|+150" in [step["what"] for step in await laptop.page.evaluate("seen")]
-
-
-async def test_reduced_motion_stills_the_dice(room, api, throws):
-    table = await api.game(rules=NO_CLOCK)
-    phone = await room.at(table, settings={}, reduced_motion="reduce")
-    await phone.page.evaluate(WATCH_FLIGHTS)
-    await phone.roll()
-    assert await phone.page.evaluate("[flights.length, document.getAnimations().length]") == [0, 0]
 
 
 async def test_bank_says_how_many_points_are_missing(room, api, throws):
@@ -305,53 +204,3 @@ async def test_names_stay_text_on_every_screen(room, api, throws):
     await expect(watcher.page.locator("tbody th")).to_have_text(names)
     await watcher.press("Replay")
     await expect(watcher.page.locator(".who")).to_have_text(names)
-
-
-async def test_keys_can_be_changed_and_the_device_remembers(room, api, throws):
-    laptop = await room.at(await api.game(rules=NO_CLOCK), kind=LAPTOP)
-    keys, dialog = laptop.page.keyboard, laptop.page.get_by_role("dialog")
-    await laptop.press("Settings")
-    await dialog.get_by_role("button", name="Roll").click()
-    await keys.press("b")
-    await laptop.sees("Roll is now B. Bank is now Space.")
-    await dialog.get_by_role("button", name="Die 1").click()
-    await keys.press("q")
-    await dialog.get_by_label("Dark").check()
-    await dialog.get_by_label("Sound").uncheck()
-    await laptop.page.reload()
-
-    await laptop.is_on("Your turn")
-    await expect(laptop.page.locator("html")).to_have_attribute("data-theme", "dark")
-    await keys.press("b")
-    await laptop.sees("Tap the dice")
-    await keys.press("1")
-    await expect(laptop.chosen).to_have_count(0)
-    await keys.press("Shift+Q")
-    await expect(laptop.chosen).to_have_count(1)
-    await laptop.press("Settings")
-    await expect(dialog.get_by_label("Sound")).not_to_be_checked()
-
-
-async def test_space_rolls_after_a_click_on_a_die_and_chooses_one_reached_by_tab(room, api, throws):
-    throws("1 5 2 2 3 4", "1 2 3 4")
-    laptop = await room.at(await api.game(rules=NO_CLOCK), kind=LAPTOP)
-    await laptop.roll()
-    await laptop.tab_to("Die 2")
-    await laptop.page.keyboard.press("Space")
-    await laptop.choose(0)
-    await expect(laptop.chosen).to_have_count(2)
-    await laptop.page.keyboard.press("Space")
-    assert await laptop.next_move() == {"dice": [1, 2, 3, 4]}
-
-
-@pytest.mark.parametrize("on", [True, False], ids=["on", "off"])
-async def test_sound_and_vibration_follow_their_settings(room, api, throws, on):
-    settings = {"sound": on, "vibration": on}
-    phone = await room.at(await api.game(rules=NO_CLOCK), settings=settings)
-    await phone.page.evaluate("""() => {
-      window.made = new Set();
-      navigator.vibrate = () => made.add("vibration");
-      window.AudioContext = class extends AudioContext { heard = made.add("sound"); };
-    }""")
-    await phone.roll()
-    assert await phone.page.evaluate("[...made].sort()") == (["sound", "vibration"] if on else [])

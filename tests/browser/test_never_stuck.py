@@ -1,11 +1,10 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.support.devices import HOST
+from tests.support.devices import HOST, NO_CLOCK
 from tests.support.logs import of_type
 from tests.support.proxy import Proxy
 
-NO_CLOCK = {"turn_seconds": 0}
 LOST = ("WebSocket connection to", "net::ERR_")
 SET_HIDDEN = """(hidden) => {
   Object.defineProperty(document, "hidden", {value: hidden, configurable: true});

@@ -21,6 +21,7 @@ FLAGS = [
 ]
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 LAPTOP = {"viewport": {"width": 1280, "height": 720}}
+NO_CLOCK = {"turn_seconds": 0}
 BRISK = {"pace": "instant", "tumbling": False}
 
 expect.set_options(timeout=PATIENCE_S * 1000)
@@ -39,6 +40,11 @@ _TOO_SMALL = """() => [...document.querySelectorAll("button, a, select, input, s
   .filter((each) => each.checkVisibility())
   .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
   .map((each) => each.outerHTML.slice(0, 100))"""
+
+
+async def centre(locator):
+    box = await locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def scoring_places(dice):
