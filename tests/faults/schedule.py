@@ -76,8 +76,9 @@ class Schedule:
             for _, kind, every in faults
         }
         owned = await cluster.partitions_of(victims["tables"][0]) if "tables" in victims else set()
-        wipes_all = ("wipe", "nats", True) in faults
-        relayed = await self._read_before_wiping() if wipes_all else None
+        # One server's wipe can destroy events too, if another is behind and wins the election.
+        wipes = any(action == "wipe" for action, _, _ in faults)
+        relayed = await self._read_before_wiping() if wipes else None
         outages = len(self.outages)
         await asyncio.gather(
             *(self._one(action, victims[kind], owned, alone) for action, kind, _ in faults)
