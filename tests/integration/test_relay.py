@@ -18,7 +18,11 @@ async def test_every_event_is_a_message_once_even_across_a_clean_restart(api, st
         assert reader.messages == log
 
 
-async def test_events_committed_while_nats_is_away_are_relayed_later(api, stack, nats_link):
+async def test_events_committed_while_nats_is_away_are_relayed_later(
+    api, stack, nats_link, monkeypatch
+):
+    # The event is the fallback's, which would race with the worker giving its leases up.
+    monkeypatch.setattr("tenthousand_tables.ownership.CUT_OFF_S", 3600)
     await stack.restart("tables", nats_url=nats_link.url)
     table = await api.game(1, preset="solo", bots=["easy"], bot_pace_ms=300)
     while (answer := await table.move())["table"]["turn"]["seat"] == 0:
