@@ -13,6 +13,7 @@ from tenthousand.audit.findings import Unreadable
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.audit.commands import audit
+from tenthousand_cli.bench.command import bench
 from tenthousand_cli.bot_commands import arena, bot, solve
 from tenthousand_cli.operating.admin import admin
 from tenthousand_cli.terminal.commands import daily, play, review, watch
@@ -90,6 +91,7 @@ app.command(play, group=PLAYING)
 app.command(daily, group=PLAYING)
 app.command(watch, group=PLAYING)
 app.command(review, group=PLAYING)
+app.command(bench, group=RUNNING)
 app.command(bot, group=BOTS)
 app.command(arena, group=BOTS)
 app.command(solve, group=BOTS)

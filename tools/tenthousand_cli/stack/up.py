@@ -5,15 +5,11 @@ import os
 import shutil
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
 from platformdirs import user_data_path
 from pydantic import SecretStr
 
-from tenthousand.bus.connection import connect, is_ready
 from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.logs import configure_logs
@@ -23,13 +19,12 @@ from tenthousand.store.database import open_database
 from tenthousand.store.restoring import spoil_live_tables
 from tenthousand_cli.discovery import announce
 from tenthousand_cli.migration import migrate_all
-from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import LOOPBACK, Folder, claim_folder, write_private
 from tenthousand_cli.stack.lan import lan_urls, qr_text
-from tenthousand_cli.stack.servers import private_servers, until_ready
+from tenthousand_cli.stack.servers import private_servers
+from tenthousand_cli.stack.services import running_services, until_playable
 from tenthousand_cli.stack.supervisor import say, supervise
 
-SERVICES = ("gateway", "tables", "bots", "scheduler")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _OPERATOR = "TENK_OPERATOR_TOKEN"
 
@@ -85,9 +80,9 @@ def _run(data: Path, host: str, port: int, *, restored: bool) -> None:
             asyncio.run(migrate_all(settings))
             if restored:
                 asyncio.run(_spoil(settings))
-            with _services(folder, variables) as services, announce(url, port, folder.path):
+            with running_services(folder, variables) as services, announce(url, port, folder.path):
                 children = [*servers.children, *services]
-                asyncio.run(_until_playable(children, settings, url))
+                asyncio.run(until_playable(children, settings, url))
                 _welcome(folder, url, others)
                 supervise(children)
 
@@ -96,50 +91,6 @@ async def _spoil(settings: Settings) -> None:
     async with open_database(settings) as database:
         count = await spoil_live_tables(database, system_clock())
     say(f"Tables that were running in the copy, and now close: {count:,}")
-
-
-@contextmanager
-def _services(folder: Folder, variables: dict[str, str]) -> Iterator[Sequence[Child]]:
-    services = [
-        Child(
-            f"The {name} service",
-            [sys.executable, "-m", "tenthousand_cli", name],
-            folder.log(name),
-            {**os.environ, **variables, **_metrics_port(place)},
-            keep_fds=(folder.lock_fd,),
-        )
-        for place, name in enumerate(SERVICES)
-    ]
-    try:
-        for service in services:
-            service.start()
-        yield services
-    finally:
-        # The bots go last, or a table in the middle of a bot's turn could fall back.
-        for group in (services[:2], services[2:]):
-            for service in group:
-                service.ask_to_stop()
-            for service in group:
-                service.await_exit()
-
-
-def _metrics_port(place: int) -> dict[str, str]:
-    first = read_settings().metrics_port
-    return {} if first is None else {"TENK_METRICS_PORT": str(first + place)}
-
-
-async def _until_playable(children: Sequence[Child], settings: Settings, url: str) -> None:
-    async with connect(settings, "up") as nats, httpx.AsyncClient(trust_env=False) as http:
-
-        async def playable() -> bool:
-            try:
-                response = await http.get(f"{url}/readyz")
-            except httpx.TransportError:
-                return False
-            others = [await is_ready(nats, service) for service in ("bots", "scheduler")]
-            return response.is_success and all(others)
-
-        await until_ready(children, playable)
 
 
 def _play_command() -> str:

@@ -1,0 +1,1 @@
+"""`tenk bench`: play many tables at once, and measure what it costs."""

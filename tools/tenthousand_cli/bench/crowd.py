@@ -1,0 +1,143 @@
+"""All the tables of a run: seat them, set them going, and check their logs afterwards."""
+
+import asyncio
+import random
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
+from typing import TypeVar
+
+import msgspec
+
+from tenthousand.client.address import read_address
+from tenthousand.client.gateway import Gateway, Identity
+from tenthousand.game.commands import Join, Leave
+from tenthousand.refusal import Refusal
+from tenthousand_cli.bench.line import Event, refused
+from tenthousand_cli.bench.load import BOT, MOVES_A_GAME, RULES, LastSeen, Load, Seen
+from tenthousand_cli.bench.pace import Pace
+from tenthousand_cli.bench.players import Party, Stages
+from tenthousand_cli.output import progress_bar
+
+T = TypeVar("T")
+
+AT_ONCE = 16
+LONGEST_BOT_PACE_MS = 5_000
+
+
+class Crowd:
+    def __init__(self, url: str, load: Load) -> None:
+        self.seen = Seen()
+        self.parties: list[Party] = []
+        self._gateway = read_address(url)
+        self._load = load
+        self._stages = Stages(asyncio.Barrier(load.tables + 1), asyncio.Barrier(load.tables + 1))
+        self._chance = random.Random(0)
+
+    @asynccontextmanager
+    async def playing(self) -> AsyncIterator[None]:
+        """Inside the block, every table is at its own point in a game, and keeps its pace."""
+        games: list[asyncio.Task[None]] = []
+        try:
+            async with asyncio.TaskGroup() as group:
+
+                async def seat(gateway: Gateway, number: int) -> None:
+                    party, table = await self._seat(gateway)
+                    watchers = 0 if number else self._load.watchers
+                    games.append(group.create_task(party.play(table, watchers)))
+
+                await self._for_each("Seating", range(self._load.tables), seat)
+                await self._stages.seated.wait()
+                await self._warm_up()
+                yield
+                for game in games:
+                    game.cancel()
+        except ExceptionGroup as failures:
+            raise _first(failures) from None
+
+    async def leave(self) -> None:
+        """Or the clocks would run out one by one, and stand-ins play on."""
+
+        async def leave(gateway: Gateway, party: Party) -> None:
+            for token in party.tokens:
+                gateway.guest = Identity("", "", token)
+                with suppress(Refusal):  # the game may just have ended
+                    await gateway.send(party.table, Leave())
+
+        await self._for_each("Leaving", self.parties, leave)
+
+    async def logs_that_lack_a_seen_event(self) -> list[str]:
+        lacking = []
+
+        async def check(gateway: Gateway, table: str) -> None:
+            try:
+                log = await gateway.export(table)
+            except Refusal as refusal:
+                if refusal.code != "not_found":
+                    raise
+                log = b""
+            if not holds(log, self.seen.logs[table]):
+                lacking.append(table)
+
+        await self._for_each("Checking the logs", self.seen.logs, check)
+        return lacking
+
+    async def _seat(self, gateway: Gateway) -> tuple[Party, str]:
+        load = self._load
+        tokens = [(await gateway.become_guest("Bench host")).token]
+        view = await gateway.open_table(
+            "classic",
+            rules=RULES,
+            bots=[BOT] if load.bots else [],
+            bot_pace_ms=min(load.think_ms, LONGEST_BOT_PACE_MS),
+        )
+        if not load.bots:
+            tokens.append((await gateway.become_guest("Bench guest")).token)
+            await gateway.send(view.id, Join())
+        # A bot keeps its pace from the first move, so its table cannot run ahead.
+        head_start = 0 if load.bots and load.think_ms else self._chance.randrange(MOVES_A_GAME)
+        think_s = load.think_ms / 1000
+        pace = Pace(think_s, head_start=head_start, offset_s=self._chance.uniform(0, think_s))
+        self.parties.append(Party(self._gateway, tokens, pace, self._stages, self.seen))
+        return self.parties[-1], view.id
+
+    async def _warm_up(self) -> None:
+        warm, shown = self._stages.warm, 0
+        with progress_bar("Warming up", self._load.tables) as advance:
+            while shown < self._load.tables:
+                await asyncio.sleep(0.1)
+                advance(warm.n_waiting - shown)
+                shown = warm.n_waiting
+        await warm.wait()
+
+    async def _for_each(
+        self, doing: str, items: Iterable[T], step: Callable[[Gateway, T], Awaitable[None]]
+    ) -> None:
+        left = list(items)[::-1]
+
+        async def work() -> None:
+            async with Gateway(self._gateway.url) as gateway:
+                while left:
+                    await step(gateway, left.pop())
+                    advance(1)
+
+        try:
+            with progress_bar(doing, len(left)) as advance:
+                async with asyncio.TaskGroup() as group:
+                    for _ in range(min(AT_ONCE, len(left))):
+                        group.create_task(work())
+        except ExceptionGroup as failures:
+            raise _first(failures) from None
+
+
+def holds(log: bytes, last: LastSeen) -> bool:
+    """Whether an export has every event up to the last that was seen, and that one as it was."""
+    events = msgspec.json.Decoder(Event).decode_lines(log)[: last.seq]
+    in_order = [event.seq for event in events] == list(range(1, last.seq + 1))
+    return in_order and events[-1].hash == last.hash
+
+
+def _first(error: Exception) -> Exception:
+    """When a gateway goes, a thousand sockets have the same story."""
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    return refused(error.code, str(error)) if isinstance(error, Refusal) else error

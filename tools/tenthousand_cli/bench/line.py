@@ -1,0 +1,109 @@
+"""One client's socket. It reads only what the load needs, and never hides a break by resuming."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import msgspec
+from msgspec import Struct
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import WebSocketException
+
+from tenthousand.client.address import Address
+from tenthousand.game.view import KeepView
+from tenthousand.runtime.fault import Fault
+from tenthousand_cli.bench.load import LastSeen, Seen
+
+OPEN_S = 60
+_LIMITED = "Run its gateways with TENK_RATE_LIMITS=off, since all this load has one address."
+
+
+class Event(Struct, gc=False):
+    seq: int
+    hash: str
+    type: str
+    by: str = "person"
+
+
+class Turn(Struct, gc=False):
+    seat: int
+    decision: int
+    at_stake: int
+    keeps: list[KeepView]
+
+
+class Table(Struct, gc=False):
+    seq: int
+    phase: str
+    turn: Turn | None
+    rematch: str | None
+
+
+class Frame(Struct, gc=False):
+    type: str
+    command: str | None = None
+    events: list[Event] = []
+    table: Table | None = None
+    code: str = ""
+    detail: str = ""
+
+
+_frame = msgspec.json.Decoder(Frame)
+
+
+class Line:
+    def __init__(self, socket: ClientConnection, table: str, seen: Seen) -> None:
+        self._socket = socket
+        self._table = table
+        self._seen = seen
+        self._seq = 0
+
+    async def send(self, frame: dict[str, object]) -> None:
+        await self._socket.send(msgspec.json.encode(frame), text=True)
+
+    async def next_frame(self) -> Frame:
+        """The next update, or the refusal of a command."""
+        while True:
+            frame = _frame.decode(await self._socket.recv(decode=False))
+            if frame.table is not None:
+                self._follow(frame.events, frame.table.seq)
+                return frame
+            if frame.type == "refused":
+                if frame.command is None or frame.code == "rate_limited":
+                    raise refused(frame.code, frame.detail)
+                return frame
+
+    def _follow(self, events: list[Event], view_seq: int) -> None:
+        for event in events:
+            self._seen.gaps += event.seq != self._seq + 1
+            self._seq = event.seq
+        self._seen.gaps += view_seq != self._seq
+        self._seq = view_seq
+        last = self._seen.logs.get(self._table)
+        if events and (last is None or last.seq < events[-1].seq):
+            self._seen.logs[self._table] = LastSeen(events[-1].seq, events[-1].hash)
+
+
+def refused(code: str, detail: str) -> Fault:
+    advice = f" {_LIMITED}" if code == "rate_limited" else ""
+    return Fault(f"The service refused the load: {detail}{advice}")
+
+
+@asynccontextmanager
+async def open_line(
+    gateway: Address, table: str, token: str | None, seen: Seen
+) -> AsyncIterator[Line]:
+    try:
+        async with connect(
+            f"ws{gateway.url.removeprefix('http')}/v1/tables/{table}/socket",
+            proxy=None if gateway.is_local else True,
+            compression=None,
+            ping_interval=None,
+            open_timeout=OPEN_S,
+            close_timeout=1,
+            max_queue=None,
+        ) as socket:
+            line = Line(socket, table, seen)
+            await line.send({"type": "hello", "token": token, "after": 0})
+            yield line
+    except (OSError, WebSocketException) as error:
+        raise Fault(f"A socket of table {table} broke: {error or 'no answer'}") from None

@@ -1,0 +1,50 @@
+"""When a table's moves are due.
+
+At a human pace they follow a timetable that never waits for the server, and a move's time counts
+from when it was due. So a slow answer also shows in the moves that it held up.
+"""
+
+import asyncio
+import time
+
+
+class Pace:
+    def __init__(self, think_s: float, *, head_start: int, offset_s: float) -> None:
+        """`head_start` moves come first, flat out, so that the tables' games do not end as one."""
+        self._think_s = think_s
+        self._head_start: int | None = head_start
+        self._offset_s = offset_s
+        self._due_s: float | None = None
+
+    def head_start_is_over(self) -> bool:
+        return self._head_start == 0
+
+    def begin(self) -> None:
+        self._head_start = None
+        if self._think_s:
+            self._due_s = time.monotonic() + self._offset_s
+
+    async def next_move(self) -> float:
+        """Wait for it, and give the time from which it counts."""
+        if self._head_start:
+            self._head_start -= 1
+        if self._due_s is None:
+            return time.monotonic()
+        if (early_s := self._due_s - time.monotonic()) > 0:
+            await asyncio.sleep(early_s)
+        return min(self._due_s, time.monotonic())  # a timer can fire a moment early
+
+    def answered(self) -> None:
+        self.skip()
+
+    def skip(self) -> None:
+        """A bot's move takes its place in the timetable."""
+        if self._due_s is not None:
+            self._due_s += self._think_s
+
+    def overdue_s(self, now_s: float) -> list[float]:
+        """How long each move has waited that is due and has no answer yet."""
+        if self._due_s is None or now_s <= self._due_s:
+            return []
+        late_s = now_s - self._due_s
+        return [late_s - move * self._think_s for move in range(int(late_s / self._think_s) + 1)]

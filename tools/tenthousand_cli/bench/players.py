@@ -1,0 +1,130 @@
+"""The people at one table, who play game after game."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tenthousand.client.address import Address
+from tenthousand_cli.bench.line import Frame, Line, Table, Turn, open_line, refused
+from tenthousand_cli.bench.load import BANK_FROM, Seen
+from tenthousand_cli.bench.pace import Pace
+
+RETRY_S = 0.5
+
+
+class Stages(NamedTuple):
+    """The tables go through these together."""
+
+    seated: asyncio.Barrier
+    warm: asyncio.Barrier
+
+
+class Party:
+    def __init__(
+        self, gateway: Address, tokens: Sequence[str], pace: Pace, stages: Stages, seen: Seen
+    ) -> None:
+        self.pace = pace
+        self.table = ""
+        self.tokens = tokens
+        self._gateway = gateway
+        self._stages = stages
+        self._seen = seen
+        self._sent_s: dict[int, float] | None = None  # by decision, while anybody watches
+
+    async def play(self, table: str, watchers: int) -> None:
+        """From a lobby in which the first token's guest is host. It never ends."""
+        self.table = table
+        while True:
+            self._sent_s = {} if watchers else None
+            async with asyncio.TaskGroup() as group:
+                for _ in range(watchers):
+                    group.create_task(self._watch(self.table))
+                seats = [group.create_task(self._sit(seat)) for seat in range(len(self.tokens))]
+            self.table = seats[0].result()
+            self._seen.games += 1
+
+    async def _sit(self, seat: int) -> str:
+        """Play one game, and give the next table."""
+        async with open_line(self._gateway, self.table, self.tokens[seat], self._seen) as line:
+            table, ready = await self._next_view(line), False
+            if seat == 0 and table.phase == "lobby":
+                await self._stages.seated.wait()
+                table = await self._command(line, {"type": "start"}) or table
+            while table.rematch is None:
+                answer = None
+                if table.turn is not None and table.turn.seat == seat:
+                    answer = await self._move(line, table.turn)
+                elif table.phase == "briefing" and not ready:
+                    ready, entropy = True, secrets.token_hex(16)
+                    answer = await self._command(line, {"type": "ready", "entropy": entropy})
+                elif table.phase == "ended" and seat == 0:
+                    answer = await self._command(line, {"type": "rematch"})
+                table = answer or await self._next_view(line)
+            return table.rematch
+
+    async def _move(self, line: Line, turn: Turn) -> Table | None:
+        if self.pace.head_start_is_over():
+            await self._stages.warm.wait()
+            self.pace.begin()
+        due_s = await self.pace.next_move()
+        if self._sent_s is not None:
+            self._sent_s[turn.decision] = due_s
+        table = await self._command(line, _choice(turn))
+        self.pace.answered()
+        if table is not None:
+            self._seen.moves += 1
+            self._seen.waits_s.append(time.monotonic() - due_s)
+        return table
+
+    async def _command(self, line: Line, command: dict[str, object]) -> Table | None:
+        """The view after it. If the table had moved on, the newest view, if any came."""
+        command["id"], table = secrets.token_hex(8), None
+        await line.send(command)
+        while True:
+            frame = await self._next_frame(line)
+            table = frame.table or table
+            if frame.command != command["id"]:
+                continue
+            if frame.table is not None:
+                return table
+            self._seen.refusals += 1
+            if frame.code in ("stale", "wrong_phase"):  # a clock ran out
+                return table
+            if frame.code != "unavailable":
+                raise refused(frame.code, frame.detail)
+            await asyncio.sleep(RETRY_S)
+            await line.send(command)
+
+    async def _next_view(self, line: Line) -> Table:
+        while (table := (await self._next_frame(line)).table) is None:
+            pass
+        return table
+
+    async def _next_frame(self, line: Line) -> Frame:
+        frame = await line.next_frame()
+        for event in frame.events:
+            if event.by != "person" and event.type in ("rolled", "banked"):
+                self._seen.moves += 1
+                self.pace.skip()
+        self._seen.updates += any(event.type in ("rolled", "banked") for event in frame.events)
+        return frame
+
+    async def _watch(self, table_id: str) -> None:
+        sent_s, seq = self._sent_s, 0
+        assert sent_s is not None
+        async with open_line(self._gateway, table_id, None, self._seen) as line:
+            while (table := (await line.next_frame()).table) and table.rematch is None:
+                # A move follows the event that it answers, which this watcher saw last.
+                if seq in sent_s:
+                    self._seen.watchers_waits_s.append(time.monotonic() - sent_s[seq])
+                seq = table.seq
+
+
+def _choice(turn: Turn) -> dict[str, object]:
+    if not turn.keeps:
+        return {"type": "roll", "decision": turn.decision}
+    keep = turn.keeps[-1]  # all that scores
+    banks = keep.can_bank and turn.at_stake + keep.points >= BANK_FROM
+    return {"type": "bank" if banks else "roll", "decision": turn.decision, "keep": keep.dice}

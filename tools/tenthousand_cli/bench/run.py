@@ -1,0 +1,78 @@
+"""One run, from starting a stack to the verdict."""
+
+import gc
+import resource
+import signal
+import sys
+from contextlib import AsyncExitStack, nullcontext, suppress
+from functools import partial
+from pathlib import Path
+
+import uvloop
+
+from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.logs import configure_logs
+from tenthousand.store.database import StoreFailed, open_database
+from tenthousand_cli.bench.crowd import Crowd
+from tenthousand_cli.bench.load import Load
+from tenthousand_cli.bench.measuring import measure
+from tenthousand_cli.bench.report import Report, show
+from tenthousand_cli.bench.stack import Stack, own_stack, relay_lag_ms, unrelayed_events
+from tenthousand_cli.output import print_json
+
+OTHER_FILES = 200
+READ_S = 30
+
+
+def run_bench(load: Load, *, url: str | None, data: Path | None, as_json: bool) -> None:
+    if url is not None and data is not None:
+        raise Fault("--data is for the run's own stack, and --url is for yours. Give one.")
+    if load.watchers and not load.tables:
+        raise Fault("Watchers need a table.")
+    _make_room_for(load.sockets)
+    configure_logs("error")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its data is removed
+    # A full collection of thousands of sockets would stop this process, and count as their wait.
+    gc.set_threshold(50_000, 10, 1_000)
+    try:
+        with own_stack(data) if url is None else nullcontext() as stack:
+            report = uvloop.run(_run(load, stack.url if stack else url or "", stack))
+    except (OSError, StoreFailed) as error:
+        raise Fault(str(error)) from None
+    if as_json:
+        print_json(report)
+    else:
+        show(report)
+    if losses := report.losses():
+        sys.exit(f"tenk: The run failed, with {'; '.join(losses)}.")
+
+
+async def _run(load: Load, url: str, stack: Stack | None) -> Report:
+    crowd = Crowd(url, load)
+    async with AsyncExitStack() as held:
+        database = meter = None
+        if stack is not None:
+            opening = open_database(stack.settings, timeout_s=READ_S)
+            database = await held.enter_async_context(opening)
+            meter = partial(stack.usage, database)
+        async with crowd.playing():
+            report = await measure(crowd, load, meter)
+            if database is not None:
+                report.relay_lag_ms = await relay_lag_ms(database)
+        await crowd.leave()
+        report.seq_gaps = crowd.seen.gaps
+        report.logs_lacking_events = len(await crowd.logs_that_lack_a_seen_event())
+        if database is not None:
+            report.unrelayed_events = await unrelayed_events(database)
+    return report
+
+
+def _make_room_for(sockets: int) -> None:
+    wanted = sockets + OTHER_FILES
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY or wanted <= soft:
+        return
+    with suppress(OSError, ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+        return
+    raise Fault(f"This load needs {wanted:,} open files, which is more than `ulimit -Hn` allows.")

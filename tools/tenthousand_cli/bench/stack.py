@@ -1,0 +1,115 @@
+"""The run's own stack, and what its processes use."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import psutil
+from platformdirs import user_cache_path
+from pydantic import SecretStr
+from sqlalchemy import text
+
+from tenthousand.runtime.clock import system_clock
+from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.settings import Settings
+from tenthousand.store.condition import read_condition
+from tenthousand.store.database import Database
+from tenthousand_cli.migration import migrate_all
+from tenthousand_cli.stack.child import Child
+from tenthousand_cli.stack.folder import LOOPBACK, claim_folder, free_port
+from tenthousand_cli.stack.servers import private_servers
+from tenthousand_cli.stack.services import SERVICES, running_services, until_playable
+
+RELAY_S = 30
+
+# Postgres counts a table's rows only by reading them all. The outbox numbers them.
+_STORED = text("""
+SELECT pg_database_size(current_database()), (
+    SELECT sum((SELECT max(position) FROM events WHERE partition = leases.partition)) FROM leases
+)
+""")
+
+
+class Usage(NamedTuple):
+    cpu_s: Mapping[str, float]  # by process
+    services_rss_mb: float
+    stored_bytes: int
+    stored_events: int
+
+
+class Stack(NamedTuple):
+    url: str
+    settings: Settings
+    children: Mapping[str, Child]
+
+    async def usage(self, database: Database) -> Usage:
+        processes = {name: _process(child) for name, child in self.children.items()}
+        cpu_s = {name: _cpu_s(process) for name, process in processes.items()}
+        rss = sum(processes[name].memory_info().rss for name in SERVICES)
+        ((size, events),) = await database.run(_STORED)
+        return Usage(cpu_s, rss / 2**20, size, int(events or 0))
+
+
+@contextmanager
+def own_stack(data: Path | None) -> Iterator[Stack]:
+    with ExitStack() as running:
+        if data is None:
+            # Not the system's temporary folder: that is often in memory, where a commit is free.
+            cache = user_cache_path("tenthousand", ensure_exists=True)
+            data = Path(running.enter_context(TemporaryDirectory(prefix="bench-", dir=cache)))
+        folder = running.enter_context(claim_folder(data))
+        if (folder.path / "env").exists():
+            raise Fault(f"{folder.path} holds the games of a `tenk up`. Choose another folder.")
+        servers = running.enter_context(private_servers(folder))
+        settings = Settings(
+            database_url=SecretStr(servers.database_url), nats_url=SecretStr(servers.nats_url)
+        )
+        asyncio.run(migrate_all(settings))
+        port = free_port()
+        variables = {
+            "TENK_HOST": LOOPBACK,
+            "TENK_PORT": str(port),
+            "TENK_DATABASE_URL": servers.database_url,
+            "TENK_NATS_URL": servers.nats_url,
+            "TENK_RATE_LIMITS": "off",
+        }
+        services = running.enter_context(running_services(folder, variables))
+        children, url = [*services, *servers.children], f"http://{LOOPBACK}:{port}"
+        asyncio.run(until_playable(children, settings, url))
+        yield Stack(
+            url, settings, dict(zip((*SERVICES, "postgres", "nats"), children, strict=True))
+        )
+
+
+async def relay_lag_ms(database: Database) -> int:
+    return (await read_condition(database, system_clock())).relay_lag_ms
+
+
+async def unrelayed_events(database: Database) -> int:
+    """How many JetStream still lacks, once it has had time for the last ones."""
+    give_up_s = time.monotonic() + RELAY_S
+    while True:
+        left = (await read_condition(database, system_clock())).relay_lag_events
+        if not left or time.monotonic() > give_up_s:
+            return left
+        await asyncio.sleep(0.1)
+
+
+def _process(child: Child) -> psutil.Process:
+    if child.pid is None:
+        raise child.failure()
+    return psutil.Process(child.pid)
+
+
+def _cpu_s(process: psutil.Process) -> float:
+    """With its children, such as Postgres's backends, whether they still run or not."""
+    total = 0.0
+    for each in (process, *process.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            times = each.cpu_times()
+            total += times.user + times.system + times.children_user + times.children_system
+    return total
