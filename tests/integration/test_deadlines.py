@@ -98,7 +98,7 @@ async def test_a_bank_and_two_schedulers_give_a_turn_one_outcome(api, stack, fir
     await stack.start("scheduler", "scheduler 2")
     await put_off(stack, table)
     # One more that was fired for the old turn, and comes late.
-    wake_up = messages.encode(messages.WakeUp(table.id))
+    wake_up = messages.encode([(0, messages.WakeUp(table.id))])
     await stack.nats.publish(subjects.requests(subjects.partition_of(table.id)), wake_up)
     await stack.nats.flush()
     assert refusal(await table.mover(view).send(table.id, **bank)) == (409, "stale")

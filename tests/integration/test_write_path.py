@@ -15,6 +15,7 @@ from tenthousand.store.database import open_database
 from tenthousand_tables import leases
 from tenthousand_tables.append import Receipt, Write, append
 from tenthousand_tables.committer import Committer
+from tenthousand_tables.outbox import Outbox
 from tenthousand_tables.partition import Partition
 from tests.support.logs import assert_chained, assert_finished_and_fair, of_type
 from tests.support.players import QUICK, refusal, sensible_move
@@ -32,7 +33,8 @@ async def take_partition_0(database, worker):
     await database.run(text("UPDATE workers SET expires_at = now() + interval '1 hour'"))
     everyone, _ = await leases.survey(database)
     for claim in await leases.claim(database, worker, [min(everyone)]):
-        return Partition(0, claim.epoch, 0, time.monotonic() + 3600, claim.committed, 0, 0)
+        outbox = Outbox(committed=claim.committed, relayed=0)
+        return Partition(0, claim.epoch, 0, time.monotonic() + 3600, outbox)
     return None
 
 
@@ -80,7 +82,7 @@ async def test_a_takeover_cannot_pass_a_write_in_flight(database, idle_stack):
         assert await take_partition_0(database, "early") is None
         await obstacle.execute("ROLLBACK")
     assert await in_flight == {old}
-    assert (await take_partition_0(database, "new")).numbered == 1
+    assert (await take_partition_0(database, "new")).outbox.numbered == 1
 
 
 async def commit_together(database, writes):

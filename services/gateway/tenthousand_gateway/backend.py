@@ -7,6 +7,7 @@ from litestar.params import SkipValidation
 from nats.aio.client import Client
 
 from tenthousand.bus.listening import Listener
+from tenthousand.bus.owners import Owners
 from tenthousand_gateway.allowances import Allowances
 from tenthousand_gateway.archive import Archive
 from tenthousand_gateway.daily import Daily
@@ -25,6 +26,7 @@ from tenthousand_gateway.web_files import WebFiles
 class Backend:
     nats: Client
     listener: Listener
+    owners: Owners
     guests: Guests
     seal: Seal
     records: Records

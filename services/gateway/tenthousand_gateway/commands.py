@@ -1,10 +1,9 @@
 """Take a guest's command to its table, whether it came by HTTP or on a socket."""
 
 from tenthousand.bus.messages import GuestCommand, Update
-from tenthousand.bus.owners import ask_owner
 from tenthousand.game.commands import Rematch, parse_command
 from tenthousand.refusal import Refusal
-from tenthousand.runtime.logs import log, log_about
+from tenthousand.runtime.logs import debugging, log, log_about
 from tenthousand_gateway.backend import Backend
 
 
@@ -16,15 +15,16 @@ async def pass_on(command: GuestCommand, address: str, backend: Backend) -> Upda
         write = log.warning if refusal.code == "unavailable" else log.debug
         write("command_refused", code=refusal.code)
         raise
-    log.debug("command_accepted", seq=update.seq)
+    if debugging():
+        log.debug("command_accepted", seq=update.seq)
     return update
 
 
 async def _ask(command: GuestCommand, address: str, backend: Backend) -> Update:
     if not _is_rematch(command.body):
-        return await ask_owner(backend.nats, command)
+        return await backend.owners.ask(command)
     with backend.allowances.tables.spent_on(address):
-        update = await ask_owner(backend.nats, command)
+        update = await backend.owners.ask(command)
     if not update.events:  # somebody else had opened it
         backend.allowances.tables.give_back(address)
     return update

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from tenthousand.bus.messages import Update
 from tenthousand.refusal import Refusal
@@ -22,6 +24,7 @@ class Follower:
         # A slow client loses its oldest updates here, and gets those events from Postgres.
         self._waiting: deque[Update] = deque(maxlen=MOST_WAITING)
         self._stirred = asyncio.Event()
+        self._shortcut: Callable[[Update], bool] | None = None
 
     async def begin(self, after: int | None) -> list[bytes]:
         """The events past `after`, or none if it is None."""
@@ -31,9 +34,19 @@ class Follower:
         self.seq = table.seq if after is None else after
         return await self.advance(table)
 
+    @contextmanager
+    def shortcut(self, take_now: Callable[[Update], bool]) -> Iterator[None]:
+        """An update that this takes, by giving True, need not wait for `next_update`."""
+        self._shortcut = take_now
+        try:
+            yield
+        finally:
+            self._shortcut = None
+
     def offer(self, update: Update) -> None:
-        self._waiting.append(update)
-        self._stirred.set()
+        if self._waiting or self._shortcut is None or not self._shortcut(update):
+            self._waiting.append(update)
+            self._stirred.set()
 
     def close(self) -> None:
         self.closed = True
@@ -48,11 +61,18 @@ class Follower:
 
     async def advance(self, update: Update) -> list[bytes]:
         """Move up to this update, and give the events on the way. `view` is then the latest."""
+        if self.leaves_a_gap(update):
+            update = await self._records.whole_table(self.table)
+        return self.step(update)
+
+    def leaves_a_gap(self, update: Update) -> bool:
+        reaches_its_view = update.first + len(update.events) > update.seq
+        return update.seq > self.seq and not (update.first <= self.seq + 1 and reaches_its_view)
+
+    def step(self, update: Update) -> list[bytes]:
+        """As `advance`, for an update that leaves no gap."""
         if update.seq < self.seq:
             return []
-        reaches_its_view = update.first + len(update.events) > update.seq
-        if update.seq > self.seq and not (update.first <= self.seq + 1 and reaches_its_view):
-            update = await self._records.whole_table(self.table)
         unsent = update.events[self.seq + 1 - update.first :] if update.seq > self.seq else []
         self.seq, self.view = update.seq, update.view
         return unsent

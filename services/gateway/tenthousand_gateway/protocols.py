@@ -6,9 +6,12 @@ from functools import partial
 from typing import Any
 
 import h11
+from litestar.exceptions import WebSocketDisconnect
 from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets.frames import Frame
+from websockets.http11 import Request
+from websockets.protocol import State
 
 from tenthousand.refusal import Problem
 from tenthousand.runtime.settings import Settings
@@ -16,6 +19,7 @@ from tenthousand_gateway import limits
 from tenthousand_gateway.inputs import table_in
 from tenthousand_gateway.lines import Lines
 from tenthousand_gateway.problems import LARGEST_BODY, whole_answer
+from tenthousand_gateway.wire import EXTENSION
 
 
 def server_options(settings: Settings, lines: Lines) -> dict[str, Any]:
@@ -92,6 +96,33 @@ class _WebSocket(WebSocketsSansIOProtocol):
             self.transport.abort()
         else:
             super().shutdown()
+
+    def handle_connect(self, event: Request) -> None:
+        super().handle_connect(event)
+        if hasattr(self, "scope"):  # unless the handshake was refused
+            self.scope["extensions"][EXTENSION] = {"wire": self}
+
+    def write_text(self, text: bytes) -> None:
+        if self.conn.state is State.OPEN and not self.transport.is_closing():
+            self.conn.send_text(text)
+            self.transport.write(b"".join(self.conn.data_to_send()))
+
+    async def receive_frame(self) -> bytes:
+        message = await self.receive()
+        if message["type"] != "websocket.receive":
+            raise WebSocketDisconnect(detail="the client left")
+        text = message.get("text")
+        return text.encode() if text is not None else message.get("bytes") or b""
+
+    def send_receive_event_to_app(self) -> None:
+        # uvicorn stops reading after every message, which costs two system calls. That can wait
+        # for a second one, and it does not stop what it takes to be stopped.
+        if self.read_paused or not self.queue.empty():
+            super().send_receive_event_to_app()
+        else:
+            self.read_paused = True
+            super().send_receive_event_to_app()
+            self.read_paused = False
 
     def handle_ping(self) -> None:
         if self.writable.is_set():

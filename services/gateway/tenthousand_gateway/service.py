@@ -9,6 +9,7 @@ from nats.aio.client import Client
 from tenthousand.bus.connection import connect
 from tenthousand.bus.listening import CHECK_S, Listener
 from tenthousand.bus.messages import PULSE_S
+from tenthousand.bus.owners import EXPIRE_S, Owners
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.http import serve_http
 from tenthousand.runtime.probes import serve_probes
@@ -47,11 +48,14 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
     ):
         backend = _backend(settings, clock, database, nats, most_lines)
         await backend.presence.listen(backend.listener)
+        await backend.owners.listen(backend.listener)
         lines = Lines(most_lines, settings.trusted_proxies, by_address=settings.limits_rates)
         app = counting_answers(create_app(backend, settings.cors_origins))
         options, stop_feeds = server_options(settings, lines), backend.feeds.close
         try:
             async with (
+                # It outlasts the server, whose last requests still need their answers.
+                background(backend.owners.run(), every(EXPIRE_S, backend.owners.expire)),
                 serve_http(app, settings.host, settings.port, on_stopping=stop_feeds, **options),
                 serve_probes(settings, "gateway", backend.listener.trouble, reserved.trouble),
                 background(
@@ -77,6 +81,7 @@ def _backend(
     return Backend(
         nats,
         Listener(nats),
+        Owners(nats),
         guests,
         seal,
         records,

@@ -51,4 +51,4 @@ class WakeUps:
                 WAKE_UPS.inc()
                 log.debug("wake_up_sent", table=table)
                 subject = subjects.requests(subjects.partition_of(table))
-                await tell(self._nats, subject, messages.encode(messages.WakeUp(table)))
+                await tell(self._nats, subject, messages.encode([(0, messages.WakeUp(table))]))

@@ -12,6 +12,7 @@ from tenthousand.game.events import Event
 from tenthousand.game.identifiers import CODE_HELD_MS
 from tenthousand.game.summary import Summary
 from tenthousand.store.database import Database
+from tenthousand_tables.outbox import Outgoing
 from tenthousand_tables.partition import Partition
 
 
@@ -102,6 +103,8 @@ TABLE held
 """)
 
 _WIDTHS = {"lease": 2, "event": 6, "receipt": 6, "opened": 4, "summary": 2, "wake": 3}
+_COLUMNS = {kind: [f"{kind}_{n}" for n in range(width)] for kind, width in _WIDTHS.items()}
+_NO_ROWS: dict[str, Sequence[object]] = {name: () for names in _COLUMNS.values() for name in names}
 
 
 async def append(database: Database, writes: Sequence[Write]) -> set[Partition]:
@@ -109,28 +112,32 @@ async def append(database: Database, writes: Sequence[Write]) -> set[Partition]:
     partitions = {write.partition for write in writes}
     rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)
     rows["lease"] = [(partition.number, partition.epoch) for partition in partitions]
+    outgoing: dict[Partition, list[Outgoing]] = {partition: [] for partition in partitions}
     for write in writes:
-        _add_rows(rows, write)
+        _add_rows(rows, outgoing[write.partition], write)
     # Each kind of row travels as one array a column, so the statement's text never changes.
-    arrays = {
-        f"{kind}_{column}": [row[column] for row in rows[kind]]
-        for kind, width in _WIDTHS.items()
-        for column in range(width)
-    }
+    arrays = dict(_NO_ROWS)
+    for kind, some in rows.items():
+        arrays.update(zip(_COLUMNS[kind], zip(*some, strict=True), strict=True))
     now_ms = max((write.summary.opened_ms for write in writes if write.summary), default=0)
     values = {**arrays, "codes_freed_ms": now_ms - CODE_HELD_MS}
     held = {number for (number,) in await database.run(_APPEND, values)}
-    return {partition for partition in partitions if partition.number in held}
+    stored = {partition for partition in partitions if partition.number in held}
+    for partition in stored:
+        partition.outbox.add(outgoing[partition])
+    return stored
 
 
-def _add_rows(rows: dict[str, list[tuple[object, ...]]], write: Write) -> None:
-    partition, table = write.partition, write.table
+def _add_rows(
+    rows: dict[str, list[tuple[object, ...]]], outgoing: list[Outgoing], write: Write
+) -> None:
+    partition, table, outbox = write.partition, write.table, write.partition.outbox
     for event, line in zip(write.events, write.lines, strict=True):
         # A failed write leaves a gap in the positions, which the relay steps over.
-        partition.numbered += 1
-        rows["event"].append(
-            (partition.number, partition.numbered, table, event.seq, event.type, line.decode())
-        )
+        outbox.numbered += 1
+        position, kind = outbox.numbered, event.type
+        rows["event"].append((partition.number, position, table, event.seq, kind, line.decode()))
+        outgoing.append(Outgoing(position, table, kind, line))
     if write.receipt is not None:
         guest, command, first, last = write.receipt
         rows["receipt"].append((partition.number, table, guest, command.encode(), first, last))

@@ -59,8 +59,6 @@ class Committer:
             if partition not in held:
                 COMMIT_FAILURES.labels("fenced").inc()
                 partition.lost = True
-            elif each.write.events:
-                partition.committed = partition.numbered
             _settle([each], stored=partition in held)
         self._on_commit()
 

@@ -43,10 +43,10 @@ class Dealer:
 
     async def serve(self, partition: Partition, request: m.Request) -> m.Update | None:
         async with partition.visit(request.table) as slot:
-            # Nobody tells a finished table of a new name, so it is read afresh.
-            if slot.table is None or slot.table.state.finished:
-                slot.table = None
+            if slot.table is None:
                 slot.table = await load_table(self._database, slot.id)
+            elif slot.table.state.finished:  # nobody tells it of a new name
+                await self._read_names(slot.table)
             try:
                 return await self._dispatch(partition, slot, request)
             finally:
@@ -70,8 +70,7 @@ class Dealer:
             case m.LogHint():
                 return await self._hint(partition, slot, table, request)
             case m.ReadNames():
-                guests = [seat.guest for seat in table.state.people]
-                table.names = await read_names(self._database, guests)
+                await self._read_names(table)
                 return await self._recorder.announce(self._recorder.unchanged(table), slot)
             case m.Intervene(action=action, reason=reason):
                 now_ms = self._clock()
@@ -111,6 +110,9 @@ class Dealer:
         if names is not table.names or after.phase == "lobby":  # only the seated hear of renaming
             table.names = {each: name for each, name in names.items() if after.seat_of(each)}
         return await self._recorder.record(partition, slot, table, outcome, request)
+
+    async def _read_names(self, table: Table) -> None:
+        table.names = await read_names(self._database, [seat.guest for seat in table.state.people])
 
     async def _hint(
         self, partition: Partition, slot: Slot, table: Table, hint: m.LogHint

@@ -1,3 +1,5 @@
+from functools import cache
+
 from prometheus_client import Counter, Gauge, Histogram
 
 from tenthousand.runtime.metrics import LATENCY_BUCKETS_S
@@ -14,6 +16,10 @@ COMMIT_FAILURES = Counter(
     "tenk_commit_failures_total", "Writes that were uncertain, refused or fenced", ["kind"]
 )
 BOT_FALLBACKS = Counter("tenk_bot_fallbacks_total", "Moves played for a bot", ["bot"])
+
+# `labels` takes a lock and checks its arguments, for every move.
+requests_answered = cache(REQUESTS.labels)
+events_committed = cache(EVENTS.labels)
 
 # A rate needs the zero that came before the first failure.
 for kind in ("uncertain", "refused", "fenced"):

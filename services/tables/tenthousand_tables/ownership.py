@@ -20,6 +20,7 @@ from tenthousand.runtime.tasks import stopping, wait
 from tenthousand.store.database import Database, StoreFailed
 from tenthousand_tables import leases
 from tenthousand_tables.metrics import PARTITIONS_HELD, TABLES_IN_MEMORY
+from tenthousand_tables.outbox import Outbox
 from tenthousand_tables.partition import Partition
 from tenthousand_tables.relay import Relay
 
@@ -134,9 +135,7 @@ class Ownership:
                 epoch=claim.epoch,
                 held_since_ms=self._clock(),
                 held_until_s=held_until_s,
-                numbered=claim.committed,
-                committed=claim.committed,
-                relayed=claim.relayed,
+                outbox=Outbox(committed=claim.committed, relayed=claim.relayed),
             )
         self._relay.nudge()
         log.info("partitions_taken", count=len(claims), worker=self._worker)
@@ -162,5 +161,6 @@ class Ownership:
             log.info("partitions_left", count=len(partitions), worker=self._worker)
 
     async def _stop_listening(self, partition: Partition) -> None:
+        partition.leaving = True
         with suppress(NatsError):
             await self._subscribers[partition.number].stop()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from tenthousand.refusal import unavailable
 from tenthousand.runtime.tasks import Errands
+from tenthousand_tables.outbox import Outbox
 from tenthousand_tables.table import Slot
 
 MOST_CALLERS_A_TABLE = 128
@@ -21,10 +22,8 @@ class Partition:
     epoch: int
     held_since_ms: int
     held_until_s: float  # on the monotonic clock
-    # Outbox positions: the last one given out, the last committed, the last that JetStream has.
-    numbered: int
-    committed: int
-    relayed: int
+    outbox: Outbox
+    leaving: bool = False  # it finishes what it has, and takes no more
     lost: bool = False
     slots: dict[str, Slot] = field(default_factory=dict)
     requests: Errands = field(default_factory=Errands)

@@ -1,45 +1,58 @@
-"""Take a partition's requests from NATS. A subscriber is serial, so none is served in line."""
+"""Take requests from NATS. A subscriber is serial, so none is served in line."""
 
 from collections.abc import Mapping
 
-from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from tenthousand.bus import messages
-from tenthousand.bus.connection import tell
 from tenthousand.bus.messages import Answer, GuestCommand, Refused, Request
+from tenthousand.bus.parcels import Parcels
 from tenthousand.bus.subjects import partition_of
 from tenthousand.refusal import Refusal, unavailable
-from tenthousand.runtime.logs import log, log_about
+from tenthousand.runtime.logs import debugging, log, log_about
 from tenthousand.store.database import StoreFailed
 from tenthousand_tables.dealer import Dealer
-from tenthousand_tables.metrics import REQUESTS
+from tenthousand_tables.metrics import requests_answered
 from tenthousand_tables.partition import Partition
 
 MOST_REQUESTS_A_PARTITION = 512
 
+_UNAVAILABLE = Refused(unavailable().problem)
+
 
 class Reception:
-    def __init__(self, dealer: Dealer, nats: Client, partitions: Mapping[int, Partition]) -> None:
+    def __init__(
+        self, dealer: Dealer, answers: Parcels, partitions: Mapping[int, Partition]
+    ) -> None:
         self._dealer = dealer
-        self._nats = nats
+        self._answers = answers
         self._partitions = partitions
 
-    async def receive(self, message: Msg) -> None:
-        request = messages.request_decoder.decode(message.data)
-        partition = self._partitions.get(partition_of(request.table))
-        if partition is None or not partition.held:
-            return  # silently: the new owner may be answering this same message
-        if len(partition.requests) < MOST_REQUESTS_A_PARTITION:
-            partition.requests.start(self._serve(partition, request, message.reply))
-        else:
-            REQUESTS.labels("unavailable").inc()
-            await self._reply(message.reply, Refused(unavailable().problem))
+    async def receive_for_a_partition(self, message: Msg) -> None:
+        for number, request in messages.requests_decoder.decode(message.data):
+            # No word otherwise: the new owner may be answering this same message.
+            self._take(request, message.reply, number)
 
-    async def _serve(self, partition: Partition, request: Request, inbox: str) -> None:
+    async def receive_for_this_worker(self, message: Msg) -> None:
+        for number, request in messages.requests_decoder.decode(message.data):
+            if not self._take(request, message.reply, number):
+                self._answers.post(message.reply, (number, _UNAVAILABLE))
+
+    def _take(self, request: Request, inbox: str, number: int) -> bool:
+        """False if its table is not this worker's."""
+        partition = self._partitions.get(partition_of(request.table))
+        if partition is None or partition.leaving or not partition.held:
+            return False
+        if len(partition.requests) < MOST_REQUESTS_A_PARTITION:
+            partition.requests.start(self._serve(partition, request, inbox, number))
+        else:
+            self._reply(inbox, number, _UNAVAILABLE)
+        return True
+
+    async def _serve(self, partition: Partition, request: Request, inbox: str, number: int) -> None:
         command = request.id if isinstance(request, GuestCommand) else None
         log_about(table=request.table, command=command)
-        answer: Answer | None = Refused(unavailable().problem)
+        answer: Answer | None = _UNAVAILABLE
         try:
             answer = await self._dealer.serve(partition, request)
         except Refusal as refusal:
@@ -48,11 +61,13 @@ class Reception:
             log.warning("table_not_read", error=str(failure))
         except Exception:
             log.exception("table_failed")
-        outcome = answer.problem.code if isinstance(answer, Refused) else "ok"
-        REQUESTS.labels(outcome).inc()
-        log.debug("request_served", kind=type(request).__name__, outcome=outcome)
-        await self._reply(inbox, answer)
+        outcome = self._reply(inbox, number, answer)
+        if debugging():
+            log.debug("request_served", kind=type(request).__name__, outcome=outcome)
 
-    async def _reply(self, inbox: str, answer: Answer | None) -> None:
+    def _reply(self, inbox: str, number: int, answer: Answer | None) -> str:
+        outcome = answer.problem.code if isinstance(answer, Refused) else "ok"
+        requests_answered(outcome).inc()
         if inbox and answer is not None:
-            await tell(self._nats, inbox, messages.encode(answer))
+            self._answers.post(inbox, (number, answer))
+        return outcome

@@ -18,7 +18,7 @@ from tenthousand.game.view import view_of
 from tenthousand.runtime.clock import Clock
 from tenthousand_tables.append import Receipt, Write
 from tenthousand_tables.committer import Committer
-from tenthousand_tables.metrics import EVENTS
+from tenthousand_tables.metrics import events_committed
 from tenthousand_tables.partition import Partition
 from tenthousand_tables.table import Slot, Table
 
@@ -59,7 +59,7 @@ class Recorder:
 
         table.state = state
         for event in events:
-            EVENTS.labels(event.type).inc()
+            events_committed(event.type).inc()
         if command is not None:
             table.receipts[command.guest, command.id] = (first, state.seq)
         update = self.update(table, first, lines, command)

@@ -1,24 +1,23 @@
-"""The outbox: copy committed events from Postgres to JetStream, at least once and in order."""
+"""Copy committed events to JetStream, at least once and in order."""
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
 from nats.aio.client import Client
 from nats.errors import Error as NatsError
-from sqlalchemy import Row, text
+from sqlalchemy import text
 
-from tenthousand.bus import subjects
 from tenthousand.bus.streams import ensure_streams
 from tenthousand.runtime.logs import log
 from tenthousand.runtime.tasks import stopping
 from tenthousand.store.database import Database, StoreFailed
+from tenthousand_tables.outbox import Outgoing
 from tenthousand_tables.partition import Partition
+from tenthousand_tables.publishing import ACK_S, publish
 
-EVENTS_A_ROUND = 2_000
-ACK_S = 2
-GATHER_S = 0.02  # between rounds, so that a busy worker reads many commits at once
+EVENTS_A_ROUND = 4_096
+GATHER_S = 0.02  # between rounds, so that a busy worker sends many commits at once
 RETRY_S = 0.25
 SAVE_S = 1
 
@@ -38,8 +37,6 @@ FROM unnest(CAST(:partitions AS smallint[]), CAST(:positions AS bigint[]))
     AS relayed (partition, position)
 WHERE relay_cursors.partition = relayed.partition AND relay_cursors.position < relayed.position
 """)
-
-_Rows = Sequence[Row[*tuple[Any, ...]]]
 
 
 class Relay:
@@ -92,9 +89,13 @@ class Relay:
         if not self._nats.is_connected:
             return False
         try:
-            most = EVENTS_A_ROUND // len(behind)
-            rows = await self._database.run(_UNRELAYED, {**_cursors(behind), "most": most})
-            if self._advance(behind, rows, await self._publish(rows)):
+            events = await self._next_events(behind)
+            stored = await publish(self._nats, events)
+            for partition in behind:
+                if partition.number in stored:
+                    partition.outbox.advance(events[partition.number][-1].position)
+                    self._unsaved.add(partition)
+            if len(stored) == len(behind):
                 return True
             log.warning("relay_unacknowledged")
             await ensure_streams(self._jetstream, self._replicas)  # NATS may have lost its disk
@@ -102,38 +103,25 @@ class Relay:
             log.warning("relay_failed", error=str(failure))
         return False
 
-    async def _publish(self, rows: _Rows) -> list[bool]:
-        """Whether each was acknowledged. No ids go with them: a repeat must be stored again."""
-        acks = []
-        try:
-            for row in rows:
-                subject = subjects.event(row.table_id, row.type)
-                acks.append(await self._jetstream.publish_async(subject, row.body.encode()))
-            if acks:
-                await asyncio.wait(acks, timeout=ACK_S)
-        finally:
-            # A future whose acknowledgement was lost would wait for ever.
-            acknowledged = [not ack.cancel() and ack.exception() is None for ack in acks]
-        return acknowledged
-
-    def _advance(self, behind: Sequence[Partition], rows: _Rows, acks: Sequence[bool]) -> bool:
-        """Move each cursor up to its first failure. True if there was none."""
-        flowing = {partition.number: partition for partition in behind}
-        for row, acknowledged in zip(rows, acks, strict=True):
-            if not acknowledged:
-                flowing.pop(row.partition, None)
-            elif partition := flowing.get(row.partition):
-                partition.relayed = row.position
-                self._unsaved.add(partition)
-        return len(flowing) == len(behind)
+    async def _next_events(self, behind: Sequence[Partition]) -> dict[int, list[Outgoing]]:
+        most = EVENTS_A_ROUND // len(behind)
+        events = {each.number: kept for each in behind if (kept := each.outbox.next(most))}
+        if far_behind := [each for each in behind if each.number not in events]:
+            rows = await self._database.run(_UNRELAYED, {**_cursors(far_behind), "most": most})
+            for number, position, table, event_type, body in rows:
+                event = Outgoing(position, table, event_type, body.encode())
+                events.setdefault(number, []).append(event)
+        return events
 
 
 def _behind(partitions: Iterable[Partition]) -> list[Partition]:
-    return [each for each in partitions if each.relayed < each.committed and not each.lost]
+    return [
+        each for each in partitions if each.outbox.relayed < each.outbox.committed and not each.lost
+    ]
 
 
 def _cursors(partitions: Sequence[Partition]) -> dict[str, list[int]]:
     return {
         "partitions": [partition.number for partition in partitions],
-        "positions": [partition.relayed for partition in partitions],
+        "positions": [partition.outbox.relayed for partition in partitions],
     }

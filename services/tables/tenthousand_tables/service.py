@@ -1,5 +1,6 @@
 """Wire the tables service together."""
 
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -7,6 +8,7 @@ from nats.aio.msg import Msg
 
 from tenthousand.bus import subjects
 from tenthousand.bus.broker import Broker
+from tenthousand.bus.parcels import Parcels
 from tenthousand.bus.uptime import Uptime
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.probes import serve_probes
@@ -39,14 +41,18 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         recorder = Recorder(committer, nats, clock)
         uptime = Uptime(clock)
         dealer = Dealer(reads, nats, clock, recorder, BotTurns(recorder, nats, clock), uptime)
-        reception = Reception(dealer, nats, partitions)
+        own_subject = subjects.worker(secrets.token_hex(8))
+        answers = Parcels(nats, own_subject)
+        reception = Reception(dealer, answers, partitions)
         ownership = Ownership(
             database,
             nats,
             clock,
             partitions,
             relay,
-            lambda number: broker.subscriber(subjects.requests(number), reception.receive),
+            lambda number: broker.subscriber(
+                subjects.requests(number), reception.receive_for_a_partition
+            ),
         )
 
         async def hear_pulse(_: Msg) -> None:
@@ -54,8 +60,10 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
 
         await broker.subscriber(subjects.GATEWAY_PULSE, hear_pulse).start()
         await broker.subscriber(subjects.LEASES_CHANGED, ownership.hear_of_change).start()
+        await broker.subscriber(own_subject, reception.receive_for_this_worker).start()
         checks = (broker.listener.trouble, database.trouble, ownership.trouble)
-        async with background(committer.run(), relay.run(), every(SAVE_S, relay.save_cursors)):
+        loops = (committer.run(), answers.run(), relay.run(), every(SAVE_S, relay.save_cursors))
+        async with background(*loops):
             async with background(ownership.run()), serve_probes(settings, "tables", *checks):
                 await broker.answer_pings(ready=lambda: bool(partitions))
                 yield

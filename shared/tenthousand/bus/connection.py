@@ -112,8 +112,8 @@ async def is_ready(nats: Client, service: str) -> bool:
     return True
 
 
-async def tell(nats: Client, subject: str, payload: bytes = b"") -> None:
+async def tell(nats: Client, subject: str, payload: bytes = b"", *, reply: str = "") -> None:
     """Publish a message whose loss is made good elsewhere. None is held back for a reconnect."""
     if nats.is_connected:
         with suppress(NatsError):
-            await nats.publish(subject, payload)
+            await nats.publish(subject, payload, reply)

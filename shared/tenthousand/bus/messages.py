@@ -80,6 +80,7 @@ Request = Question | WakeUp
 Answer = Update | Refused
 
 encode = msgspec.msgpack.Encoder().encode
-request_decoder: msgspec.msgpack.Decoder[Request] = msgspec.msgpack.Decoder(Request)
-answer_decoder: msgspec.msgpack.Decoder[Answer] = msgspec.msgpack.Decoder(Answer)
+# Requests travel in lists, and each answer has the number that its request had.
+requests_decoder = msgspec.msgpack.Decoder(list[tuple[int, Request]])
+answers_decoder = msgspec.msgpack.Decoder(list[tuple[int, Answer]])
 update_decoder = msgspec.msgpack.Decoder(Update)

@@ -34,6 +34,10 @@ def requests(partition: int) -> str:
     return f"tenk_private.tables.{partition}"
 
 
+def worker(process: str) -> str:
+    return f"tenk_private.workers.{process}"
+
+
 def updates(table: str) -> str:
     return f"tenk_private.updates.{table}"
 

@@ -1,5 +1,6 @@
 """The events of a table's log, format 1. Stored logs depend on these shapes: only add to them."""
 
+from functools import cache
 from typing import Literal
 
 import msgspec
@@ -26,7 +27,12 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_f
 
     @property
     def type(self) -> str:
-        return str(self.__struct_config__.tag)
+        return _tag_of(type(self))
+
+
+@cache  # msgspec makes a new config each time that it is asked
+def _tag_of(kind: type[Entry]) -> str:
+    return str(kind.__struct_config__.tag)
 
 
 class Played(Entry, frozen=True, kw_only=True):

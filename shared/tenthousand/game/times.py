@@ -1,13 +1,20 @@
 """Times are whole milliseconds since 1970 in the code, and RFC 3339 text in JSON."""
 
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 
 
 def to_text(ms: int) -> str:
-    return (_EPOCH + ms * _MILLISECOND).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return f"{_whole_seconds(ms // 1000)}.{ms % 1000:03}Z"
+
+
+# Every move writes four times or so, all within a turn of now.
+@lru_cache(maxsize=1_024)
+def _whole_seconds(seconds: int) -> str:
+    return (_EPOCH + timedelta(seconds=seconds)).isoformat().removesuffix("+00:00")
 
 
 def to_ms(text: str) -> int:

@@ -1,6 +1,7 @@
 """Run one service as this process, until it is told to stop."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
@@ -25,6 +26,13 @@ async def _until_signalled(name: str, service: Service, settings: Settings) -> N
     async with service(settings, system_clock):
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        _collect_seldom()
         log.info("started", service=name)
         await stop.wait()
     log.info("stopped", service=name)
+
+
+def _collect_seldom() -> None:
+    """By default the moves in flight set the collector off, and a full pass stalls every table."""
+    gc.freeze()
+    gc.set_threshold(20_000, 5, 5)

@@ -1,0 +1,161 @@
+"""What passes on a table's socket after its hello: commands in, updates out."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+import msgspec
+
+from tenthousand.bus.messages import GuestCommand, Update
+from tenthousand.game.commands import parse_id
+from tenthousand.game.view import SeatView
+from tenthousand.refusal import Problem, Refusal
+from tenthousand.runtime.tasks import background
+from tenthousand.store.database import StoreFailed
+from tenthousand_gateway.backend import Backend
+from tenthousand_gateway.commands import pass_on
+from tenthousand_gateway.follower import HEARTBEAT_S, Follower
+from tenthousand_gateway.metrics import COMMAND_SECONDS, REFUSALS
+from tenthousand_gateway.presence import Room
+from tenthousand_gateway.problems import LARGEST_BODY, TOO_LARGE, problem_of
+from tenthousand_gateway.wire import Wire
+
+
+class _Seating(msgspec.Struct):
+    seats: list[SeatView]
+
+
+_seating = msgspec.json.Decoder(_Seating)
+_SEAT_EVENT = b'"type":"seat_'
+# The owner has encoded the events and the view, once for everybody.
+_UPDATE = b'{"type":"update","events":[%b],"table":%b,"command":%b}'
+
+
+class Conversation:
+    """Commands are taken one at a time, while updates keep flowing."""
+
+    def __init__(
+        self, wire: Wire, address: str, backend: Backend, follower: Follower, guest: str | None
+    ) -> None:
+        self._wire = wire
+        self._address = address
+        self._backend = backend
+        self._follower = follower
+        self._guest = guest
+        self._allowance = backend.allowances.for_one_socket()
+        self._catching_up = asyncio.Lock()
+        self._sent_at_s = 0.0
+        self._unanswered: str | None = None
+        self._company_changed = asyncio.Event()
+
+    async def hold(self, after: int | None) -> None:
+        with self._backend.requests.place(self._address):
+            self._send_update(b",".join(await self._follower.begin(after)), None)
+        presence, table = self._backend.presence, self._follower.table
+        with self._follower.shortcut(self._deliver_now):
+            async with (
+                presence.attend(table, self._guest, self._company_changed) as room,
+                background(self._show_presence(room), self._take_commands()),
+            ):
+                while not self._follower.closed:
+                    await self._pass_on()
+
+    async def _show_presence(self, room: Room) -> None:
+        shown = None
+        while True:
+            await self._wire.writable.wait()
+            self._company_changed.clear()
+            guests, seats = room.guests(), _seating.decode(self._follower.view).seats
+            if (present := [seat.seat for seat in seats if seat.guest in guests]) != shown:
+                await send(self._wire, {"type": "presence", "seats": (shown := present)})
+            await self._company_changed.wait()
+
+    async def _pass_on(self) -> None:
+        update = await self._follower.next_update(self._sent_at_s + HEARTBEAT_S - time.monotonic())
+        if update is not None:
+            with suppress(StoreFailed):  # the sweep offers these events again
+                await self._deliver(update)
+        await self._wire.writable.wait()
+        if time.monotonic() >= self._sent_at_s + HEARTBEAT_S:
+            self._sent_at_s = time.monotonic()
+            await send(self._wire, {"type": "heartbeat", "seq": self._follower.seq})
+
+    async def _take_commands(self) -> None:
+        while True:
+            frame, command_id = await self._wire.receive_frame(), None
+            try:
+                try:
+                    command_id = _command_id(frame)
+                finally:  # a frame that is no command counts too
+                    self._allowance.spend(self._address)
+            except Refusal as refusal:
+                await refuse(self._wire, refusal.problem, command_id)
+                await asyncio.sleep(0)  # nothing above waits, so a flood would hold the loop
+                continue
+            self._unanswered = command_id
+            try:
+                await self._deliver(await self._ask(command_id, frame))
+            except (Refusal, StoreFailed) as error:
+                if self._unanswered is not None:
+                    self._unanswered = None
+                    await refuse(self._wire, problem_of(error), command_id)
+
+    async def _ask(self, command_id: str, frame: bytes) -> Update:
+        if self._guest is None:
+            raise Refusal("unauthenticated", "Say hello with a token to send commands.")
+        command = GuestCommand(self._follower.table, self._guest, command_id, frame)
+        asked_s = time.monotonic()
+        try:
+            with self._backend.requests.place(self._address):
+                return await pass_on(command, self._address, self._backend)
+        finally:
+            COMMAND_SECONDS.observe(time.monotonic() - asked_s)
+
+    async def _deliver(self, update: Update) -> None:
+        if not self._deliver_now(update):
+            async with self._catching_up:
+                await self._wire.writable.wait()
+                self._show(update, await self._follower.advance(update))
+
+    def _deliver_now(self, update: Update) -> bool:
+        """False if it has to wait, for the client or for the events before it."""
+        waits = self._catching_up.locked() or not self._wire.writable.is_set()
+        if waits or self._follower.leaves_a_gap(update):
+            return False
+        self._show(update, self._follower.step(update))
+        return True
+
+    def _show(self, update: Update, lines: list[bytes]) -> None:
+        """A command's update comes twice, as its answer and to all followers. The first answers."""
+        events = b",".join(lines)
+        if _SEAT_EVENT in events:
+            self._company_changed.set()
+        answers = self._unanswered is not None and update.command == self._unanswered
+        if answers and update.guest == self._guest:
+            self._unanswered = None
+            self._send_update(events, update.command)
+        elif events or (not update.events and update.guest is None):  # the last is a new name
+            self._send_update(events, None)
+
+    def _send_update(self, events: bytes, command: str | None) -> None:
+        self._sent_at_s = time.monotonic()
+        self._wire.write_text(_UPDATE % (events, self._follower.view, msgspec.json.encode(command)))
+
+
+def _command_id(frame: bytes) -> str:
+    if len(frame) > LARGEST_BODY:
+        raise Refusal.of(TOO_LARGE)
+    command_id = parse_id(frame)
+    if command_id is None:
+        raise Refusal("invalid", "A command on a socket needs an `id`.")
+    return command_id
+
+
+async def refuse(wire: Wire, problem: Problem, command: str | None) -> None:
+    REFUSALS.labels(problem.code).inc()
+    await send(wire, {"type": "refused", "command": command, **msgspec.to_builtins(problem)})
+
+
+async def send(wire: Wire, frame: object) -> None:
+    await wire.writable.wait()
+    wire.write_text(msgspec.json.encode(frame))

@@ -1,0 +1,53 @@
+"""Publish events to JetStream, and learn which it has stored.
+
+nats-py's `publish_async` makes a subject and a future for each event. Counting the
+acknowledgements of each partition tells as much, for a third of the work.
+"""
+
+import asyncio
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import msgspec
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+
+from tenthousand.bus import subjects
+from tenthousand.runtime.tasks import wait
+from tenthousand_tables.outbox import Outgoing
+
+ACK_S = 2
+
+
+class _Ack(msgspec.Struct):
+    seq: int = 0  # stays 0 in an error
+
+
+_ack = msgspec.json.Decoder(_Ack)
+
+
+async def publish(nats: Client, events: Mapping[int, Sequence[Outgoing]]) -> set[int]:
+    """The partitions whose events were all stored. No ids go along: a repeat is stored again."""
+    inbox = nats.new_inbox()  # a new one, so that a late acknowledgement counts for nothing
+    stored: Counter[str] = Counter()
+    unanswered, answered = sum(map(len, events.values())), asyncio.Event()
+
+    async def hear(message: Msg) -> None:
+        nonlocal unanswered
+        if message.data and _ack.decode(message.data).seq:
+            stored[message.subject] += 1
+        unanswered -= 1
+        if not unanswered:
+            answered.set()
+
+    subscription = await nats.subscribe(f"{inbox}.*", cb=hear)
+    try:
+        for number, outgoing in events.items():
+            reply = f"{inbox}.{number}"
+            for _, table, event_type, line in outgoing:
+                await nats.publish(subjects.event(table, event_type), line, reply)
+        await wait(answered, ACK_S)
+    finally:
+        if not nats.is_closed:
+            await subscription.unsubscribe()
+    return {number for number, sent in events.items() if stored[f"{inbox}.{number}"] == len(sent)}
