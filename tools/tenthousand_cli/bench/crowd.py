@@ -10,7 +10,7 @@ import msgspec
 
 from tenthousand.client.address import read_address
 from tenthousand.client.gateway import Gateway, Identity
-from tenthousand.game.commands import Join, Leave
+from tenthousand.game.commands import Join, Leave, Rematch
 from tenthousand.refusal import Refusal
 from tenthousand_cli.bench.line import Event, refused
 from tenthousand_cli.bench.load import BOT, MOVES_A_GAME, RULES, LastSeen, Load, Seen
@@ -60,8 +60,11 @@ class Crowd:
         async def leave(gateway: Gateway, party: Party) -> None:
             for token in party.tokens:
                 gateway.guest = Identity("", "", token)
+                view = await gateway.table(party.table)
+                if view.phase == "ended":  # its rematch may be on the way
+                    view = await gateway.send(view.id, Rematch())
                 with suppress(Refusal):  # the game may just have ended
-                    await gateway.send(party.table, Leave())
+                    await gateway.send(view.rematch or view.id, Leave())
 
         await self._for_each("Leaving", self.parties, leave)
 

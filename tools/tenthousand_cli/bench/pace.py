@@ -34,11 +34,8 @@ class Pace:
             await asyncio.sleep(early_s)
         return min(self._due_s, time.monotonic())  # a timer can fire a moment early
 
-    def answered(self) -> None:
-        self.skip()
-
-    def skip(self) -> None:
-        """A bot's move takes its place in the timetable."""
+    def moved(self) -> None:
+        """A bot's move takes a place in the timetable too."""
         if self._due_s is not None:
             self._due_s += self._think_s
 

@@ -72,7 +72,7 @@ class Party:
         if self._sent_s is not None:
             self._sent_s[turn.decision] = due_s
         table = await self._command(line, _choice(turn))
-        self.pace.answered()
+        self.pace.moved()
         if table is not None:
             self._seen.moves += 1
             self._seen.waits_s.append(time.monotonic() - due_s)
@@ -107,7 +107,7 @@ class Party:
         for event in frame.events:
             if event.by != "person" and event.type in ("rolled", "banked"):
                 self._seen.moves += 1
-                self.pace.skip()
+                self.pace.moved()
         self._seen.updates += any(event.type in ("rolled", "banked") for event in frame.events)
         return frame
 

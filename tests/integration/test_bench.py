@@ -1,0 +1,81 @@
+import asyncio
+import json
+
+import pytest
+
+from tenthousand_gateway import limits
+from tenthousand_gateway.follower import Follower
+from tenthousand_gateway.records import Records
+from tests.support.up import one_line_complaint, tenk
+
+
+async def bench(home, *arguments):
+    return await asyncio.to_thread(tenk, home, "bench", "--seconds", 2, *arguments)
+
+
+@pytest.mark.local_programs
+async def test_a_run_on_its_own_stack_prints_one_line_of_figures(tmp_path):
+    done = await bench(tmp_path, "--tables", 3, "--json", "--data", tmp_path / "kept")
+    assert done.returncode == 0, done.stderr
+    (line,) = done.stdout.splitlines()
+    report = json.loads(line)
+    assert report["moves_per_s"] > 0
+    assert 0 < report["p50_ms"] <= report["p99_ms"]
+    assert report["services_rss_mb"] > 0
+    assert (report["seq_gaps"], report["logs_lacking_events"], report["unrelayed_events"]) == (
+        0,
+    ) * 3
+    parts = report["cpu_us_per_move_by_process"]
+    assert set(parts) == {"gateway", "tables", "bots", "scheduler", "postgres", "nats"}
+    assert report["cpu_us_per_move"] == pytest.approx(sum(parts.values()), abs=len(parts))
+    assert report["slices"][0]["stored_events"] > report["moves"]
+    assert (tmp_path / "kept" / "postgres").is_dir()
+
+
+async def test_a_run_on_a_deployment_shows_a_table_and_leaves_no_seat_taken(idle_stack, tmp_path):
+    await idle_stack.start(rate_limits="off")
+    options = ("--tables", 2, "--bots", "--watchers", 3, "--think-ms", 10)
+    done = await bench(tmp_path, "--url", idle_stack.url, *options)
+    assert done.returncode == 0, done.stderr
+    assert "Tables: 2, a move every 10 ms, for 2 s" in done.stdout
+    assert "Watchers' p99" in done.stdout
+    assert "CPU" not in done.stdout  # of processes that it cannot see
+    played = """SELECT count(*) FROM events WHERE type = 'rolled' AND body LIKE '%"expert"%'"""
+    assert await idle_stack.sql.fetchval(played)
+    deserted = """
+        SELECT count(*) FROM games WHERE finished_ms IS NULL AND NOT EXISTS (
+            SELECT FROM events WHERE table_id = games.table_id AND type = 'stand_in_started'
+        )
+    """
+    assert await idle_stack.sql.fetchval(deserted) == 0
+
+
+def hide_farkles(step):
+    return lambda *given: [line for line in step(*given) if b'"farkled"' not in line]
+
+
+def lose_banks(log):
+    async def without_banks(*given):
+        return [line for line in await log(*given) if b'"banked"' not in line]
+
+    return without_banks
+
+
+async def test_a_gap_or_a_missing_move_fails_the_run(idle_stack, tmp_path, monkeypatch):
+    await idle_stack.start(rate_limits="off")
+    monkeypatch.setattr(Follower, "step", hide_farkles(Follower.step))
+    monkeypatch.setattr(Records, "log", lose_banks(Records.log))
+    done = await bench(tmp_path, "--url", idle_stack.url, "--tables", 3, "--json")
+    report = json.loads(done.stdout)
+    assert report["seq_gaps"] > 0
+    assert report["logs_lacking_events"] > 0
+    assert f"gaps that clients saw: {report['seq_gaps']:,}; logs that" in one_line_complaint(done)
+
+
+async def test_a_deployment_that_limits_the_load_is_named_as_the_cause(
+    idle_stack, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(limits, "COMMANDS", limits.Rate(3, 60_000, "commands"))
+    await idle_stack.start()
+    done = await bench(tmp_path, "--url", idle_stack.url, "--tables", 2)
+    assert "TENK_RATE_LIMITS=off" in one_line_complaint(done)

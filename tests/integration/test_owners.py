@@ -1,0 +1,75 @@
+"""Commands that go straight to a worker, in parcels."""
+
+import asyncio
+
+import pytest
+
+from tenthousand.bus import messages, owners, subjects
+from tenthousand.bus.listening import Listener
+from tenthousand.bus.messages import GuestCommand, ReadNames
+from tenthousand.refusal import Refusal
+from tenthousand.runtime.tasks import background
+from tests.support.waiting import until
+
+
+@pytest.fixture
+async def asker(stack):
+    """It never gives an attempt up by itself, so only a word from NATS or a worker moves it on."""
+    asker = owners.Owners(stack.nats)
+    await asker.listen(Listener(stack.nats))
+    return asker
+
+
+async def test_requests_made_together_share_a_message_and_each_gets_its_own_answer(
+    api, stack, asker
+):
+    tables = [await api.game() for _ in range(3)]
+    async with background(asker.run()):
+        for table in tables:
+            await asker.ask(ReadNames(table.id))
+        heard = await stack.nats.subscribe(subjects.worker("*"))
+        refused = GuestCommand(tables[0].id, tables[0].guests[0].id, "a", b'{"type":"start"}')
+        *updates, refusal = await asyncio.gather(
+            *(asker.ask(ReadNames(table.id)) for table in tables),
+            asker.ask(refused),
+            return_exceptions=True,
+        )
+    while (parcel := await heard.next_msg(timeout=30)).headers:
+        pass  # a probe
+    assert len(messages.requests_decoder.decode(parcel.data)) == 4
+    for table, update in zip(tables, updates, strict=True):
+        assert f'"id":"{table.id}"'.encode() in update.view
+    assert isinstance(refusal, Refusal)
+    assert refusal.code == "wrong_phase"
+
+
+async def test_a_request_follows_its_table_to_another_worker_and_back(api, stack, asker):
+    ana = await api.guest()
+    tables = [(await ana.open())["id"] for _ in range(16)]
+    shares = "SELECT count(DISTINCT worker) FROM leases HAVING count(worker) = 64"
+
+    async def ask_all():
+        updates = await asyncio.gather(*(asker.ask(ReadNames(table)) for table in tables))
+        assert [update.seq for update in updates] == [2] * len(tables)
+
+    async def has_two_owners():
+        return await stack.sql.fetchval(shares) == 2
+
+    async with background(asker.run()):
+        await ask_all()
+        await stack.start("tables 2")  # the first worker says that it has some no longer
+        await until(has_two_owners)
+        await ask_all()
+        await stack.stop("tables")  # and now NATS says that it has gone
+        await ask_all()
+
+
+async def test_a_parcel_that_is_lost_is_asked_again(api, stack, nats_link):
+    await stack.restart("gateway", nats_url=nats_link.url)
+    table = await api.game()
+    before = await table.view()
+    nats_link.cut_before = b"PUB tenk_private.workers."
+    answer = await table.move()
+    assert nats_link.cut_before is None
+    assert answer["events"][0]["seq"] == before["seq"] + 1
+    assert answer["events"] == (await table.log())[before["seq"] :]
