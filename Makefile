@@ -50,7 +50,8 @@ solved: packages
 	$(BIN)/tenk solve --out $(SHIPPED) --preset solo
 
 figures: packages
-	@OPENBLAS_NUM_THREADS=1 PYTHONPATH=tools $(BIN)/python -m figures $(ARGS)
+	@OPENBLAS_NUM_THREADS=1 PYTHONPATH=tools \
+		"$(UV)" run --quiet --with matplotlib python -m figures $(ARGS)
 
 pins: | $(UV)
 	python3 tools/pin_versions.py "$(UV)"

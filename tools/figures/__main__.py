@@ -2,10 +2,15 @@ import multiprocessing
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from figures import exact, house_rules, thinking, verifying
+from figures import exact, house_rules, latency, peers, thinking, verifying
 
 SOLVES = {"exact": exact.JOBS, "house-rules": house_rules.JOBS}
-TIMINGS = {"thinking": thinking.measure, "verifying": verifying.measure}
+TIMINGS = {
+    "thinking": thinking.measure,
+    "verifying": verifying.measure,
+    "peers": peers.measure,
+    "latency": latency.measure,
+}
 PARTS = [*SOLVES, *TIMINGS]
 
 
