@@ -12,6 +12,7 @@ from sqlalchemy.dialects.postgresql import insert
 from tenthousand.bus import subjects
 from tenthousand.bus.streams import ensure_streams
 from tenthousand.game.days import DAY_MS, day_at, opens_ms, reveal_ms
+from tenthousand.game.frames import DayOpened, DayRevealed
 from tenthousand.rules.dice import SEED_BYTES, commitment
 from tenthousand.runtime.clock import Clock
 from tenthousand.store.database import Database
@@ -77,9 +78,9 @@ class Almanac:
         if not claimed:
             return False
         seed, subject = claimed[0].seed, _NEWS[made][0]
-        news = {"day": day, "commitment": commitment(seed)}
+        news = DayOpened(day, commitment(seed))
         if subject == subjects.DAY_REVEALED:
-            news["seed"] = seed.hex()
+            news = DayRevealed(day, news.commitment, seed.hex())
         jetstream = self._nats.jetstream(timeout=ACK_S)
         try:
             await jetstream.publish(subject, msgspec.json.encode(news))

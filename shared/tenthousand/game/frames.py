@@ -1,0 +1,80 @@
+"""What is pushed to clients besides events: the frames of a table's socket, and the daily news."""
+
+from typing import Annotated, Generic, Literal, TypeVar
+
+from msgspec import Meta, Struct
+
+from tenthousand.game.events import Event
+from tenthousand.game.view import View
+from tenthousand.refusal import Problem
+
+E = TypeVar("E")
+V = TypeVar("V")
+
+
+class Hello(Struct, frozen=True):
+    """A client's first frame. It needs `token` to send commands or to see a sealed table.
+
+    `after` is the last `seq` that it has. Without it, no past events are sent.
+    """
+
+    type: Literal["hello"]  # not a tag, which a decoder of this type alone would let go missing
+    token: str | None = None
+    after: Annotated[int, Meta(ge=0)] | None = None
+
+
+class UpdateOf(Struct, Generic[E, V], frozen=True, tag_field="type", tag="update"):
+    """With `msgspec.Raw` for both, events and a view that are already JSON pass through."""
+
+    events: list[E]
+    table: V
+    command: str | None
+
+
+class UpdateFrame(UpdateOf[Event, View], frozen=True, tag="update"):
+    """New events, and the view after them. One with no events may bring a new name.
+
+    `command` is the id that it answers, on the socket that sent that command, and otherwise null.
+    """
+
+
+class RefusedFrame(Struct, frozen=True, omit_defaults=True, tag_field="type", tag="refused"):
+    """Why a command was refused. `command` is null for a hello, or a frame with no readable id."""
+
+    command: str | None
+    code: str
+    detail: str
+    missing: int | None = None
+    retry_after_ms: int | None = None
+
+    @classmethod
+    def of(cls, problem: Problem, command: str | None) -> "RefusedFrame":
+        return cls(command, problem.code, problem.detail, problem.missing, problem.retry_after_ms)
+
+
+class HeartbeatFrame(Struct, frozen=True, tag_field="type", tag="heartbeat"):
+    """Sent after 5 s of silence, with the `seq` that this socket has reached."""
+
+    seq: int
+
+
+class PresenceFrame(Struct, frozen=True, tag_field="type", tag="presence"):
+    """The seats whose guests have a socket open, at any gateway. It is not in the log."""
+
+    seats: list[int]
+
+
+Frame = UpdateFrame | RefusedFrame | HeartbeatFrame | PresenceFrame
+
+
+class DayOpened(Struct, frozen=True):
+    """Today's game has begun. `commitment` is the SHA-256 of the day's seed."""
+
+    day: str
+    commitment: str
+
+
+class DayRevealed(DayOpened, frozen=True):
+    """A day's seed is public, and its tables are no longer sealed."""
+
+    seed: str
