@@ -25,6 +25,8 @@ Label = Annotated[str, Meta(pattern=LABEL)]
 
 
 class BotRequest(Struct, frozen=True):
+    """A request for one move. In the view, `code` and each `guest` and `name` are null."""
+
     table: View
 
 
@@ -36,6 +38,8 @@ class BotSignature(Struct, frozen=True, omit_defaults=True):
 
 
 class BotRefused(Struct, frozen=True):
+    """Why the fallback played in a bot's place. `code` is `late`, or a refusal's."""
+
     table: str
     decision: int
     code: str

@@ -26,30 +26,38 @@ class _Command(Identified, frozen=True, tag_field="type"):
 
 
 class Join(_Command, frozen=True, tag="join"):
-    pass
+    """Take a seat in the lobby, or one's own back from a stand-in."""
 
 
 class Leave(_Command, frozen=True, tag="leave"):
-    pass
+    """Free one's seat in the lobby. Later, hand it to a stand-in."""
 
 
 class AddBot(_Command, frozen=True, tag="add_bot"):
+    """For the host, in the lobby: seat a level, or an outside bot by its name."""
+
     bot: str
 
 
 class RemoveSeat(_Command, frozen=True, tag="remove_seat"):
+    """For the host, in the lobby: free a bot's or another person's seat."""
+
     seat: int
 
 
 class SetRules(_Command, frozen=True, tag="set_rules"):
+    """For the host, in the lobby: the preset's rules with these changes, and no earlier ones."""
+
     rules: dict[str, Any]  # all that is to differ from the preset
 
 
 class Start(_Command, frozen=True, tag="start"):
-    pass
+    """For the host: freeze the seats and rules, and open the briefing."""
 
 
 class Ready(_Command, frozen=True, tag="ready"):
+    """End one's briefing, with random `entropy` for the dice. Only the first counts."""
+
     entropy: str | None = None
 
     def __post_init__(self) -> None:
@@ -58,21 +66,27 @@ class Ready(_Command, frozen=True, tag="ready"):
 
 
 class Roll(_Command, frozen=True, tag="roll"):
+    """Keep these faces and roll the rest. `decision` is the view's `turn.decision`."""
+
     decision: int
     keep: Selection = ()
 
 
 class Bank(_Command, frozen=True, tag="bank"):
+    """Keep these faces and bank. `decision` is the view's `turn.decision`."""
+
     decision: int
     keep: Selection
 
 
 class CallStandIn(_Command, frozen=True, tag="call_stand_in"):
+    """Bring a stand-in for the person to move, from the view's `turn.stand_in_from` on."""
+
     seat: int
 
 
 class Rematch(_Command, frozen=True, tag="rematch"):
-    pass
+    """Open the rematch of an ended game, unless there is one. The view's `rematch` is its id."""
 
 
 Move = Roll | Bank

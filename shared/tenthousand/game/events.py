@@ -46,6 +46,8 @@ class Played(Entry, frozen=True, kw_only=True):
 
 
 class TableOpened(Entry, frozen=True, tag="table_opened"):
+    """A log's first event. `commitment` is the SHA-256 of the table's seed."""
+
     format: int
     mode: Mode
     preset: str
@@ -57,34 +59,48 @@ class TableOpened(Entry, frozen=True, tag="table_opened"):
 
 
 class SeatTaken(Entry, frozen=True, tag="seat_taken"):
+    """A person (`guest`) or a bot (`bot`, its level or name) sat down. The other is null."""
+
     seat: int
     guest: str | None
     bot: str | None
 
 
 class SeatLeft(Entry, frozen=True, tag="seat_left"):
+    """A seat was freed, in the lobby."""
+
     seat: int
     reason: Literal["left", "removed"]
 
 
 class HostChanged(Entry, frozen=True, tag="host_changed"):
+    """The host went, and this seat took over."""
+
     seat: int
 
 
 class RulesChanged(Entry, frozen=True, tag="rules_changed"):
+    """The host changed the rules. `rules` holds every value."""
+
     rules: Rules
 
 
 class BriefingStarted(Entry, frozen=True, tag="briefing_started"):
+    """The seats and rules are frozen. Play begins by `deadline`, which is null for one person."""
+
     deadline: str | None
 
 
 class SeatReady(Entry, frozen=True, tag="seat_ready"):
+    """A person is ready. `entropy` goes into the salt, and is null if none counts."""
+
     seat: int
     entropy: str | None
 
 
 class GameStarted(Entry, frozen=True, tag="game_started"):
+    """Play begins with the seat `first`. `salt` goes into every throw."""
+
     seats: tuple[int, ...]
     first: int
     salt: str
@@ -92,12 +108,16 @@ class GameStarted(Entry, frozen=True, tag="game_started"):
 
 
 class TurnStarted(Entry, frozen=True, tag="turn_started"):
+    """`turn` is the seat's own count. `deadline` is null for a bot, or with no clock."""
+
     seat: int
     turn: int
     deadline: str | None
 
 
 class Rolled(Played, frozen=True, tag="rolled"):
+    """Dice were thrown, and are listed as drawn. `roll` counts from 1 in each turn."""
+
     turn: int
     roll: int
     dice: Dice
@@ -105,6 +125,8 @@ class Rolled(Played, frozen=True, tag="rolled"):
 
 
 class Kept(Played, frozen=True, tag="kept"):
+    """Dice were set aside for `points`, which `at_stake` includes. `returned` are the strays."""
+
     dice: Dice
     returned: Dice
     points: int
@@ -113,28 +135,36 @@ class Kept(Played, frozen=True, tag="kept"):
 
 
 class Banked(Played, frozen=True, tag="banked"):
+    """What was at stake joined the seat's `total`."""
+
     points: int
     total: int
 
 
 class HintGiven(Entry, frozen=True, tag="hint_given"):
-    """What the hint said is not here, since others at the table could learn from it."""
+    """A seat had a hint. What it said is not here, since others could learn from it."""
 
     seat: int
     decision: int
 
 
 class Farkled(Entry, frozen=True, tag="farkled"):
+    """Nothing scored, and what was at stake is `lost`."""
+
     seat: int
     lost: int
 
 
 class TimedOut(Entry, frozen=True, tag="timed_out"):
+    """The turn's deadline passed, and what was at stake is `lost`."""
+
     seat: int
     lost: int
 
 
 class StandInStarted(Entry, frozen=True, tag="stand_in_started"):
+    """A bot now plays for this person. `deadline` is that of the turn under way."""
+
     seat: int
     bot: str
     reason: Absence
@@ -142,39 +172,54 @@ class StandInStarted(Entry, frozen=True, tag="stand_in_started"):
 
 
 class StandInEnded(Entry, frozen=True, tag="stand_in_ended"):
+    """The person has their seat back. `deadline` is that of the turn under way."""
+
     seat: int
     deadline: str | None
 
 
 class FinalRoundStarted(Entry, frozen=True, tag="final_round_started"):
+    """This seat reached the target, and each other has one more turn."""
+
     seat: int
     to_beat: int
 
 
 class GameEnded(Entry, frozen=True, tag="game_ended"):
+    """`totals` are in the order of the seats. `seed` is null for a daily game."""
+
     winners: tuple[int, ...]
     totals: tuple[int, ...]
     seed: str | None
 
 
 class TableClosed(Entry, frozen=True, tag="table_closed"):
+    """The table finished without a result. `seed` is null for a daily game."""
+
     reason: str
     seed: str | None
     note: str | None = None  # an operator's own words
 
 
 class TablePaused(Entry, frozen=True, tag="table_paused"):
-    """It has no `deadline`, which a verifier that skips it would take for the turn's."""
+    """An operator stopped play.
+
+    It has no `deadline`, which a verifier that skips it would take for the turn's.
+    """
 
     reason: str
 
 
 class TableResumed(Entry, frozen=True, tag="table_resumed"):
+    """An operator ended the pause. `deadline` is the turn's new one."""
+
     reason: str
     deadline: str | None
 
 
 class Rematched(Entry, frozen=True, tag="rematched"):
+    """A rematch was opened, at the table `next`. It follows `game_ended`."""
+
     next: str
 
 

@@ -9,6 +9,8 @@ from tenthousand.game.state import Phase
 
 
 class ListedSeat(Struct, frozen=True):
+    """`total` is null until the table finishes."""
+
     seat: int
     name: str | None
     bot: str | None
@@ -16,6 +18,8 @@ class ListedSeat(Struct, frozen=True):
 
 
 class ListedTable(Struct, frozen=True):
+    """One of a guest's tables. `seat` is their own."""
+
     id: str
     code: str | None
     mode: Mode
@@ -31,6 +35,8 @@ class ListedTable(Struct, frozen=True):
 
 
 class Tables(Struct, frozen=True):
+    """A page of tables, the newest first. `next` is the next page's `offset`."""
+
     tables: list[ListedTable]
     next: int | None
 
@@ -53,6 +59,8 @@ class FoundGame(Struct, frozen=True):
 
 
 class FoundGames(Struct, frozen=True):
+    """A page of games, the newest first. `next` is the next page's `before`."""
+
     games: list[FoundGame]
     next: str | None
 
@@ -68,6 +76,8 @@ class Search(Struct, frozen=True, omit_defaults=True):
 
 
 class Day(Struct, frozen=True):
+    """A day of Today's game. `seed` is null until `reveals_at`."""
+
     day: str
     commitment: str
     seed: str | None
@@ -85,6 +95,8 @@ class Result(Struct, frozen=True, kw_only=True):
 
 
 class Ranked(Result, frozen=True, kw_only=True):
+    """A place in a day's ranking. For others' games, `table` is null until the reveal."""
+
     rank: int
     name: str | None
     you: bool
@@ -92,6 +104,8 @@ class Ranked(Result, frozen=True, kw_only=True):
 
 
 class Ranking(Struct, frozen=True):
+    """A page of a day's ranking. `you` is the caller's entry, on whichever page it is."""
+
     day: str
     players: int
     entries: list[Ranked]
@@ -101,6 +115,8 @@ class Ranking(Struct, frozen=True):
 
 
 class PlayedDay(Struct, frozen=True):
+    """`result` and `share`, a line to pass on, are null unless the game has ended."""
+
     day: str
     table: str
     phase: Phase
@@ -109,6 +125,8 @@ class PlayedDay(Struct, frozen=True):
 
 
 class History(Struct, frozen=True):
+    """A guest's streaks, and a page of their daily games, the newest first."""
+
     streak: int
     longest_streak: int
     days: list[PlayedDay]

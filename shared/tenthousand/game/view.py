@@ -16,6 +16,8 @@ from tenthousand.rules.scoring import Dice, legal_keeps
 
 
 class SeatView(Struct, frozen=True):
+    """`guest` is null for a bot and `bot` for a person. An erased guest has no `name`."""
+
     seat: int
     guest: str | None
     name: str | None
@@ -27,12 +29,20 @@ class SeatView(Struct, frozen=True):
 
 
 class KeepView(Struct, frozen=True):
+    """A legal keep of the dice on show."""
+
     dice: Dice
     points: int
     can_bank: bool
 
 
 class TurnView(Struct, frozen=True):
+    """The turn under way. Before its first roll, `dice` and `keeps` are empty.
+
+    `decision` is the `seq` that a move answers. `kept` has the turn's keeps so far, and `at_stake`
+    their sum. `keeps` lists every legal keep, fewest dice first.
+    """
+
     seat: int
     decision: int
     dice: Dice
@@ -45,6 +55,13 @@ class TurnView(Struct, frozen=True):
 
 
 class View(Struct, frozen=True):
+    """A table as of event `seq`: enough to draw the whole screen without knowing the rules.
+
+    Count down from `now`, the server's time. `starts_by` is when the briefing ends by itself, and
+    `closes_at` when the table closes if nothing happens. `waiting` means that every person has a
+    stand-in.
+    """
+
     id: str
     code: str | None
     seq: int

@@ -12,7 +12,7 @@ LEAST_SEATS = 2
 
 
 class Rules(msgspec.Struct, frozen=True, cache_hash=True):
-    """No field has a default: a log holds every value, so a preset can change and old games not."""
+    """Every rule. None has a default here, so that a preset can change and old logs not."""
 
     target: int
     opening: int
@@ -93,6 +93,8 @@ class Span(msgspec.Struct, frozen=True):
 
 
 class Choice(msgspec.Struct, frozen=True):
+    """One of `choices`."""
+
     choices: tuple[bool | str, ...]
 
     def allows(self, value: object) -> bool:

@@ -8,12 +8,16 @@ from tenthousand.strategy.position import Then
 
 
 class RatedMove(Struct, frozen=True):
+    """A move, and the mover's chance of winning after it, from 0 to 1."""
+
     keep: Dice
     then: Then
     win_chance: float  # the mover's, after this move
 
 
 class Advice(RatedMove, frozen=True):
+    """A level's move and its reason. `moves` has every legal one, the best first."""
+
     farkle_chance: float  # of the dice that this keep leaves to throw
     reason: str
     exact: bool
@@ -23,12 +27,16 @@ class Advice(RatedMove, frozen=True):
 
 
 class Moment(Struct, frozen=True):
+    """Each seat's chance of winning after an event, in the order of the review's `seats`."""
+
     seq: int
     win_chances: list[float]  # in the order of the review's seats
     exact: bool
 
 
 class Decision(Struct, frozen=True):
+    """A keep or a timeout, beside the best move. `played` and `by` are null for a timeout."""
+
     seq: int  # of the event that answered it
     decision: int
     seat: int
@@ -56,6 +64,8 @@ class Account(Struct):
 
 
 class Review(Struct, frozen=True):
+    """An ended game as Expert sees it. `costliest` has up to three of `decisions`."""
+
     table: str
     exact: bool
     note: str
