@@ -7,7 +7,7 @@ WEB := services/gateway/tenthousand_gateway/web
 WORKBENCH := PYTHONPATH=tools $(BIN)/python -m workbench
 SHIPPED := shared/tenthousand/solved
 
-.PHONY: run play test lint format setup packages pins solved figures faults
+.PHONY: run play test lint format setup packages pins solved figures faults specs
 
 run: setup
 	@exec $(BIN)/tenk up $(ARGS)
@@ -48,6 +48,9 @@ solved: packages
 	$(BIN)/tenk solve --out $(SHIPPED)
 	$(BIN)/tenk solve --out $(SHIPPED) --rule opening=500
 	$(BIN)/tenk solve --out $(SHIPPED) --preset solo
+
+specs: packages
+	@PYTHONPATH=tools $(BIN)/python -m specs
 
 figures: packages
 	@OPENBLAS_NUM_THREADS=1 PYTHONPATH=tools \

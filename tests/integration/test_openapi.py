@@ -13,7 +13,7 @@ from litestar.routes import HTTPRoute
 
 from tenthousand_gateway.app import create_app
 from tenthousand_gateway.metrics import HTTP_REQUESTS
-from tenthousand_gateway.openapi import describe
+from tenthousand_gateway.specs.openapi import describe
 from tenthousand_gateway.web_routes import PAGES
 from tests.support.guards import with_two_days
 from tests.support.players import QUICK, ok
@@ -21,6 +21,12 @@ from tests.support.stack import OPERATOR_TOKEN
 
 EXAMPLES = os.environ.get("TENK_FUZZ_EXAMPLES", "8")
 SEED = os.environ.get("TENK_FUZZ_SEED", "1")
+CHECKS = (
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_schema_conformance",
+)
 
 
 def test_every_route_is_described_with_the_body_and_the_query_that_it_reads():
@@ -80,7 +86,7 @@ async def test_schemathesis_finds_no_server_error(gateway_with, idle_stack, tmp_
     before = answers()
     run = await asyncio.create_subprocess_exec(
         Path(sys.executable).with_name("schemathesis"),
-        *("run", f"{idle_stack.url}/openapi.json", "--checks=not_a_server_error"),
+        *("run", f"{idle_stack.url}/openapi.json", f"--checks={','.join(CHECKS)}"),
         *("--phases=coverage,fuzzing", f"--max-examples={EXAMPLES}", f"--seed={SEED}"),
         *("--suppress-health-check=all", "--generation-database=none", "--max-redirects=0"),
         env=environment,  # and so no proxy

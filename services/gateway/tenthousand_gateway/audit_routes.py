@@ -7,10 +7,21 @@ from tenthousand.refusal import Refusal
 from tenthousand_gateway.archive import FILTERS
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest, optional_token, page_from
-from tenthousand_gateway.openapi import takes
+from tenthousand_gateway.specs.operation import LIMIT, Operation, parameter
+
+_FILTERS = {name: parameter(str, f"Must be {words}.") for name, (_, words) in FILTERS.items()}
 
 
-@get("/v1/audit/games", opt=takes(query=(*FILTERS, "limit")))
+@get(
+    "/v1/audit/games",
+    opt=Operation(
+        "Find any games",
+        "They meet every filter. `since` and `until` bound when a table opened. Only an operator "
+        "is told of sealed tables.",
+        caller="auditor",
+        query=_FILTERS | LIMIT,
+    ).opt,
+)
 async def find_games(request: HttpRequest, backend: Given) -> FoundGames:
     token = optional_token(request)
     if token is None:

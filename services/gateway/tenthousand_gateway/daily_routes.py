@@ -9,10 +9,11 @@ from tenthousand.game.commands import CommandId
 from tenthousand.game.identifiers import daily_table_id
 from tenthousand.game.listings import Day, History, Ranking
 from tenthousand.game.opening import USUAL_PACE_MS, daily_lineup
+from tenthousand.game.view import View
 from tenthousand.refusal import Refusal, parse
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest, bearer_token, optional_token, page_from
-from tenthousand_gateway.openapi import PAGE, takes
+from tenthousand_gateway.specs.operation import PAGE, Operation
 from tenthousand_gateway.table_routes import Pace, open_counted, table_id_for
 
 
@@ -28,17 +29,28 @@ _daily_request = msgspec.json.Decoder(DailyRequest)
 _practice_request = msgspec.json.Decoder(PracticeRequest)
 
 
-@get("/v1/daily")
+@get("/v1/daily", opt=Operation("Tell of Today's game").opt)
 async def today(backend: Given) -> Day:
     return await backend.daily.day(None)
 
 
-@get("/v1/daily/{day:str}")
+@get("/v1/daily/{day:str}", opt=Operation("Tell of a day's game").opt)
 async def any_day(day: FromPath[str], backend: Given) -> Day:
     return await backend.daily.day(day)
 
 
-@post("/v1/daily/table", status_code=200, opt=takes(DailyRequest, optional=True))
+@post(
+    "/v1/daily/table",
+    status_code=200,
+    opt=Operation(
+        "Play Today's game",
+        "The caller's one table of the day. A new one is already in its briefing.",
+        caller="guest",
+        takes=DailyRequest,
+        body_is_optional=True,
+        gives=View,
+    ).opt,
+)
 async def open_daily(request: HttpRequest, backend: Given) -> Response[bytes]:
     token = bearer_token(request)
     guest = await backend.guests.identify(token)
@@ -48,7 +60,18 @@ async def open_daily(request: HttpRequest, backend: Given) -> Response[bytes]:
     return await open_counted(request, backend, OpenBriefing(daily_table_id(day, token), lineup))
 
 
-@post("/v1/daily/{day:str}/practice", opt=takes(PracticeRequest, optional=True))
+@post(
+    "/v1/daily/{day:str}/practice",
+    opt=Operation(
+        "Practise on a revealed day's dice",
+        "The game is not ranked. A guest who repeats an `id` gets the same table.",
+        caller="guest",
+        takes=PracticeRequest,
+        body_is_optional=True,
+        gives=View,
+        refuses=("sealed",),
+    ).opt,
+)
 async def open_practice(
     request: HttpRequest, day: FromPath[str], backend: Given
 ) -> Response[bytes]:
@@ -62,7 +85,10 @@ async def open_practice(
     return await open_counted(request, backend, OpenBriefing(table, lineup))
 
 
-@get("/v1/daily/{day:str}/ranking", opt=takes(query=PAGE))
+@get(
+    "/v1/daily/{day:str}/ranking",
+    opt=Operation("Read a day's ranking", caller="anyone_or_guest", query=PAGE).opt,
+)
 async def ranking(request: HttpRequest, day: FromPath[str], backend: Given) -> Ranking:
     token, page = optional_token(request), page_from(request)
     anonymous = token is None or backend.seal.is_operator(token)
@@ -70,7 +96,7 @@ async def ranking(request: HttpRequest, day: FromPath[str], backend: Given) -> R
     return await backend.daily.ranking(await backend.daily.day(day), page, guest)
 
 
-@get("/v1/guests/me/daily", opt=takes(query=PAGE))
+@get("/v1/guests/me/daily", opt=Operation("List one's daily games", caller="guest", query=PAGE).opt)
 async def history(request: HttpRequest, backend: Given) -> History:
     guest = await backend.guests.identify(bearer_token(request))
     return await backend.daily.history(guest.id, page_from(request))

@@ -7,6 +7,7 @@ from litestar import get
 from litestar.params import FromPath
 from litestar.types import ASGIApp, Receive, Scope, Send
 
+from tenthousand.game.events import Event
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed
 from tenthousand_gateway.addresses import address_of
@@ -14,7 +15,7 @@ from tenthousand_gateway.backend import Given
 from tenthousand_gateway.follower import HEARTBEAT_S, Follower
 from tenthousand_gateway.inputs import HttpRequest, seq_from
 from tenthousand_gateway.metrics import CONNECTIONS
-from tenthousand_gateway.openapi import takes
+from tenthousand_gateway.specs.operation import AFTER, Operation, parameter
 
 _HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
@@ -23,7 +24,18 @@ _HEADERS = [
 ]
 
 
-@get("/v1/tables/{table:str}/stream", opt=takes(query=("after",)))
+@get(
+    "/v1/tables/{table:str}/stream",
+    opt=Operation(
+        "Follow a table's events",
+        "Server-sent events, each with one event as `data` and its `seq` as `id`: once, in order "
+        f"and with no gap. A comment comes every {HEARTBEAT_S} s.",
+        query=AFTER,
+        headers={"Last-Event-ID": parameter(int, "Overrides `after`.", minimum=0)},
+        gives=(Event,),
+        media_type="text/event-stream",
+    ).opt,
+)
 async def stream_events(request: HttpRequest, table: FromPath[str], backend: Given) -> ASGIApp:
     if resumed := request.headers.get("last-event-id"):
         after = seq_from(resumed, "Last-Event-ID")

@@ -29,16 +29,22 @@ from tenthousand.rules.ruleset import house_rules
 from tenthousand.strategy.levels import LEVELS
 from tenthousand.strategy.position import Position, position_in
 from tenthousand.strategy.possible import check_possible
+from tenthousand.strategy.reports import Advice, Review
 from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest, bearer_token
-from tenthousand_gateway.openapi import takes
+from tenthousand_gateway.specs.operation import TURN_REFUSALS, Operation
 
 NO_WORKER_S = 2
 RETRY_S = 0.2
 
 
 class AdviceRequest(msgspec.Struct):
+    """A position. `totals` starts with the mover and follows the order of play.
+
+    `at_stake` is what was held before these `dice`. `level` is by default `expert`.
+    """
+
     preset: str
     totals: tuple[int, ...]
     at_stake: int
@@ -48,6 +54,8 @@ class AdviceRequest(msgspec.Struct):
 
 
 class HintRequest(msgspec.Struct):
+    """With a `decision`, a hint for any other is refused as `stale`."""
+
     decision: int | None = None
 
 
@@ -55,7 +63,16 @@ _advice_request = msgspec.json.Decoder(AdviceRequest)
 _hint_request = msgspec.json.Decoder(HintRequest)
 
 
-@post("/v1/advice", status_code=200, opt=takes(AdviceRequest))
+@post(
+    "/v1/advice",
+    status_code=200,
+    opt=Operation(
+        "Ask for advice on any position",
+        "A farkle, or a position that no game can reach, is `invalid`.",
+        takes=AdviceRequest,
+        gives=Advice,
+    ).opt,
+)
 async def advice(request: HttpRequest, backend: Given) -> Response[bytes]:
     backend.allowances.advice.spend(address_of(request))
     asked = parse(_advice_request, await request.body())
@@ -69,7 +86,19 @@ async def advice(request: HttpRequest, backend: Given) -> Response[bytes]:
     return await _ask(backend.nats, subjects.ADVICE, question, ADVICE_S)
 
 
-@post("/v1/tables/{table:str}/hint", status_code=200, opt=takes(HintRequest, optional=True))
+@post(
+    "/v1/tables/{table:str}/hint",
+    status_code=200,
+    opt=Operation(
+        "Ask for a hint on one's turn",
+        "The table's log then says that one was given.",
+        caller="guest",
+        takes=HintRequest,
+        body_is_optional=True,
+        gives=Advice,
+        refuses=("hints_off", *TURN_REFUSALS),
+    ).opt,
+)
 async def hint(request: HttpRequest, table: FromPath[str], backend: Given) -> Response[bytes]:
     """Logged once there is a hint to give, and before it is given."""
     guest = await backend.guests.identify(bearer_token(request))
@@ -86,7 +115,15 @@ async def hint(request: HttpRequest, table: FromPath[str], backend: Given) -> Re
     return response
 
 
-@get("/v1/tables/{table:str}/review")
+@get(
+    "/v1/tables/{table:str}/review",
+    opt=Operation(
+        "Review an ended game",
+        f"A game of over {MOST_EVENTS:,} events is `too_large`.",
+        gives=Review,
+        refuses=("wrong_phase", "too_large"),
+    ).opt,
+)
 async def review(request: HttpRequest, table: FromPath[str], backend: Given) -> Response[bytes]:
     backend.allowances.reviews.spend(address_of(request))
     if await backend.records.last_seq(table) > MOST_EVENTS:

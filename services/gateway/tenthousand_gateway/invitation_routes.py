@@ -7,6 +7,7 @@ import re
 import segno
 from litestar import Response, get
 from litestar.params import FromPath
+from msgspec import Struct
 
 from tenthousand.game.identifiers import read_code
 from tenthousand.refusal import Refusal
@@ -14,15 +15,31 @@ from tenthousand.runtime.settings import ORIGIN
 from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest
-from tenthousand_gateway.openapi import takes
+from tenthousand_gateway.specs.operation import Operation, parameter
+
+_ORIGIN = {"origin": parameter(str, "By default the public URL, or else the request's own.")}
 
 
-@get("/v1/address")
-async def address(backend: Given) -> dict[str, str | None]:
-    return {"public_url": backend.public_url}
+class Address(Struct):
+    """Where other devices reach this service, or null if it was not told."""
+
+    public_url: str | None
 
 
-@get("/v1/codes/{code:str}/qr", opt=takes(query=("origin",)))
+@get("/v1/address", opt=Operation("Tell the service's public address").opt)
+async def address(backend: Given) -> Address:
+    return Address(backend.public_url)
+
+
+@get(
+    "/v1/codes/{code:str}/qr",
+    opt=Operation(
+        "Draw a join link as a QR code",
+        "The link is `{origin}/join/{code}`, whether or not a table has that code.",
+        query=_ORIGIN,
+        media_type="image/svg+xml",
+    ).opt,
+)
 async def qr_code(request: HttpRequest, code: FromPath[str], backend: Given) -> Response[bytes]:
     """It looks nothing up, so it does not tell whether a table has the code."""
     known = read_code(code)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
+from msgspec.structs import asdict
 
 from tenthousand.refusal import PASSING, Problem, Refusal, unavailable
 from tenthousand.runtime.logs import log
@@ -32,6 +33,29 @@ _STATUS = {
 }
 
 
+class ProblemDocument(msgspec.Struct, frozen=True, omit_defaults=True):
+    """An RFC 9457 problem. `code` is stable, and `detail` is for a player to read.
+
+    `missing` comes with `below_minimum`, and `retry_after_ms` with `rate_limited`.
+    """
+
+    type: str
+    title: str
+    status: int
+    code: str
+    detail: str
+    missing: int | None = None
+    retry_after_ms: int | None = None
+
+    @classmethod
+    def of(cls, problem: Problem, status: int) -> "ProblemDocument":
+        return cls("about:blank", HTTPStatus(status).phrase, status, **asdict(problem))
+
+
+def status_of(code: str) -> int:
+    return _STATUS.get(code, 409)
+
+
 def problem_of(error: Exception) -> Problem:
     match error:
         case Refusal():
@@ -53,7 +77,7 @@ def problem_of(error: Exception) -> Problem:
 
 def problem_response(_: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
     problem = problem_of(error)
-    status = _STATUS.get(problem.code, 409)
+    status = status_of(problem.code)
     headers = _headers(problem)
     if isinstance(error, HTTPException) and error.status_code == 405:
         status, headers = 405, error.headers or {}
@@ -65,7 +89,7 @@ def problem_response(_: Request[Any, Any, Any], error: Exception) -> Response[by
 
 def whole_answer(problem: Problem, status: int | None = None) -> bytes:
     """As it goes on the wire, for a request that never reaches the routes."""
-    status = status or _STATUS[problem.code]
+    status = status or status_of(problem.code)
     body = _document(problem, status)
     headers = {"Content-Type": MEDIA_TYPE, "Content-Length": len(body), "Connection": "close"}
     fields = "".join(
@@ -83,5 +107,4 @@ def _headers(problem: Problem) -> dict[str, str]:
 
 
 def _document(problem: Problem, status: int) -> bytes:
-    about = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
-    return msgspec.json.encode(about | msgspec.to_builtins(problem))
+    return msgspec.json.encode(ProblemDocument.of(problem, status))

@@ -28,9 +28,13 @@ class Seal:
         if day is None or self._clock() >= reveal_ms(day) or self.is_operator(token):
             return
         if token is None or not _same(table, daily_table_id(day, token)):
-            until = to_text(reveal_ms(day))
-            raise Refusal("sealed", f"Only its player can see this game until {until}.")
+            raise sealed(day)
         await self._guests.identify(token)  # who may have been erased
+
+
+def sealed(day: str) -> Refusal:
+    until = to_text(reveal_ms(day))
+    return Refusal("sealed", f"Only its player can see this game until {until}.")
 
 
 def _same(one: str, other: str) -> bool:

@@ -12,23 +12,27 @@ from msgspec import Meta, Raw
 from tenthousand.bus.messages import GuestCommand, OpenBriefing, OpenLobby
 from tenthousand.bus.owners import ask_owner
 from tenthousand.game.commands import Command, CommandId, parse_id
+from tenthousand.game.events import Event
 from tenthousand.game.identifiers import day_of_table, derived_id
 from tenthousand.game.opening import USUAL_PACE_MS, Setting
+from tenthousand.game.view import View
 from tenthousand.refusal import Refusal, parse
-from tenthousand.rules.ruleset import PRESETS, RANGES, house_rules
+from tenthousand.rules.ruleset import PRESETS, RANGES, Rules, house_rules
 from tenthousand.strategy.levels import LEVELS
 from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Backend, Given
 from tenthousand_gateway.commands import pass_on
 from tenthousand_gateway.inputs import HttpRequest, bearer_token, seq_from
 from tenthousand_gateway.metrics import COMMAND_SECONDS
-from tenthousand_gateway.openapi import takes
 from tenthousand_gateway.records import checked_id
+from tenthousand_gateway.specs.operation import AFTER, COMMAND_REFUSALS, Operation
 
 Pace = Annotated[int, Meta(ge=0, le=5_000)]
 
 
 class TableRequest(msgspec.Struct):
+    """`rules` holds what differs from the preset. `bots` lists levels and outside bots' names."""
+
     preset: str
     id: CommandId | None = None
     rules: dict[str, Any] | None = None
@@ -36,26 +40,56 @@ class TableRequest(msgspec.Struct):
     bot_pace_ms: Pace = USUAL_PACE_MS
 
 
+class OfferedPreset(msgspec.Struct):
+    rules: Rules
+    most_seats: int
+    most_people: int
+
+
+class Presets(msgspec.Struct):
+    """What a host may choose from: the presets, each rule's range, and the bots' levels."""
+
+    presets: dict[str, OfferedPreset]
+    ranges: dict[str, Any]
+    bots: list[str]
+
+
+class Accepted(msgspec.Struct):
+    """A command's events, and the view. A repeated command gets its first attempt's events."""
+
+    events: list[Event]
+    table: View
+
+
+class RevealedSeed(msgspec.Struct):
+    """The last line of a daily game's export, once its day is revealed."""
+
+    table: str
+    seed: str
+
+
 _table_request = msgspec.json.Decoder(TableRequest)
 
 
-@get("/v1/presets")
-async def presets() -> dict[str, Any]:
-    return {
-        "presets": {
-            name: {
-                "rules": preset.rules,
-                "most_seats": preset.most_seats,
-                "most_people": preset.most_people,
-            }
-            for name, preset in PRESETS.items()
-        },
-        "ranges": RANGES,
-        "bots": list(LEVELS),
+@get("/v1/presets", opt=Operation("List the presets, rules and bot levels").opt)
+async def presets() -> Presets:
+    offered = {
+        name: OfferedPreset(preset.rules, preset.most_seats, preset.most_people)
+        for name, preset in PRESETS.items()
     }
+    return Presets(offered, RANGES, list(LEVELS))
 
 
-@post("/v1/tables", opt=takes(TableRequest))
+@post(
+    "/v1/tables",
+    opt=Operation(
+        "Open a table",
+        "The caller is host, in seat 0. A guest who repeats an `id` gets the same table.",
+        caller="guest",
+        takes=TableRequest,
+        gives=View,
+    ).opt,
+)
 async def open_table(request: HttpRequest, backend: Given) -> Response[bytes]:
     token = bearer_token(request)
     host = await backend.guests.identify(token)
@@ -67,12 +101,12 @@ async def open_table(request: HttpRequest, backend: Given) -> Response[bytes]:
     )
 
 
-@get("/v1/tables/{table:str}")
+@get("/v1/tables/{table:str}", opt=Operation("Look at a table", gives=View).opt)
 async def view_table(table: FromPath[str], backend: Given) -> Response[bytes]:
     return json_response((await backend.records.whole_table(table)).view)
 
 
-@get("/v1/codes/{code:str}")
+@get("/v1/codes/{code:str}", opt=Operation("Find a table by its join code", gives=View).opt)
 async def find_table(request: HttpRequest, code: FromPath[str], backend: Given) -> Response[bytes]:
     """Only wrong codes count, but past the limit a right one is refused in just the same way."""
     guesses, address = backend.allowances.wrong_codes, address_of(request)
@@ -86,7 +120,18 @@ async def find_table(request: HttpRequest, code: FromPath[str], backend: Given) 
     return json_response((await backend.records.whole_table(table)).view)
 
 
-@post("/v1/tables/{table:str}/commands", status_code=200, opt=takes(Command))
+@post(
+    "/v1/tables/{table:str}/commands",
+    status_code=200,
+    opt=Operation(
+        "Send a command",
+        "Give it an `id`, and it is safe to send again: it takes effect at most once.",
+        caller="guest",
+        takes=Command,
+        gives=Accepted,
+        refuses=COMMAND_REFUSALS,
+    ).opt,
+)
 async def send_command(
     request: HttpRequest, table: FromPath[str], backend: Given
 ) -> Response[bytes]:
@@ -102,12 +147,21 @@ async def send_command(
     return json_response(msgspec.json.encode(answer))
 
 
-@get("/v1/tables/{table:str}/events", opt=takes(query=("after",)))
+@get(
+    "/v1/tables/{table:str}/events",
+    opt=Operation(
+        "Read a table's log",
+        "JSON Lines, one event a line. With no `after` it is the export.",
+        query=AFTER,
+        gives=(Event, RevealedSeed),
+        media_type="application/x-ndjson",
+    ).opt,
+)
 async def read_log(request: HttpRequest, table: FromPath[str], backend: Given) -> Response[bytes]:
     after, day = request.query_params.get("after"), day_of_table(table)
     lines = await backend.records.log(table, seq_from(after, "after"))
     if after is None and day is not None and (seed := (await backend.daily.day(day)).seed):
-        lines.append(msgspec.json.encode({"table": table, "seed": seed}))
+        lines.append(msgspec.json.encode(RevealedSeed(table, seed)))
     return Response(b"".join(line + b"\n" for line in lines), media_type="application/x-ndjson")
 
 

@@ -1,9 +1,668 @@
-// The API's shapes, as far as the game uses them. docs/api.md and docs/log.md describe each field.
+// The API's types. `make specs` writes this file from the server's own: do not edit it.
 export {};
 
 declare global {
-  type Dice = number[];
+  type Command = schemas.Command;
+  type DailyHistory = schemas.History;
+  type Day = schemas.Day;
+  type Decision = schemas.Decision;
+  type Dice = schemas.TurnView["dice"];
+  type Frame = schemas.Frame;
+  type Guest = schemas.NewGuest;
+  type Hint = schemas.Advice;
+  type Keep = schemas.KeepView;
+  type ListedTable = schemas.ListedTable;
+  type LogEvent = schemas.Event;
+  type Mode = schemas.View["mode"];
+  type NamedSeat = schemas.ListedSeat;
+  type Phase = schemas.View["phase"];
+  type Presets = schemas.Presets;
+  type Ranked = schemas.Ranked;
+  type Ranking = schemas.Ranking;
+  type RatedMove = schemas.RatedMove;
+  type Review = schemas.Review;
+  type Rules = schemas.Rules;
+  type Seat = schemas.SeatView;
+  type Ticket = schemas.Search;
+  type Turn = schemas.TurnView;
+  type View = schemas.View;
+}
 
+declare namespace schemas {
+  /** A command's events, and the view. A repeated command gets its first attempt's events. */
+  interface Accepted {
+    events: Event[];
+    table: View;
+  }
+
+  /** `start + luck - error + gifts` is `result`. */
+  interface Account {
+    seat: number;
+    start: number;
+    luck: number;
+    own_luck: number;
+    error: number;
+    gifts: number;
+    result: number;
+  }
+
+  /** For the host, in the lobby: seat a level, or an outside bot by its name. */
+  interface AddBot {
+    type: "add_bot";
+    bot: string;
+    id?: string | null;
+  }
+
+  /** Where other devices reach this service, or null if it was not told. */
+  interface Address {
+    public_url: string | null;
+  }
+
+  /** A level's move and its reason. `moves` has every legal one, the best first. */
+  interface Advice {
+    keep: number[];
+    then: "bank" | "roll";
+    win_chance: number;
+    farkle_chance: number;
+    reason: string;
+    exact: boolean;
+    moves: RatedMove[];
+    solved_table: string;
+    decision: number | null;
+  }
+
+  /**
+   * A position. `totals` starts with the mover and follows the order of play.
+   *
+   * `at_stake` is what was held before these `dice`. `level` is by default `expert`.
+   */
+  interface AdviceRequest {
+    preset: "classic" | "solo";
+    totals: number[];
+    at_stake: number;
+    dice: number[];
+    rules?: RuleChanges | null;
+    level?: "easy" | "medium" | "hard" | "expert" | null;
+  }
+
+  /** Keep these faces and bank. `decision` is the view's `turn.decision`. */
+  interface Bank {
+    type: "bank";
+    decision: number;
+    keep: number[];
+    id?: string | null;
+  }
+
+  /** What was at stake joined the seat's `total`. */
+  interface Banked {
+    type: "banked";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    points: number;
+    total: number;
+    seat: number;
+    by: "bot" | "fallback" | "person" | "stand_in";
+    bot?: string;
+    bot_version?: string;
+    solved_table?: string;
+  }
+
+  /** Keep these faces and bank. `decision` is the view's `turn.decision`. */
+  interface BotBank {
+    type: "bank";
+    decision: number;
+    keep: number[];
+    id?: string | null;
+    version?: string | null;
+    solved_table?: string | null;
+  }
+
+  /** Why the fallback played in a bot's place. `code` is `late`, or a refusal's. */
+  interface BotRefused {
+    table: string;
+    decision: number;
+    code: string;
+    detail: string;
+  }
+
+  /** A request for one move. In the view, `code` and each `guest` and `name` are null. */
+  interface BotRequest {
+    table: View;
+  }
+
+  /** Keep these faces and roll the rest. `decision` is the view's `turn.decision`. */
+  interface BotRoll {
+    type: "roll";
+    decision: number;
+    keep?: number[];
+    id?: string | null;
+    version?: string | null;
+    solved_table?: string | null;
+  }
+
+  /** The seats and rules are frozen. Play begins by `deadline`, which is null for one person. */
+  interface BriefingStarted {
+    type: "briefing_started";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    deadline: string | null;
+  }
+
+  /** Bring a stand-in for the person to move, from the view's `turn.stand_in_from` on. */
+  interface CallStandIn {
+    type: "call_stand_in";
+    seat: number;
+    id?: string | null;
+  }
+
+  /** One of `choices`. */
+  interface Choice {
+    choices: (boolean | string)[];
+  }
+
+  type Command =
+    | Join
+    | Leave
+    | AddBot
+    | RemoveSeat
+    | SetRules
+    | Start
+    | Ready
+    | Roll
+    | Bank
+    | CallStandIn
+    | Rematch;
+
+  interface DailyRequest {
+    bot_pace_ms?: number;
+  }
+
+  /** A day of Today's game. `seed` is null until `reveals_at`. */
+  interface Day {
+    day: string;
+    commitment: string;
+    seed: string | null;
+    now: string;
+    closes_at: string;
+    reveals_at: string;
+    practice_day: string | null;
+  }
+
+  /** Today's game has begun. `commitment` is the SHA-256 of the day's seed. */
+  interface DayOpened {
+    day: string;
+    commitment: string;
+  }
+
+  /** A day's seed is public, and its tables are no longer sealed. */
+  interface DayRevealed {
+    day: string;
+    commitment: string;
+    seed: string;
+  }
+
+  /** A keep or a timeout, beside the best move. `played` and `by` are null for a timeout. */
+  interface Decision {
+    seq: number;
+    decision: number;
+    seat: number;
+    by: "bot" | "fallback" | "person" | "stand_in" | null;
+    turn: number;
+    totals: number[];
+    at_stake: number;
+    dice: number[];
+    played: RatedMove | null;
+    best: RatedMove;
+    given_up: number;
+    exact: boolean;
+  }
+
+  type Event =
+    | TableOpened
+    | SeatTaken
+    | SeatLeft
+    | HostChanged
+    | RulesChanged
+    | BriefingStarted
+    | SeatReady
+    | GameStarted
+    | TurnStarted
+    | Rolled
+    | Kept
+    | Banked
+    | HintGiven
+    | Farkled
+    | TimedOut
+    | StandInStarted
+    | StandInEnded
+    | FinalRoundStarted
+    | GameEnded
+    | TableClosed
+    | TablePaused
+    | TableResumed
+    | Rematched;
+
+  /** Nothing scored, and what was at stake is `lost`. */
+  interface Farkled {
+    type: "farkled";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    seat: number;
+    lost: number;
+  }
+
+  /** This seat reached the target, and each other has one more turn. */
+  interface FinalRoundStarted {
+    type: "final_round_started";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    seat: number;
+    to_beat: number;
+  }
+
+  interface FoundGame {
+    id: string;
+    code: string | null;
+    mode: "daily" | "match" | "practice" | "table";
+    preset: string;
+    day: string | null;
+    opened_at: string;
+    finished_at: string | null;
+    outcome: string;
+    seats: FoundSeat[];
+    winners: number[] | null;
+  }
+
+  /** A page of games, the newest first. `next` is the next page's `before`. */
+  interface FoundGames {
+    games: FoundGame[];
+    next: string | null;
+  }
+
+  interface FoundSeat {
+    seat: number;
+    name: string | null;
+    bot: string | null;
+    total: number | null;
+    guest: string | null;
+  }
+
+  type Frame =
+    | UpdateFrame
+    | RefusedFrame
+    | HeartbeatFrame
+    | PresenceFrame;
+
+  /** `totals` are in the order of the seats. `seed` is null for a daily game. */
+  interface GameEnded {
+    type: "game_ended";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    winners: number[];
+    totals: number[];
+    seed: string | null;
+  }
+
+  /** Play begins with the seat `first`. `salt` goes into every throw. */
+  interface GameStarted {
+    type: "game_started";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    seats: number[];
+    first: number;
+    salt: string;
+    rules: Rules;
+  }
+
+  interface Guest {
+    id: string;
+    name: string;
+  }
+
+  /** A name has 1 to 32 characters once trimmed, on one line, and some that can be seen. */
+  interface GuestRequest {
+    name: string;
+  }
+
+  interface Health {
+    status: "alive" | "ready";
+  }
+
+  /** Sent after 5 s of silence, with the `seq` that this socket has reached. */
+  interface HeartbeatFrame {
+    type: "heartbeat";
+    seq: number;
+  }
+
+  /**
+   * A client's first frame. It needs `token` to send commands or to see a sealed table.
+   *
+   * `after` is the last `seq` that it has. Without it, no past events are sent.
+   */
+  interface Hello {
+    type: "hello";
+    token?: string | null;
+    after?: number | null;
+  }
+
+  /** A seat had a hint. What it said is not here, since others could learn from it. */
+  interface HintGiven {
+    type: "hint_given";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    seat: number;
+    decision: number;
+  }
+
+  /** With a `decision`, a hint for any other is refused as `stale`. */
+  interface HintRequest {
+    decision?: number | null;
+  }
+
+  /** A guest's streaks, and a page of their daily games, the newest first. */
+  interface History {
+    streak: number;
+    longest_streak: number;
+    days: PlayedDay[];
+    next: number | null;
+  }
+
+  /** The host went, and this seat took over. */
+  interface HostChanged {
+    type: "host_changed";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    seat: number;
+  }
+
+  /** Take a seat in the lobby, or one's own back from a stand-in. */
+  interface Join {
+    type: "join";
+    id?: string | null;
+  }
+
+  /** A legal keep of the dice on show. */
+  interface KeepView {
+    dice: number[];
+    points: number;
+    can_bank: boolean;
+  }
+
+  /** Dice were set aside for `points`, which `at_stake` includes. `returned` are the strays. */
+  interface Kept {
+    type: "kept";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    dice: number[];
+    returned: number[];
+    points: number;
+    at_stake: number;
+    hot_dice: boolean;
+    seat: number;
+    by: "bot" | "fallback" | "person" | "stand_in";
+    bot?: string;
+    bot_version?: string;
+    solved_table?: string;
+  }
+
+  /** Free one's seat in the lobby. Later, hand it to a stand-in. */
+  interface Leave {
+    type: "leave";
+    id?: string | null;
+  }
+
+  /** `total` is null until the table finishes. */
+  interface ListedSeat {
+    seat: number;
+    name: string | null;
+    bot: string | null;
+    total: number | null;
+  }
+
+  /** One of a guest's tables. `seat` is their own. */
+  interface ListedTable {
+    id: string;
+    code: string | null;
+    mode: "daily" | "match" | "practice" | "table";
+    preset: string;
+    day: string | null;
+    phase: "briefing" | "closed" | "ended" | "lobby" | "paused" | "playing";
+    opened_at: string;
+    finished_at: string | null;
+    closed_as: string | null;
+    seat: number;
+    seats: ListedSeat[];
+    winners: number[] | null;
+  }
+
+  /** Each seat's chance of winning after an event, in the order of the review's `seats`. */
+  interface Moment {
+    seq: number;
+    win_chances: number[];
+    exact: boolean;
+  }
+
+  /** Keep the `token`: it is told only once. The `id` is public. */
+  interface NewGuest {
+    id: string;
+    name: string;
+    token: string;
+  }
+
+  interface OfferedPreset {
+    rules: Rules;
+    most_seats: number;
+    most_people: number;
+  }
+
+  /** `result` and `share`, a line to pass on, are null unless the game has ended. */
+  interface PlayedDay {
+    day: string;
+    table: string;
+    phase: "briefing" | "closed" | "ended" | "lobby" | "paused" | "playing";
+    result: Result | null;
+    share: string | null;
+  }
+
+  interface PracticeRequest {
+    bot_pace_ms?: number;
+    id?: string | null;
+  }
+
+  /** The seats whose guests have a socket open, at any gateway. It is not in the log. */
+  interface PresenceFrame {
+    type: "presence";
+    seats: number[];
+  }
+
+  /** What a host may choose from: the presets, each rule's range, and the bots' levels. */
+  interface Presets {
+    presets: Record<string, OfferedPreset>;
+    ranges: {
+      target: Span;
+      opening: Span;
+      minimum_bank: Span;
+      three_pairs: Span;
+      straight: Span;
+      two_triples: Span;
+      four_and_pair: Choice;
+      must_roll_hot_dice: Choice;
+      stray_dice: Choice;
+      turn_seconds: Span;
+      hints: Choice;
+    };
+    bots: string[];
+  }
+
+  /**
+   * An RFC 9457 problem. `code` is stable, and `detail` is for a player to read.
+   *
+   * `missing` comes with `below_minimum`, and `retry_after_ms` with `rate_limited`.
+   */
+  interface ProblemDocument {
+    type: string;
+    title: string;
+    status: number;
+    code: string;
+    detail: string;
+    missing?: number;
+    retry_after_ms?: number;
+  }
+
+  /** A place in a day's ranking. For others' games, `table` is null until the reveal. */
+  interface Ranked {
+    won: boolean;
+    turns: number;
+    total: number;
+    used_hints: boolean;
+    rank: number;
+    name: string | null;
+    you: boolean;
+    table: string | null;
+  }
+
+  /** A page of a day's ranking. `you` is the caller's entry, on whichever page it is. */
+  interface Ranking {
+    day: string;
+    players: number;
+    entries: Ranked[];
+    next: number | null;
+    you: Ranked | null;
+    note: string;
+  }
+
+  /** A move, and the mover's chance of winning after it, from 0 to 1. */
+  interface RatedMove {
+    keep: number[];
+    then: "bank" | "roll";
+    win_chance: number;
+  }
+
+  /** End one's briefing, with random `entropy` for the dice. Only the first counts. */
+  interface Ready {
+    type: "ready";
+    entropy?: string | null;
+    id?: string | null;
+  }
+
+  /** Why a command was refused. `command` is null for a hello, or a frame with no readable id. */
+  interface RefusedFrame {
+    type: "refused";
+    command: string | null;
+    code: string;
+    detail: string;
+    missing?: number;
+    retry_after_ms?: number;
+  }
+
+  /** Open the rematch of an ended game, unless there is one. The view's `rematch` is its id. */
+  interface Rematch {
+    type: "rematch";
+    id?: string | null;
+  }
+
+  /** A rematch was opened, at the table `next`. It follows `game_ended`. */
+  interface Rematched {
+    type: "rematched";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    next: string;
+  }
+
+  /** For the host, in the lobby: free a bot's or another person's seat. */
+  interface RemoveSeat {
+    type: "remove_seat";
+    seat: number;
+    id?: string | null;
+  }
+
+  interface Result {
+    won: boolean;
+    turns: number;
+    total: number;
+    used_hints: boolean;
+  }
+
+  /** The last line of a daily game's export, once its day is revealed. */
+  interface RevealedSeed {
+    table: string;
+    seed: string;
+  }
+
+  /** An ended game as Expert sees it. `costliest` has up to three of `decisions`. */
+  interface Review {
+    table: string;
+    exact: boolean;
+    note: string;
+    solved_table: string;
+    seats: Account[];
+    costliest: Decision[];
+    decisions: Decision[];
+    events: Moment[];
+  }
+
+  /** Keep these faces and roll the rest. `decision` is the view's `turn.decision`. */
+  interface Roll {
+    type: "roll";
+    decision: number;
+    keep?: number[];
+    id?: string | null;
+  }
+
+  /** Dice were thrown, and are listed as drawn. `roll` counts from 1 in each turn. */
+  interface Rolled {
+    type: "rolled";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    turn: number;
+    roll: number;
+    dice: number[];
+    deadline: string | null;
+    seat: number;
+    by: "bot" | "fallback" | "person" | "stand_in";
+    bot?: string;
+    bot_version?: string;
+    solved_table?: string;
+  }
+
+  /** The rules that are to differ from the preset. An unknown rule is refused. */
+  interface RuleChanges {
+    target?: number;
+    opening?: number;
+    minimum_bank?: number;
+    three_pairs?: number;
+    straight?: number;
+    two_triples?: number;
+    four_and_pair?: boolean;
+    must_roll_hot_dice?: boolean;
+    stray_dice?: "return" | "refuse";
+    turn_seconds?: number | 0;
+    hints?: boolean;
+  }
+
+  /** Every rule. None has a default here, so that a preset can change and old logs not. */
   interface Rules {
     target: number;
     opening: number;
@@ -13,209 +672,270 @@ declare global {
     two_triples: number;
     four_and_pair: boolean;
     must_roll_hot_dice: boolean;
-    stray_dice: "return" | "refuse";
+    stray_dice: "refuse" | "return";
     turn_seconds: number;
     hints: boolean;
   }
 
-  interface Presets {
-    presets: Record<string, { rules: Rules; most_seats: number; most_people: number }>;
-    bots: string[];
+  /** The host changed the rules. `rules` holds every value. */
+  interface RulesChanged {
+    type: "rules_changed";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    rules: Rules;
   }
 
-  interface Guest {
-    id: string;
-    name: string;
-    token: string;
+  /** Where a guest stands in Find a game. */
+  interface Search {
+    status: "matched" | "none" | "waiting";
+    table: string | null;
+    waiting?: number;
+    now?: string;
+    starts_by?: string;
   }
 
-  interface NamedSeat {
+  /** A seat was freed, in the lobby. */
+  interface SeatLeft {
+    type: "seat_left";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
     seat: number;
-    name: string | null;
+    reason: "left" | "removed";
+  }
+
+  /** A person is ready. `entropy` goes into the salt, and is null if none counts. */
+  interface SeatReady {
+    type: "seat_ready";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    seat: number;
+    entropy: string | null;
+  }
+
+  /** A person (`guest`) or a bot (`bot`, its level or name) sat down. The other is null. */
+  interface SeatTaken {
+    type: "seat_taken";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    seat: number;
+    guest: string | null;
     bot: string | null;
   }
 
-  interface Seat extends NamedSeat {
+  /** `guest` is null for a bot and `bot` for a person. An erased guest has no `name`. */
+  interface SeatView {
+    seat: number;
     guest: string | null;
+    name: string | null;
+    bot: string | null;
     total: number;
     on_board: boolean;
     ready: boolean;
     stand_in: boolean;
   }
 
-  interface Keep {
-    dice: Dice;
-    points: number;
-    can_bank: boolean;
+  /** For the host, in the lobby: the preset's rules with these changes, and no earlier ones. */
+  interface SetRules {
+    type: "set_rules";
+    rules: RuleChanges;
+    id?: string | null;
   }
 
-  interface Turn {
+  /** Whole numbers from `min` to `max` in steps of `step`, and those in `also`. */
+  interface Span {
+    min: number;
+    max: number;
+    step: number;
+    also: number[];
+  }
+
+  /** The person has their seat back. `deadline` is that of the turn under way. */
+  interface StandInEnded {
+    type: "stand_in_ended";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    seat: number;
+    deadline: string | null;
+  }
+
+  /** A bot now plays for this person. `deadline` is that of the turn under way. */
+  interface StandInStarted {
+    type: "stand_in_started";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    seat: number;
+    bot: string;
+    reason: "idle" | "left" | "timeouts";
+    deadline: string | null;
+  }
+
+  /** For the host: freeze the seats and rules, and open the briefing. */
+  interface Start {
+    type: "start";
+    id?: string | null;
+  }
+
+  /** The table finished without a result. `seed` is null for a daily game. */
+  interface TableClosed {
+    type: "table_closed";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    reason: string;
+    seed: string | null;
+    note?: string;
+  }
+
+  /** A log's first event. `commitment` is the SHA-256 of the table's seed. */
+  interface TableOpened {
+    type: "table_opened";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    format: number;
+    mode: "daily" | "match" | "practice" | "table";
+    preset: string;
+    rules: Rules;
+    commitment: string;
+    code: string | null;
+    day: string | null;
+    bot_pace_ms?: number;
+  }
+
+  /**
+   * An operator stopped play.
+   *
+   * It has no `deadline`, which a verifier that skips it would take for the turn's.
+   */
+  interface TablePaused {
+    type: "table_paused";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    reason: string;
+  }
+
+  /** `rules` holds what differs from the preset. `bots` lists levels and outside bots' names. */
+  interface TableRequest {
+    preset: "classic" | "solo";
+    id?: string | null;
+    rules?: RuleChanges | null;
+    bots?: string[] | null;
+    bot_pace_ms?: number;
+  }
+
+  /** An operator ended the pause. `deadline` is the turn's new one. */
+  interface TableResumed {
+    type: "table_resumed";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    reason: string;
+    deadline: string | null;
+  }
+
+  /** A page of tables, the newest first. `next` is the next page's `offset`. */
+  interface Tables {
+    tables: ListedTable[];
+    next: number | null;
+  }
+
+  /** The turn's deadline passed, and what was at stake is `lost`. */
+  interface TimedOut {
+    type: "timed_out";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    seat: number;
+    lost: number;
+  }
+
+  /** `turn` is the seat's own count. `deadline` is null for a bot, or with no clock. */
+  interface TurnStarted {
+    type: "turn_started";
+    table: string;
+    seq: number;
+    at: string;
+    hash: string;
+    seat: number;
+    turn: number;
+    deadline: string | null;
+  }
+
+  /**
+   * The turn under way. Before its first roll, `dice` and `keeps` are empty.
+   *
+   * `decision` is the `seq` that a move answers. `kept` has the turn's keeps so far, and `at_stake`
+   * their sum. `keeps` lists every legal keep, fewest dice first.
+   */
+  interface TurnView {
     seat: number;
     decision: number;
-    dice: Dice;
+    dice: number[];
+    kept: number[][];
     at_stake: number;
     least_bank: number;
-    keeps: Keep[];
+    keeps: KeepView[];
     deadline: string | null;
     stand_in_from: string | null;
   }
 
-  type Mode = "table" | "match" | "daily" | "practice";
-  type Phase = "lobby" | "briefing" | "playing" | "paused" | "ended" | "closed";
+  /**
+   * New events, and the view after them. One with no events may bring a new name.
+   *
+   * `command` is the id that it answers, on the socket that sent that command, and otherwise null.
+   */
+  interface UpdateFrame {
+    type: "update";
+    events: Event[];
+    table: View;
+    command: string | null;
+  }
 
+  /**
+   * A table as of event `seq`: enough to draw the whole screen without knowing the rules.
+   *
+   * Count down from `now`, the server's time. `starts_by` is when the briefing ends by itself, and
+   * `closes_at` when the table closes if nothing happens. `waiting` means that every person has a
+   * stand-in.
+   */
   interface View {
     id: string;
     code: string | null;
     seq: number;
-    mode: Mode;
-    day: string | null;
+    mode: "daily" | "match" | "practice" | "table";
     preset: string;
     rules: Rules;
+    phase: "briefing" | "closed" | "ended" | "lobby" | "paused" | "playing";
     commitment: string;
-    phase: Phase;
-    now: string;
     host: number | null;
+    now: string;
     starts_by: string | null;
-    seats: Seat[];
-    turn: Turn | null;
+    seats: SeatView[];
+    turn: TurnView | null;
     to_beat: number | null;
     winners: number[] | null;
     rematch: string | null;
+    day: string | null;
     waiting: boolean;
     closes_at: string | null;
     closed_as: string | null;
   }
-
-  type LogEvent = { table: string; seq: number; at: string; hash: string } & (
-    | { type: "table_opened"; mode: Mode; preset: string; commitment: string }
-    | { type: "seat_ready"; seat: number; entropy: string | null }
-    | { type: "game_started"; seats: number[]; first: number; salt: string; rules: Rules }
-    | { type: "turn_started"; seat: number; turn: number }
-    | { type: "rolled"; seat: number; dice: Dice }
-    | {
-        type: "kept";
-        seat: number;
-        dice: Dice;
-        returned: Dice;
-        points: number;
-        at_stake: number;
-        hot_dice: boolean;
-      }
-    | { type: "banked"; seat: number; points: number; total: number }
-    | { type: "farkled" | "timed_out"; seat: number; lost: number }
-    | { type: "hint_given" | "stand_in_started" | "stand_in_ended"; seat: number }
-    | { type: "final_round_started"; seat: number; to_beat: number }
-    | { type: "game_ended"; winners: number[]; seed: string | null }
-    | { type: "table_closed"; seed: string | null; note?: string }
-    | { type: "table_paused"; reason: string }
-    | { type: "table_resumed"; reason: string }
-    | { type: "seat_left"; seat: number; reason: string }
-    | { type: "seat_taken"; seat: number; guest: string | null }
-  );
-
-  type Command = { type: string } & Record<string, unknown>;
-
-  type Frame =
-    | { type: "update"; events: LogEvent[]; table: View; command: string | null }
-    | {
-        type: "refused";
-        command: string | null;
-        code: string;
-        detail: string;
-        retry_after_ms?: number;
-      }
-    | { type: "presence"; seats: number[] }
-    | { type: "heartbeat" };
-
-  interface RatedMove {
-    keep: Dice;
-    then: "roll" | "bank";
-    win_chance: number;
-  }
-
-  interface Hint extends RatedMove {
-    reason: string;
-    decision: number;
-  }
-
-  interface Decision {
-    seq: number;
-    decision: number;
-    seat: number;
-    by: string | null;
-    turn: number;
-    at_stake: number;
-    dice: Dice;
-    played: RatedMove | null;
-    best: RatedMove;
-    given_up: number;
-  }
-
-  interface Review {
-    exact: boolean;
-    seats: {
-      seat: number;
-      luck: number;
-      error: number;
-      gifts: number;
-      start: number;
-      result: number;
-    }[];
-    events: { seq: number; win_chances: number[] }[];
-    decisions: Decision[];
-  }
-
-  interface ListedTable {
-    id: string;
-    mode: Mode;
-    day: string | null;
-    code: string | null;
-    phase: Phase;
-    seat: number;
-    seats: NamedSeat[];
-    winners: number[] | null;
-  }
-
-  interface Ticket {
-    status: "none" | "waiting" | "matched";
-    table: string | null;
-    waiting: number;
-    now: string;
-    starts_by: string;
-  }
-
-  interface Day {
-    day: string;
-    seed: string | null;
-    now: string;
-    closes_at: string;
-    reveals_at: string;
-    practice_day: string | null;
-  }
-
-  interface Ranked {
-    rank: number;
-    name: string | null;
-    won: boolean;
-    turns: number;
-    total: number;
-    used_hints: boolean;
-    you: boolean;
-  }
-
-  interface Ranking {
-    players: number;
-    entries: Ranked[];
-    you: Ranked | null;
-    note: string;
-  }
-
-  interface DailyHistory {
-    streak: number;
-    longest_streak: number;
-    days: { day: string; table: string; phase: Phase; share: string | null }[];
-  }
-
-  /** Draws into `root` until `signal` says that the player has gone elsewhere. */
-  type Page = (root: HTMLElement, signal: AbortSignal, name: string) => void | Promise<void>;
 }

@@ -1,0 +1,242 @@
+"""The AsyncAPI document: the socket, server-sent events, and the public NATS subjects."""
+
+from collections.abc import Iterable, Mapping
+from importlib.metadata import version
+from typing import Any, Literal, NamedTuple, get_args
+
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
+
+from tenthousand.bus import streams, subjects
+from tenthousand.bus.bots import ANSWER_MS, BotRefused, BotRequest, BotSignature, late
+from tenthousand.game import frames as f
+from tenthousand.game.commands import Command, Move, Roll
+from tenthousand.game.events import Event
+from tenthousand.refusal import Code
+from tenthousand.rules.dice import commitment
+from tenthousand.strategy.levels import medium, move_of
+from tenthousand_gateway import limits
+from tenthousand_gateway.specs.examples import DAY, SEED, examples
+from tenthousand_gateway.specs.operation import DICE_REFUSALS, JSON
+from tenthousand_gateway.specs.schemas import Json, Schemas, ref
+
+_ABOUT = """\
+How to follow and play Ten Thousand, a dice game, without polling. `send` and `receive` are the \
+service's side. `/openapi.json` describes HTTP.
+
+The API only grows, so ignore fields, events and frames that you do not know. On a socket or a \
+stream each event arrives once, in order and with no gap. After two missed heartbeats, reconnect \
+with the last `seq` that you have as `after`."""
+
+_PARAMETERS = {
+    "table": "A table's id.",
+    "type": "The event's `type`.",
+    "name": "An outside bot's name. The built-in levels' names are reserved.",
+}
+_EVENTS = [kind.__name__ for kind in get_args(Event)]
+_COMMANDS = [kind.__name__ for kind in get_args(Command)]
+_FRAMES = [kind.__name__ for kind in get_args(f.Frame)]
+_BOT_CODES = ("late", "invalid", "too_large", "stale", *DICE_REFUSALS)
+
+
+class _Channel(NamedTuple):
+    server: str
+    address: str | None
+    description: str
+
+
+class _Operation(NamedTuple):
+    action: Literal["send", "receive"]
+    channel: str
+    summary: str
+    messages: list[str]
+    reply: tuple[str, list[str]] | None = None  # a channel, and its messages
+
+
+_CHANNELS = {
+    "socket": _Channel(
+        "websocket",
+        "/v1/tables/{table}/socket",
+        f"Say hello within {limits.HELLO_S} s, then send commands, each with an `id`. A refused "
+        "hello closes the socket with 1008, or with 1013 if it is worth trying again. 1012 means "
+        "that the gateway is stopping or cannot go on, so reconnect.",
+    ),
+    "stream": _Channel(
+        "http",
+        "/v1/tables/{table}/stream",
+        "Server-sent events with no `event:` name, one event as `data` and its `seq` as `id`. "
+        "`/openapi.json` has the request and its refusals.",
+    ),
+    "events": _Channel(
+        "nats",
+        subjects.event("{table}", "{type}"),
+        "Each event as it is in the log, except a daily table's. The JetStream stream "
+        f"`{streams.EVENTS}` keeps them. Delivery is at least once: accept only a table's next "
+        "`seq`, and you see each once and in order.",
+    ),
+    "day_opened": _Channel(
+        "nats", subjects.DAY_OPENED, f"At least once a day, kept by `{streams.DAILY_NEWS}`."
+    ),
+    "day_revealed": _Channel(
+        "nats", subjects.DAY_REVEALED, f"At least once a day, kept by `{streams.DAILY_NEWS}`."
+    ),
+    "bot": _Channel(
+        "nats",
+        subjects.bot("{name}"),
+        f"Subscribe in the queue group `{{name}}`, and reply within {ANSWER_MS / 1000:g} s. A "
+        "request with no answer at half that time is sent again, and the first reply counts.",
+    ),
+    "bot_reply": _Channel("nats", None, "The request's own reply subject."),
+    "bot_refused": _Channel(
+        "nats", subjects.bot_refused("{name}"), "The table played Medium's move instead."
+    ),
+}
+_ANSWER = ("socket", ["UpdateFrame", "RefusedFrame"])
+_OPERATIONS = {
+    "hear_hello": _Operation("receive", "socket", "Begin to follow a table", ["Hello"], _ANSWER),
+    "take_command": _Operation("receive", "socket", "Obey a command", _COMMANDS, _ANSWER),
+    "send_frame": _Operation("send", "socket", "Keep a client up to date", _FRAMES),
+    "stream_event": _Operation("send", "stream", "Stream a table's events", _EVENTS),
+    "publish_event": _Operation("send", "events", "Publish every table's events", _EVENTS),
+    "open_day": _Operation("send", "day_opened", "Commit to a day's seed", ["DayOpened"]),
+    "reveal_day": _Operation("send", "day_revealed", "Reveal a day's seed", ["DayRevealed"]),
+    "ask_bot": _Operation(
+        "send", "bot", "Ask a bot to move", ["BotRequest"], ("bot_reply", ["BotRoll", "BotBank"])
+    ),
+    "refuse_bot": _Operation("send", "bot_refused", "Say why a reply failed", ["BotRefused"]),
+}
+
+
+def describe() -> Json:
+    schemas = Schemas(
+        taken=[f.Hello, Command, BotSignature],
+        given=[f.Frame, f.DayOpened, f.DayRevealed, BotRequest, BotRefused],
+    )
+    messages = _events() | _socket() | _daily_news() | _bots(schemas)
+    for name, message in messages.items():
+        about = schemas.components[name]["description"]
+        messages[name] = {"name": name, "description": about} | message
+    unions = {"unions": [ref("Event"), ref("Command"), ref("Frame")]}
+    return {
+        "asyncapi": "3.0.0",
+        "info": {"title": "Ten Thousand", "version": version("tenthousand"), "description": _ABOUT},
+        "defaultContentType": JSON,
+        "servers": {
+            "websocket": _server("ws", "127.0.0.1:10000", "The gateway. Behind TLS, use `wss`."),
+            "http": _server("http", "127.0.0.1:10000", "The gateway. Behind TLS, use `https`."),
+            "nats": _server("nats", "127.0.0.1:4222", "An operator issues a reader or bot a user.")
+            | {"security": [{"type": "userPassword"}]},
+        },
+        "channels": {name: _channel(name, channel) for name, channel in _CHANNELS.items()},
+        "operations": {name: _operation(operation) for name, operation in _OPERATIONS.items()},
+        "components": {"messages": messages, "schemas": schemas.used_by(messages | unions)},
+    }
+
+
+def _server(protocol: str, usual_host: str, description: str) -> Json:
+    variables = {"host": {"default": usual_host}}
+    return {
+        "host": "{host}",
+        "protocol": protocol,
+        "description": description,
+        "variables": variables,
+    }
+
+
+def _channel(name: str, channel: _Channel) -> Json:
+    used = [(each.channel, each.messages) for each in _OPERATIONS.values()]
+    used += [each.reply for each in _OPERATIONS.values() if each.reply]
+    return {
+        "address": channel.address,
+        "description": channel.description,
+        "servers": [{"$ref": f"#/servers/{channel.server}"}],
+        "parameters": {
+            parameter: {"description": about}
+            for parameter, about in _PARAMETERS.items()
+            if f"{{{parameter}}}" in (channel.address or "")
+        },
+        "messages": {
+            message: {"$ref": f"#/components/messages/{message}"}
+            for place, messages in used
+            if place == name
+            for message in messages
+        },
+    }
+
+
+def _operation(operation: _Operation) -> Json:
+    described: Json = {"action": operation.action, "summary": operation.summary}
+    described |= _carried(operation.channel, operation.messages)
+    return described | ({"reply": _carried(*operation.reply)} if operation.reply else {})
+
+
+def _carried(channel: str, messages: Iterable[str]) -> Json:
+    return {
+        "channel": {"$ref": f"#/channels/{channel}"},
+        "messages": [{"$ref": f"#/channels/{channel}/messages/{name}"} for name in messages],
+    }
+
+
+def _message(name: str, shown: Mapping[str, Any], **narrowed: Json) -> dict[str, Json]:
+    """`narrowed` names fields that this message must have, and what they may hold."""
+    payload = ref(name)
+    if narrowed:
+        payload = {"allOf": [payload, {"properties": narrowed, "required": list(narrowed)}]}
+    listed = [{"name": title, "payload": to_builtins(each)} for title, each in shown.items()]
+    return {name: {"payload": payload, "examples": listed}}
+
+
+def _of(title: str, example: Struct, **narrowed: Json) -> dict[str, Json]:
+    return _message(type(example).__name__, {title: example}, **narrowed)
+
+
+def _events() -> dict[str, Json]:
+    messages: dict[str, Json] = {}
+    for kind in get_args(Event):
+        messages |= _of(tag := kind.__struct_config__.tag, examples().events[tag])
+    return messages
+
+
+def _socket() -> dict[str, Json]:
+    messages = _of("hello", f.Hello("hello", "TOKEN", 0))
+    for kind in get_args(Command):
+        tag, command = kind.__struct_config__.tag, examples().commands[kind]
+        messages |= _of(tag, replace(command, id=f"{tag}-1"), id={"type": "string"})
+    events, view = examples().updates[Roll]
+    refusals = {
+        code: f.RefusedFrame.of(examples().problems[code], _refused_command(code))
+        for code in get_args(Code)
+    }
+    return (
+        messages
+        | _of("update", f.UpdateFrame(events, view, "roll-1"))
+        | _message("RefusedFrame", refusals, code={"enum": list(refusals)})
+        | _of("heartbeat", f.HeartbeatFrame(view.seq))
+        | _of("presence", f.PresenceFrame([seat.seat for seat in view.seats if seat.guest]))
+    )
+
+
+def _refused_command(code: str) -> str | None:
+    at_the_door = ("unauthenticated", "sealed", "not_found", "too_large")
+    return None if code in at_the_door else "command-1"
+
+
+def _daily_news() -> dict[str, Json]:
+    opened = f.DayOpened(DAY, commitment(SEED))
+    revealed = f.DayRevealed(DAY, opened.commitment, SEED.hex())
+    return _of("opened", opened) | _of("revealed", revealed)
+
+
+def _bots(schemas: Schemas) -> dict[str, Json]:
+    views = [view for view in examples().views_for_bots if view.turn and view.turn.dice]
+    messages = _of("request", BotRequest(views[0]))
+    moves = [move_of(medium, view) for view in views]
+    for kind in get_args(Move):
+        move = next(move for move in moves if isinstance(move, kind))
+        signed = to_builtins(move) | to_builtins(BotSignature("1.0"))
+        messages |= _message(schemas.add_signed(kind), {signed["type"]: signed})
+    refusals = {
+        problem.code: BotRefused(views[0].id, moves[0].decision, problem.code, problem.detail)
+        for problem in (late(), examples().problems["not_on_show"])
+    }
+    return messages | _message("BotRefused", refusals, code={"enum": list(_BOT_CODES)})

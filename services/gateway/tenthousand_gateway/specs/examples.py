@@ -1,0 +1,182 @@
+"""The documents' examples: what the core says when it plays a few tables from a fixed seed."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+from tenthousand.game import commands as c
+from tenthousand.game.days import day_at
+from tenthousand.game.decide import bot_move, decide, give_hint, time_up, turn_to_hint
+from tenthousand.game.draft import Outcome
+from tenthousand.game.events import Event
+from tenthousand.game.identifiers import derived_id
+from tenthousand.game.interventions import Action, intervene
+from tenthousand.game.moves import Mover
+from tenthousand.game.opening import Setting, open_lobby
+from tenthousand.game.times import to_ms
+from tenthousand.game.view import View, view_for_bots, view_of
+from tenthousand.refusal import Problem, Refusal, no_such_guest, no_such_table, unavailable
+from tenthousand.rules.ruleset import house_rules
+from tenthousand.strategy.levels import VERSIONS, medium, move_of
+from tenthousand_gateway.allowances import Allowance
+from tenthousand_gateway.limits import GUESTS
+from tenthousand_gateway.problems import TOO_LARGE
+from tenthousand_gateway.seal import sealed
+
+SEED = bytes(range(32))
+NOON_MS = to_ms("2026-03-01T12:00:00Z")
+DAY = day_at(NOON_MS)
+NAMES = {derived_id("guest", name): name for name in ("Ana", "Bo")}
+ANA, BO = NAMES
+
+
+class Examples:
+    """The first of each kind: events and commands by their type, and problems by their code."""
+
+    def __init__(self) -> None:
+        self.events: dict[str, Event] = {}
+        self.commands: dict[type, c.Command] = {}
+        self.problems: dict[str, Problem] = {}
+        self.updates: dict[type, tuple[list[Event], View]] = {}  # by their command's type
+        self.views_for_bots: list[View] = []
+
+
+class _Table:
+    def __init__(self, examples: Examples, name: str, preset: str, bots: list[str]) -> None:
+        self.examples = examples
+        self.now_ms = NOON_MS
+        table, setting = derived_id("example", name), Setting(preset, house_rules(preset, {}))
+        self._take(
+            open_lobby(
+                table, setting, host=ANA, bots=bots, code="K7QXM4", now_ms=NOON_MS, seed=SEED
+            )
+        )
+
+    @property
+    def view(self) -> View:
+        return view_of(self.state, NAMES, self.now_ms)
+
+    def send(self, guest: str, command: c.Command) -> None:
+        self.now_ms += 1_500
+        outcome = decide(self.state, command, guest=guest, now_ms=self.now_ms, seed=SEED)
+        self._take(outcome)
+        self.examples.commands.setdefault(type(command), command)
+        self.examples.updates.setdefault(type(command), (list(outcome.events), self.view))
+
+    def try_to(self, guest: str, command: c.Command) -> None:
+        """Keep its refusal if it has one, and change nothing."""
+        _keep_refusal(
+            self.examples,
+            lambda: decide(self.state, command, guest=guest, now_ms=self.now_ms, seed=SEED),
+        )
+
+    def play_to_the_end(self) -> None:
+        """Everyone plays as Medium does. A person first tries some moves that may be refused."""
+        while turn := self.view.turn:
+            move, seat = move_of(medium, self.view), self.state.seat(turn.seat)
+            if seat.guest is None:
+                self._play_bot(move, turn.seat)
+                continue
+            for keep in ((), (1, 1, 1, 1), turn.dice):
+                self.try_to(seat.guest, c.Bank(turn.decision, keep))
+            self.try_to(seat.guest, c.Roll(turn.decision - 1))
+            self.send(seat.guest, move)
+
+    def wait(self, seconds: int) -> None:
+        self.now_ms += seconds * 1000
+        self._take(time_up(self.state, now_ms=self.now_ms, seed=SEED))
+
+    def hint(self, guest: str) -> None:
+        decision = self.state.decision
+        self._take(
+            give_hint(self.state, guest=guest, decision=decision, now_ms=self.now_ms, seed=SEED)
+        )
+
+    def intervene(self, action: Action, reason: str) -> None:
+        self._take(intervene(self.state, action, reason, now_ms=self.now_ms, seed=SEED))
+
+    def _play_bot(self, move: c.Move, seat: int) -> None:
+        self.examples.views_for_bots.append(view_for_bots(self.state, self.now_ms))
+        self.now_ms += self.state.bot_pace_ms
+        mover = Mover(seat=seat, by="bot", bot="medium", bot_version=VERSIONS["medium"])
+        self._take(bot_move(self.state, move, mover, now_ms=self.now_ms, seed=SEED))
+
+    def _take(self, outcome: Outcome) -> None:
+        self.state = outcome.state
+        for event in outcome.events:
+            self.examples.events.setdefault(event.type, event)
+
+
+@cache
+def examples() -> Examples:
+    found = Examples()
+    _a_whole_game(_Table(found, "whole", "classic", []))
+    _a_troubled_game(_Table(found, "troubled", "classic", []))
+    _a_slow_game(_Table(found, "slow", "classic", []))
+    _the_gateways_refusals(found)
+    return found
+
+
+def _a_whole_game(table: _Table) -> None:
+    table.try_to(ANA, c.Start())
+    table.try_to(BO, c.Start())
+    table.send(BO, c.Join())
+    table.try_to(BO, c.Start())
+    table.send(ANA, c.AddBot("medium"))
+    table.try_to(ANA, c.SetRules({"target": 10}))
+    table.send(ANA, c.SetRules({"target": 3_000, "stray_dice": "refuse", "hints": True}))
+    table.try_to(ANA, c.Ready())
+    table.send(ANA, c.Start())
+    table.send(ANA, c.Ready("9f3c41d07be2a658"))
+    table.send(BO, c.Ready("04aa7c19e5d3b2f0"))
+    for guest in NAMES:
+        table.try_to(guest, c.Roll(table.state.decision))
+        with suppress(Refusal):  # it is the turn of only one of them
+            table.hint(guest)
+    table.play_to_the_end()
+    table.send(BO, c.Rematch())
+
+
+def _a_troubled_game(table: _Table) -> None:
+    table.send(BO, c.Join())
+    for _ in range(4):
+        table.send(ANA, c.AddBot("easy"))
+    table.try_to(ANA, c.AddBot("easy"))
+    for seat in range(2, 6):
+        table.send(ANA, c.RemoveSeat(seat))
+    table.send(ANA, c.Start())
+    table.wait(20)
+    _keep_refusal(table.examples, lambda: turn_to_hint(table.state, guest=ANA, decision=1))
+    table.wait(60)
+    table.send(ANA, c.Leave())
+    table.send(ANA, c.Join())
+    table.intervene("pause", "Back after the break")
+    table.intervene("resume", "The break is over")
+    table.intervene("close", "The evening is over")
+
+
+def _a_slow_game(table: _Table) -> None:
+    table.send(BO, c.Join())
+    table.send(ANA, c.SetRules({"turn_seconds": 0}))
+    table.send(ANA, c.Start())
+    table.wait(20)
+    table.wait(120)
+    assert table.state.turn is not None
+    slow = table.state.turn.seat
+    table.send(BO if slow == 0 else ANA, c.CallStandIn(slow))
+
+
+def _the_gateways_refusals(found: Examples) -> None:
+    for refusal in (no_such_guest(), no_such_table(), sealed(DAY), unavailable()):
+        found.problems[refusal.code] = refusal.problem
+    found.problems[TOO_LARGE.code] = TOO_LARGE
+    allowance = Allowance(GUESTS._replace(at_once=1), lambda: NOON_MS, enforced=True)
+    for _ in range(2):
+        _keep_refusal(found, lambda: allowance.spend("an address"))
+
+
+def _keep_refusal(found: Examples, attempt: Callable[[], object]) -> None:
+    try:
+        attempt()
+    except Refusal as refusal:
+        found.problems.setdefault(refusal.code, refusal.problem)

@@ -1,0 +1,181 @@
+"""JSON Schemas of the code's types, in keywords that mean the same in OpenAPI and AsyncAPI.
+
+msgspec describes what a decoder would accept. This adds what the server always sends, and what it
+checks after decoding.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, get_args
+
+import msgspec
+from msgspec import inspect
+
+from tenthousand.bus.bots import BotSignature
+from tenthousand.game.commands import Command
+from tenthousand.game.events import Entry, Event
+from tenthousand.game.frames import Frame
+from tenthousand.game.identifiers import BOT_NAME, TABLE_ID
+from tenthousand.rules.ruleset import PRESETS, RANGES, Choice, Span
+from tenthousand.strategy.levels import LEVELS
+
+Json = dict[str, Any]
+
+REF = "#/components/schemas/{name}"
+UNIONS = {"Event": Event, "Command": Command, "Frame": Frame}
+
+_NULL = {"type": "null"}
+_DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_TIME = {"format": "date-time", "pattern": f"^{_DATE}T[0-9:]{{8}}[.][0-9]{{3}}Z$"}
+_DAY = {"format": "date", "pattern": f"^{_DATE}$"}
+_HEX = {"pattern": "^[0-9a-f]{64}$"}
+_TABLE = {"pattern": f"^{TABLE_ID.pattern}$"}
+
+# A field's name means the same thing in every type that has it as text.
+_TEXTS: dict[str, Json] = {
+    **dict.fromkeys(("at", "now", "deadline", "starts_by", "stand_in_from"), _TIME),
+    **dict.fromkeys(("opened_at", "finished_at", "closes_at", "reveals_at"), _TIME),
+    **dict.fromkeys(("day", "practice_day"), _DAY),
+    **dict.fromkeys(("hash", "commitment", "salt", "seed"), _HEX),
+    **dict.fromkeys(("table", "rematch"), _TABLE),
+    "bot": {"pattern": f"^{BOT_NAME.pattern}$"},
+    "entropy": {"pattern": "^[0-9a-f]{2,64}$"},
+}
+# Only in requests, since a later release may answer with others.
+_CHOICES: dict[str, Json] = {"level": {"enum": list(LEVELS)}, "preset": {"enum": list(PRESETS)}}
+_FACES = ("dice", "keep", "returned")
+
+
+def ref(name: str) -> Json:
+    return {"$ref": REF.format(name=name)}
+
+
+class Schemas:
+    """For the types that clients send, and those that they get. No type is both."""
+
+    def __init__(self, *, taken: Iterable[Any], given: Iterable[Any]) -> None:
+        taken, given = list(taken), [*given, Span, Choice]
+        found, components = msgspec.json.schema_components([*taken, *given], ref_template=REF)
+        self._found: dict[Any, Json] = dict(zip([*taken, *given], map(_plain, found), strict=True))
+        self.components: dict[str, Json] = _plain(components)
+        sent = {struct.cls.__name__: struct for struct in _structs(inspect.multi_type_info(given))}
+        for title, component in self.components.items():
+            if title in sent:
+                _as_sent(component, sent[title])
+            for name, field in component["properties"].items():
+                _narrow(name, field, _TEXTS if title in sent else _TEXTS | _CHOICES)
+        for name, union in UNIONS.items():
+            if get_args(union)[0].__name__ in self.components:
+                self.components[name] = {
+                    "oneOf": [ref(member.__name__) for member in get_args(union)]
+                }
+        self.components["RuleChanges"] = _rule_changes()
+
+    def of(self, kind: Any) -> Json:
+        return self._found[kind]
+
+    def add_signed(self, move: type) -> str:
+        """Name a move as a bot sends it: one object, which the table decodes twice."""
+        plain, signature = self.components[move.__name__], self.components[BotSignature.__name__]
+        name, fields = f"Bot{move.__name__}", plain["properties"] | signature["properties"]
+        self.components[name] = plain | {"title": name, "properties": fields}
+        return name
+
+    def used_by(self, document: Json) -> dict[str, Json]:
+        names: set[str] = set()
+        unread: list[Any] = [document]
+        while unread:
+            text = msgspec.json.encode(unread.pop()).decode()
+            new = set(re.findall(REF.format(name=r"(\w+)"), text)) - names
+            names |= new
+            unread += [self.components[name] for name in new]
+        return {name: self.components[name] for name in sorted(names)}
+
+
+def _plain(value: Any) -> Any:
+    """With unions by their names, tags as constants, and patterns as JavaScript reads them."""
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if "discriminator" in value:
+        (name,) = [name for name, union in UNIONS.items() if _is_union(value, union)]
+        return ref(name)
+    schema = {key: _plain(each) for key, each in value.items()}
+    if isinstance(schema.get("pattern"), str):
+        schema["pattern"] = schema["pattern"].replace(r"\Z", "$")
+    if "enum" in schema:
+        choices = schema.pop("enum")
+        choice = {"const": choices[0]} if len(choices) == 1 else {"enum": choices}
+        schema = {"type": "string"} | choice | schema
+    return schema
+
+
+def _is_union(schema: Json, union: Any) -> bool:
+    tags = {member.__struct_config__.tag for member in get_args(union)}
+    return bool(schema["discriminator"]["mapping"].keys() == tags)
+
+
+def _structs(kinds: Iterable[inspect.Type]) -> Iterator[inspect.StructType]:
+    for kind in kinds:
+        match kind:
+            case inspect.StructType():
+                yield kind
+                yield from _structs(field.type for field in kind.fields)
+            case inspect.UnionType():
+                yield from _structs(kind.types)
+            case inspect.CollectionType():
+                yield from _structs([kind.item_type])
+            case inspect.DictType():
+                yield from _structs([kind.value_type])
+
+
+def _as_sent(schema: Json, struct: inspect.StructType) -> None:
+    """A field with a default is always there, or else is left out in place of being null."""
+    fields, omits = schema["properties"], struct.cls.__struct_config__.omit_defaults
+    absent = {f.name for f in struct.fields if omits and f.default is None}
+    for name, field in fields.items():
+        field.pop("default", None)
+        if name in absent and "anyOf" in field:
+            (fields[name],) = [option for option in field["anyOf"] if option != _NULL]
+    first = ["type", *Entry.__struct_fields__] if issubclass(struct.cls, Entry) else []
+    schema["properties"] = {name: fields[name] for name in [*first, *fields]}
+    schema["required"] = [name for name in schema["properties"] if name not in absent]
+
+
+def _narrow(name: str, field: Json, texts: dict[str, Json]) -> None:
+    for option in field.get("anyOf", [field]):
+        match option.get("type"), name:
+            case "string", _:
+                option |= texts.get(name, {})
+            case "array", _ if name in _FACES:
+                option["items"] = {"type": "integer", "minimum": 1, "maximum": 6}
+            case "object", "rules":
+                del option["type"]
+                option |= ref("RuleChanges")
+            case "object", "ranges":
+                ranges = {rule: ref(type(allowed).__name__) for rule, allowed in RANGES.items()}
+                option |= {"properties": ranges, "required": list(RANGES)}
+
+
+def _rule_changes() -> Json:
+    return {
+        "title": "RuleChanges",
+        "description": "The rules that are to differ from the preset. An unknown rule is refused.",
+        "type": "object",
+        "properties": {name: _allowed(allowed) for name, allowed in RANGES.items()},
+        "additionalProperties": False,
+    }
+
+
+def _allowed(allowed: Span | Choice) -> Json:
+    if isinstance(allowed, Choice):
+        is_switch = isinstance(allowed.choices[0], bool)
+        return {"type": "boolean"} if is_switch else {"type": "string", "enum": [*allowed.choices]}
+    span = {
+        "type": "integer",
+        "minimum": allowed.min,
+        "maximum": allowed.max,
+        "multipleOf": allowed.step,
+    }
+    return {"anyOf": [span, {"type": "integer", "enum": [*allowed.also]}]} if allowed.also else span

@@ -1,0 +1,110 @@
+"""The API's documents and the browser's types, as `make specs` writes them."""
+
+import json
+from typing import get_args
+
+import httpx
+import pytest
+
+from specs.files import PROJECT, generated
+from tenthousand.game.events import Event
+from tenthousand.refusal import Code
+from tests.support.documents import AsyncApi, Document, OpenApi
+
+TYPES = {kind.__struct_config__.tag for kind in get_args(Event)}
+
+
+@pytest.fixture(scope="module")
+def files():
+    return generated()
+
+
+@pytest.fixture(scope="module")
+def http(files):
+    return OpenApi(json.loads(files["docs/spec/openapi.json"]))
+
+
+@pytest.fixture(scope="module")
+def streams(files):
+    return AsyncApi(json.loads(files["docs/spec/asyncapi.json"]))
+
+
+def test_the_committed_copies_are_up_to_date(files):
+    stale = [name for name, text in files.items() if (PROJECT / name).read_text("utf-8") != text]
+    assert not stale, "Run `make specs`."
+
+
+def test_openapi_has_a_sound_example_of_each_event_command_and_error(http):
+    components = http.whole["components"]
+    shown = [
+        (schema, example)
+        for name, whole in components["schemas"].items()
+        for schema in [{"$ref": f"#/components/schemas/{name}"}]
+        for example in whole.get("examples", ())
+    ]
+    bodies = [each["requestBody"] for *_, each in http.operations() if "requestBody" in each]
+    shown += [
+        (content["schema"], example["value"])
+        for part in [*components["responses"].values(), *bodies]
+        for content in part["content"].values()
+        for example in content.get("examples", {}).values()
+    ]
+    for schema, example in shown:
+        http.check(schema, example)
+    assert {each["type"] for _, each in shown if "hash" in each} == TYPES
+    assert {each["code"] for _, each in shown if "detail" in each} == set(get_args(Code))
+
+
+def test_asyncapi_has_a_sound_example_of_each_message_and_error(streams):
+    shown = []
+    for message in streams.whole["components"]["messages"].values():
+        assert message["examples"]
+        for example in message["examples"]:
+            streams.check(message["payload"], example["payload"])
+            shown.append(example["payload"])
+    assert {each["type"] for each in shown if "hash" in each} == TYPES
+    assert {each["code"] for each in shown if each.get("type") == "refused"} == set(get_args(Code))
+
+
+def test_a_client_that_checks_by_the_documents_lets_new_fields_pass(streams, http):
+    lenient = Document(streams.whole, strict=False)
+    for message in streams.whole["components"]["messages"].values():
+        lenient.check(message["payload"], message["examples"][0]["payload"] | {"new": 1})
+    closed = [
+        name
+        for document in (streams, http)
+        for name, schema in document.whole["components"]["schemas"].items()
+        if schema.get("additionalProperties") is False
+    ]
+    assert set(closed) == {"RuleChanges"}  # a misspelt rule is refused
+
+
+def test_the_check_of_traffic_fails_on_whatever_is_not_documented(http, streams):
+    (view,) = http.whole["components"]["schemas"]["View"]["examples"]
+    (event,) = http.whole["components"]["schemas"]["Rolled"]["examples"]
+    problem = {"type": "about:blank", "title": "No", "status": 403, "detail": "No."}
+
+    def answered(status, body, path="/v1/tables/a"):
+        kind = "application/json" if status == 200 else "application/problem+json"
+        request = httpx.Request("GET", f"http://gateway{path}")
+        response = httpx.Response(status, headers={"content-type": kind}, request=request)
+        return http.check_exchange(response, json.dumps(body))
+
+    assert answered(200, view) == answered(403, problem | {"code": "sealed"}) == "view_table"
+    assert streams.check_message("events", "send", event) == ("events", "send", "Rolled")
+    for wrong in (
+        lambda: answered(200, view | {"new": 1}),
+        lambda: answered(200, view | {"turn": view["turn"] | {"new": 1}}),
+        lambda: answered(200, {name: view[name] for name in view if name != "waiting"}),
+        lambda: answered(200, view | {"now": "2026-03-01T12:00:00Z"}),
+        lambda: answered(200, view, "/v1/tables/a/new"),
+        lambda: answered(403, problem | {"code": "not_host"}),
+        lambda: answered(409, problem | {"code": "stale", "status": 409}),
+        lambda: streams.check_message("events", "send", event | {"new": 1}),
+        lambda: streams.check_message("events", "send", event | {"type": "new"}),
+        lambda: streams.check_message("socket", "send", {"type": "new"}),
+        lambda: streams.check_message("socket", "receive", {"type": "join"}),
+        lambda: streams.channel_at("tenk.new"),
+    ):
+        with pytest.raises(AssertionError):
+            wrong()
