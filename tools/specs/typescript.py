@@ -9,9 +9,7 @@ from collections.abc import Mapping
 
 from tenthousand_gateway.specs.schemas import Json
 
-_HEADING = (
-    "// The API's types. `make specs` writes this file from the server's own: do not edit it."
-)
+_HEADING = "// The API's types. `make specs` writes this file from the server's own: do not edit.\n"
 _SIMPLE = {"integer": "number", "number": "number", "string": "string", "boolean": "boolean"}
 
 # The names that the game's modules use with no import. The DOM already has an Event and a History.
@@ -36,8 +34,8 @@ _GLOBALS = {
 def declarations(schemas: Mapping[str, Json]) -> str:
     declared = "\n\n".join(_declaration(name, schemas[name]) for name in sorted(schemas))
     named = "\n".join(f"type {name} = schemas.{_GLOBALS[name]};" for name in sorted(_GLOBALS))
-    blocks = [_block("declare global", named), _block("declare namespace schemas", declared)]
-    return "\n".join([_HEADING, "export {};\n", *blocks])
+    blocks = [_block("declare global", named), _block("export declare namespace schemas", declared)]
+    return "\n".join([_HEADING, *blocks])
 
 
 def _block(opening: str, body: str) -> str:

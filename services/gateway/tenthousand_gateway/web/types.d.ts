@@ -1,5 +1,4 @@
-// The API's types. `make specs` writes this file from the server's own: do not edit it.
-export {};
+// The API's types. `make specs` writes this file from the server's own: do not edit.
 
 declare global {
   type Command = schemas.Command;
@@ -28,7 +27,7 @@ declare global {
   type View = schemas.View;
 }
 
-declare namespace schemas {
+export declare namespace schemas {
   /** A command's events, and the view. A repeated command gets its first attempt's events. */
   interface Accepted {
     events: Event[];
