@@ -5,9 +5,11 @@ import time
 from contextlib import suppress
 
 import msgspec
+from msgspec import Raw
 
 from tenthousand.bus.messages import GuestCommand, Update
 from tenthousand.game.commands import parse_id
+from tenthousand.game.frames import Frame, HeartbeatFrame, PresenceFrame, RefusedFrame, UpdateOf
 from tenthousand.game.view import SeatView
 from tenthousand.refusal import Problem, Refusal
 from tenthousand.runtime.tasks import background
@@ -27,8 +29,7 @@ class _Seating(msgspec.Struct):
 
 _seating = msgspec.json.Decoder(_Seating)
 _SEAT_EVENT = b'"type":"seat_'
-# The owner has encoded the events and the view, once for everybody.
-_UPDATE = b'{"type":"update","events":[%b],"table":%b,"command":%b}'
+_encode = msgspec.json.Encoder().encode
 
 
 class Conversation:
@@ -67,7 +68,7 @@ class Conversation:
             self._company_changed.clear()
             guests, seats = room.guests(), _seating.decode(self._follower.view).seats
             if (present := [seat.seat for seat in seats if seat.guest in guests]) != shown:
-                await send(self._wire, {"type": "presence", "seats": (shown := present)})
+                await send(self._wire, PresenceFrame(shown := present))
             await self._company_changed.wait()
 
     async def _pass_on(self) -> None:
@@ -78,7 +79,7 @@ class Conversation:
         await self._wire.writable.wait()
         if time.monotonic() >= self._sent_at_s + HEARTBEAT_S:
             self._sent_at_s = time.monotonic()
-            await send(self._wire, {"type": "heartbeat", "seq": self._follower.seq})
+            await send(self._wire, HeartbeatFrame(self._follower.seq))
 
     async def _take_commands(self) -> None:
         while True:
@@ -139,7 +140,9 @@ class Conversation:
 
     def _send_update(self, events: bytes, command: str | None) -> None:
         self._sent_at_s = time.monotonic()
-        self._wire.write_text(_UPDATE % (events, self._follower.view, msgspec.json.encode(command)))
+        # The owner has encoded the events and the view, once for everybody.
+        frame = UpdateOf([Raw(events)] if events else [], Raw(self._follower.view), command)
+        self._wire.write_text(_encode(frame))
 
 
 def _command_id(frame: bytes) -> str:
@@ -153,9 +156,9 @@ def _command_id(frame: bytes) -> str:
 
 async def refuse(wire: Wire, problem: Problem, command: str | None) -> None:
     REFUSALS.labels(problem.code).inc()
-    await send(wire, {"type": "refused", "command": command, **msgspec.to_builtins(problem)})
+    await send(wire, RefusedFrame.of(problem, command))
 
 
-async def send(wire: Wire, frame: object) -> None:
+async def send(wire: Wire, frame: Frame) -> None:
     await wire.writable.wait()
-    wire.write_text(msgspec.json.encode(frame))
+    wire.write_text(_encode(frame))

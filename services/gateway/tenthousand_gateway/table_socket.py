@@ -2,14 +2,14 @@
 
 import asyncio
 from contextlib import ExitStack, suppress
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import msgspec
 from litestar import WebSocket, websocket
 from litestar.exceptions import WebSocketDisconnect
 from litestar.params import FromPath
-from msgspec import Meta
 
+from tenthousand.game.frames import Hello
 from tenthousand.refusal import PASSING, Refusal, parse
 from tenthousand.store.database import StoreFailed
 from tenthousand_gateway import limits
@@ -27,12 +27,6 @@ _RESTARTING = 1012
 _TRY_AGAIN = 1013
 
 Socket = WebSocket[Any, Any, Any]
-
-
-class Hello(msgspec.Struct):
-    type: Literal["hello"]
-    token: str | None = None
-    after: Annotated[int, Meta(ge=0)] | None = None
 
 
 _hello = msgspec.json.Decoder(Hello)
