@@ -6,7 +6,7 @@ RUN pip install --no-cache-dir uv==0.13.15
 ENV UV_PROJECT_ENVIRONMENT=/opt/tenk UV_PYTHON_DOWNLOADS=never UV_NO_CACHE=1 UV_COMPILE_BYTECODE=1
 WORKDIR /src
 # The packages come first, so that a change to the source does not fetch them again.
-COPY pyproject.toml README.md ./
+COPY pyproject.toml README.md LICENSE ./
 RUN uv sync --no-dev --no-install-project
 COPY shared shared
 COPY services services

@@ -92,7 +92,8 @@ def test_the_image_is_given_all_that_the_wheel_is_built_from():
     copied = {source for sources in copies for source in sources.split()}
     assert copied == set(re.findall(r"^!(.+)", (PROJECT / ".dockerignore").read_text(), re.M))
     wheel = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]
-    for needed in (*wheel["packages"], PYPROJECT["project"]["readme"]):
+    project = PYPROJECT["project"]
+    for needed in (*wheel["packages"], project["readme"], *project["license-files"]):
         assert any((PROJECT / needed).is_relative_to(PROJECT / each) for each in copied), needed
 
 
