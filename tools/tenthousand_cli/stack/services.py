@@ -23,7 +23,8 @@ def running_services(folder: Folder, variables: Mapping[str, str]) -> Iterator[S
             f"The {name} service",
             [sys.executable, "-m", "tenthousand_cli", name],
             folder.log(name),
-            {**os.environ, **variables, **_metrics_port(place)},
+            # Or `-m` would import a stray queue.py from the folder that the user is in.
+            {**os.environ, "PYTHONSAFEPATH": "1", **variables, **_metrics_port(place)},
             keep_fds=(folder.lock_fd,),
         )
         for place, name in enumerate(SERVICES)
