@@ -128,6 +128,8 @@ async def test_an_auditor_changes_nothing_and_gets_a_daily_game_only_at_its_reve
     assert (await run("audit", "verify", typed=log)).returncode == 0
     assert token not in str(await stack.sql.fetch("TABLE auditors"))
     assert "Night shift" in (await run("admin", "auditor", "list")).stdout
+    other = json.loads((await run("admin", "auditor", "add", "Day shift", "--json")).stdout)
+    assert (await run("audit", "list", TENK_TOKEN=other["token"])).returncode == 0
     await run("admin", "auditor", "revoke", "Night shift")
     assert "no auditor" in one_line_complaint(await run("audit", "list", TENK_TOKEN=token))
 

@@ -1,10 +1,14 @@
 """Getting the servers' programs, with stand-ins for the package managers."""
 
+import socket
+
 import pytest
 
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.stack.install import install_missing
 from tenthousand_cli.stack.programs import find_programs
+from tests.support.terminal import Terminal
+from tests.support.up import one_line_complaint, tenk
 
 
 @pytest.fixture
@@ -43,3 +47,22 @@ def test_when_apt_fails_it_gives_the_cause_and_names_what_to_install(bare_machin
         program(bare_machine / name, "echo 'E: no network' >&2; exit 100")
     with pytest.raises(Fault, match=r"install Postgres .* E: no network"):
         install_missing()
+
+
+async def test_up_asks_on_a_terminal_and_elsewhere_names_the_command(bare_machine):
+    home, got = bare_machine, bare_machine / "nats-server"
+    program(home / "postgres")
+    program(home / "initdb")
+    program(home / "brew", f'/bin/cp "$0" "{got}"')
+    # The taken port stops `tenk up` at its next step, and so shows that it went on.
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = f"--port={taken.getsockname()[1]}"
+        unasked = tenk(home, "up", port, typed="y\n", TENK_PROGRAMS_PATH=str(home))
+        assert "Run `tenk setup`" in one_line_complaint(unasked)
+        for answer, outcome in (("n\n", "tenk: Cannot find"), ("\n", r"tenk: Port \d+ is taken")):
+            assert not got.exists()
+            with Terminal(home, "up", port, TENK_PROGRAMS_PATH=str(home)) as terminal:
+                await terminal.answer(r"find nats-server[\s\S]*now, with Homebrew\?", answer)
+                await terminal.shows(outcome)
+    got.unlink()
+    assert str(got) in tenk(home, "setup", TENK_PROGRAMS_PATH=str(home)).stdout

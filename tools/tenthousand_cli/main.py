@@ -1,26 +1,29 @@
 """The `tenk` command. Each subcommand imports what it needs, so that none pays for the others."""
 
-import importlib.metadata
+import importlib
 import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import App, Group, Parameter, validators
 
-from tenthousand.audit.findings import Unreadable
-from tenthousand.refusal import Refusal
-from tenthousand.runtime.fault import Fault
-from tenthousand_cli.audit.commands import audit
 from tenthousand_cli.bench.command import bench
 from tenthousand_cli.bot_commands import arena, bot, solve
-from tenthousand_cli.operating.admin import admin
 from tenthousand_cli.terminal.commands import daily, play, review, watch
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("tenthousand")
+
 
 app = App(
     name="tenk",
-    version=lambda: importlib.metadata.version("tenthousand"),
+    version=_version,
+    version_format="plaintext",
     help="Ten Thousand (Farkle): run the service, play at a table, or write a bot.",
     default_parameter=Parameter(negative=()),
 )
@@ -50,9 +53,24 @@ def up(
         The data folder was put back from a copy: close the games that were running in it. Give
         it for that one start only.
     """
+    from tenthousand_cli.stack.install import offer_missing
+
+    offer_missing()
+
     from tenthousand_cli.stack.up import run_stack
 
     run_stack(data, port=port, lan=lan, restored=restored)
+
+
+@app.command(group=RUNNING)
+def setup() -> None:
+    """Get Postgres and nats-server for `tenk up`, if they are missing. It needs no root."""
+    from tenthousand_cli.stack.install import install_missing
+    from tenthousand_cli.stack.programs import find_programs
+
+    install_missing()
+    programs = find_programs()
+    print(f"`tenk up` will run {programs.postgres / 'postgres'} and {programs.nats}.")
 
 
 @app.command(group=RUNNING)
@@ -87,6 +105,22 @@ async def status(*, watch: bool = False, json: bool = False) -> None:
     sys.exit(0 if await show_status(settings, watch=watch, as_json=json) else 1)
 
 
+@app.command
+def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
+    """Print the script with which a shell completes tenk's commands and flags.
+
+    Parameters
+    ----------
+    shell
+        The shell that will load it.
+    """
+    print(app.generate_completion(shell=shell))
+    if shell == "bash":  # file names too, where nothing else fits
+        print("complete -o default -F _tenk tenk")
+    elif shell == "zsh":  # the library's script only defines the function
+        print("compdef _cyclopts_tenk tenk")
+
+
 app.command(play, group=PLAYING)
 app.command(daily, group=PLAYING)
 app.command(watch, group=PLAYING)
@@ -95,9 +129,17 @@ app.command(bench, group=RUNNING)
 app.command(bot, group=BOTS)
 app.command(arena, group=BOTS)
 app.command(solve, group=BOTS)
-for commands in (audit, admin):
-    commands.group = RUNNING
-    app.command(commands)
+# Given by name, a command is imported only when it is run. So its summary has to be here.
+app.command(
+    "tenthousand_cli.audit.commands:audit",
+    group=RUNNING,
+    help="Find games, replay them, and prove their dice.",
+)
+app.command(
+    "tenthousand_cli.operating.admin:admin",
+    group=RUNNING,
+    help="Operate, at TENK_DATABASE_URL or the `tenk up` on this machine.",
+)
 
 
 def _add_service(name: str, summary: str) -> None:
@@ -120,13 +162,21 @@ _add_service(
 def main() -> None:
     # The solver's sums are small, and a pool of threads would only spin on the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.argv[1:] in ([], ["--help"], ["-h"]):
+        app.help_format = "plaintext"  # Markdown would take a quarter of the time
     try:
         try:
             app()
         finally:
             sys.stdout.flush()
-    except (Fault, Refusal, Unreadable) as trouble:
-        sys.exit(f"tenk: {trouble}")
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(128 + signal.SIGPIPE)
+    except Exception as trouble:
+        from tenthousand.audit.findings import Unreadable
+        from tenthousand.refusal import Refusal
+        from tenthousand.runtime.fault import Fault
+
+        if isinstance(trouble, Fault | Refusal | Unreadable):
+            sys.exit(f"tenk: {trouble}")
+        raise

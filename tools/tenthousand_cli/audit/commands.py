@@ -10,7 +10,7 @@ from cyclopts import App, Parameter
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.options import Count, Url
 
-audit = App(name="audit", help="Find games, replay them, and prove their dice.")
+audit = App(name="audit")
 
 File = Annotated[str, Parameter(allow_leading_hyphen=True)]  # for `-`
 OptionalFile = Annotated[str | None, Parameter(allow_leading_hyphen=True)]

@@ -8,7 +8,7 @@ from cyclopts import App
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.options import Count
 
-admin = App(name="admin", help="Operate, at TENK_DATABASE_URL or the `tenk up` on this machine.")
+admin = App(name="admin")
 auditor = admin.command(App(name="auditor", help="Issue and revoke read-only tokens."))
 
 
@@ -162,20 +162,27 @@ async def rebuild(*, json: bool = False) -> None:
 
 
 @auditor.command
-async def add(name: str, /) -> None:
+async def add(name: str, /, *, json: bool = False) -> None:
     """Print a new auditor's token. It is not stored, and cannot be shown again.
 
     Parameters
     ----------
     name
         Whom it is for, so that it can be revoked.
+    json
+        Print the name and the token as JSON.
     """
     from tenthousand.runtime.clock import system_clock
     from tenthousand.store.auditors import add_auditor
     from tenthousand_cli.database import operators_database
+    from tenthousand_cli.output import print_json
 
     async with operators_database() as database:
-        print(await add_auditor(database, name, system_clock()))
+        token = await add_auditor(database, name, system_clock())
+    if json:
+        print_json({"name": name, "token": token})
+    else:
+        print(token)
 
 
 @auditor.command

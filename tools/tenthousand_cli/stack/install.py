@@ -14,11 +14,37 @@ from tenthousand_cli.stack.programs import (
     NATS,
     POSTGRES,
     WHAT_TO_INSTALL,
+    cannot_find,
+    find_programs,
     missing_programs,
     unpacked_root,
 )
 
 _FORMULAS = {POSTGRES: "postgresql@17", NATS: "nats-server"}
+
+
+def offer_missing() -> None:
+    """Get them if someone at a terminal agrees, and otherwise say how to."""
+    missing = missing_programs()
+    if missing and os.isatty(0) and os.isatty(1) and _agreed(missing):
+        install_missing()
+    find_programs()
+
+
+def _agreed(missing: list[str]) -> bool:
+    if apt.available():
+        how = f"with apt, unpacked into {unpacked_root()}"
+    elif shutil.which("brew"):
+        how = "with Homebrew"
+    else:
+        raise Fault(_by_hand(missing))
+    print(cannot_find(missing))
+    try:
+        answer = input(f"Get {'them' if missing[1:] else 'it'} now, {how}? [Y/n] ")
+    except EOFError:
+        print()
+        return False
+    return answer.strip().lower() in ("", "y", "yes")
 
 
 def install_missing() -> None:
@@ -29,10 +55,13 @@ def install_missing() -> None:
     if apt.available():
         root = unpacked_root()
         print(f"Getting {names} with apt, unpacked into {root}. No service is set up.", flush=True)
+        mask = os.umask(0o022)  # Postgres may run as another user
         try:
             _unpack(missing, root)
         except (apt.AptFailed, OSError) as failure:
             raise Fault(f"{_by_hand(missing)} apt could not: {failure}") from None
+        finally:
+            os.umask(mask)
     elif shutil.which("brew"):
         print(f"Installing {names} with Homebrew. No service is started.", flush=True)
         subprocess.run(["brew", "install", *(_FORMULAS[name] for name in missing)], check=False)
@@ -41,7 +70,6 @@ def install_missing() -> None:
 
 
 def _unpack(missing: list[str], root: Path) -> None:
-    os.umask(0o022)  # Postgres may run as another user
     root.mkdir(parents=True, exist_ok=True)
     with apt.private_apt() as packages, tempfile.TemporaryDirectory(dir=root.parent) as staging:
         wanted = [NATS] if NATS in missing else []
@@ -64,7 +92,8 @@ def _move_in(staging: Path, root: Path) -> None:
 
 def _by_hand(missing: list[str]) -> str:
     names = " and ".join(WHAT_TO_INSTALL[name] for name in missing)
-    return f"Please install {names}, with the programs on your PATH."
+    path = "TENK_PROGRAMS_PATH" if "TENK_PROGRAMS_PATH" in os.environ else "PATH"
+    return f"Please install {names}, with the programs on your {path}."
 
 
 if __name__ == "__main__":

@@ -42,11 +42,16 @@ def missing_programs() -> list[str]:
     return [name for name, path in found.items() if path is None]
 
 
+def cannot_find(missing: list[str]) -> str:
+    names = " and ".join(WHAT_TO_INSTALL[name] for name in missing)
+    where = " in TENK_PROGRAMS_PATH" if "TENK_PROGRAMS_PATH" in os.environ else ""
+    return f"Cannot find {names}{where}."
+
+
 def find_programs(postgres_version: str | None = None) -> Programs:
     """`postgres_version` is that of an existing cluster, which no other version can open."""
     if missing := missing_programs():
-        names = " and ".join(WHAT_TO_INSTALL[name] for name in missing)
-        raise Fault(f"Cannot find {names}. Run `make setup`, or install from your packages.")
+        raise Fault(f"{cannot_find(missing)} Run `tenk setup`, or install from your packages.")
     folders = list(_postgres_folders())
     fitting = (folder for folder in folders if str(_version_in(folder)) == postgres_version)
     return Programs(next(fitting, folders[0]), next(_nats_servers()))
