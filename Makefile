@@ -56,6 +56,11 @@ figures: packages
 	@OPENBLAS_NUM_THREADS=1 PYTHONPATH=tools \
 		"$(UV)" run --quiet --with matplotlib python -m figures $(ARGS)
 
+# Not part of `test`, since it needs the package index every time.
+.PHONY: installs
+installs: setup
+	$(BIN)/pytest tests/packaging/installs.py $(ARGS)
+
 pins: | $(UV)
 	python3 tools/pin_versions.py "$(UV)"
 

@@ -1,0 +1,91 @@
+"""Install the product in each way with plain pip, and play. `make installs` runs this.
+
+It needs the package index and takes minutes, so its name keeps it out of `make test`.
+"""
+
+import json
+import re
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.support.players import Api, ok
+from tests.support.terminal import Terminal
+from tests.support.up import tenk
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.timeout(900)
+
+PROJECT = Path(__file__).parents[2]
+
+
+def wheel_of(source, pip, folder):
+    subprocess.run([pip, "wheel", "--no-deps", "--wheel-dir", folder, source], check=True)
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
+def sdist_in(folder):
+    command = [sys.executable, "-m", "hatchling", "build", "--target=sdist", "--directory", folder]
+    subprocess.run(command, cwd=PROJECT, check=True)
+    (sdist,) = folder.glob("*.tar.gz")
+    return sdist
+
+
+SOURCES = {
+    "wheel": lambda pip, folder: wheel_of(PROJECT, pip, folder),
+    "sdist": lambda pip, folder: wheel_of(sdist_in(folder), pip, folder),
+    "git": lambda pip, folder: f"git+{PROJECT.as_uri()}",
+}
+
+
+@pytest.fixture(params=SOURCES)
+def installed(request, tmp_path, monkeypatch):
+    """A new virtual environment, whose `tenk` the test then runs from outside the checkout."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    environment = tmp_path / "venv"
+    venv.create(environment, with_pip=True, symlinks=True)
+    pip = environment / "bin" / "pip"
+    subprocess.run([pip, "install", SOURCES[request.param](pip, tmp_path / "dist")], check=True)
+    for module in ("up", "terminal"):
+        monkeypatch.setattr(f"tests.support.{module}.TENK", str(environment / "bin" / "tenk"))
+    return environment
+
+
+async def play_against_expert(home):
+    with Terminal(home, "play", "--name=Ana", "--bots=expert", "--pace-ms=0") as terminal:
+        code = (await terminal.shows(r"code (\w{6})"))[1]
+        await terminal.answer("Enter ready", "\n")
+
+        def won():
+            terminal.type("abb ")  # keep all, bank if that is allowed, or else roll
+            return re.search(r"(wins|share the win) with", terminal.text)
+
+        await until(won, patience_s=300)
+    return code
+
+
+async def test_it_runs_the_service_and_a_game(installed, up, tmp_path):
+    (tmp_path / "queue.py").write_text("raise SystemExit('A file of the user was imported.')")
+    await up.start()
+    assert Path(up.child("gateway").cmdline()[0]).is_relative_to(installed)
+    code = await play_against_expert(up.home)
+
+    async with httpx.AsyncClient(base_url=up.url) as http:
+        named = re.findall(r'(?:href|src)="(/web/[^"]+)"', (await http.get("/")).text)
+        assert {Path(name).suffix for name in named} >= {".js", ".css"}
+        for name in named:
+            assert (await http.get(name)).is_success, name
+        log = await Api(http).log(ok(await http.get(f"/v1/codes/{code}"))["id"])
+    assert any(event.get("solved_table") for event in log)
+
+    exported = tenk(up.home, "audit", "export", code).stdout
+    assert list(map(json.loads, exported.splitlines())) == log
+    for command in (("audit", "verify", "--bots"), ("audit", "store"), ("status",)):
+        done = tenk(up.home, *command, typed=exported)
+        assert done.returncode == 0, done.stdout + done.stderr
