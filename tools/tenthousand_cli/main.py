@@ -116,7 +116,7 @@ def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
     """
     print(app.generate_completion(shell=shell))
     if shell == "bash":  # file names too, where nothing else fits
-        print("complete -o default -F _tenk tenk")
+        print("compopt -o default tenk 2>/dev/null")
     elif shell == "zsh":  # the library's script only defines the function
         print("compdef _cyclopts_tenk tenk")
 
