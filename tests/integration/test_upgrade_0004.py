@@ -1,0 +1,102 @@
+"""A database of release 0.1.0, with rows in every table, opens whole."""
+
+import gzip
+import json
+from pathlib import Path
+
+import asyncpg
+import pytest
+
+from tenthousand.bus.messages import Intervene
+from tenthousand.bus.owners import ask_owner
+from tenthousand.game.times import to_ms
+from tenthousand.store.database import open_database
+from tenthousand_cli.audit.stored import check_store
+from tests.support.audit import report
+from tests.support.logs import assert_finished_and_fair, of_type
+from tests.support.players import Guest, Table, ok, refusal
+from tests.support.stack import OPERATOR_TOKEN
+
+DATA = Path(__file__).parents[1] / "data"
+DUMP = gzip.decompress((DATA / "database-0004.sql.gz").read_bytes()).decode()
+# What that release's players and auditor held when the dump was taken.
+HELD = json.loads((DATA / "database-0004.json").read_bytes())
+ID = {name: table["id"] for name, table in HELD["tables"].items()}
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+@pytest.fixture
+async def empty_database(empty_database):
+    """Not so empty: the stack's own migration then finds that release's schema and data."""
+    connection = await asyncpg.connect(empty_database)
+    await connection.execute(f"DROP SCHEMA public CASCADE; CREATE SCHEMA public; {DUMP}")
+    await connection.close()
+    return empty_database
+
+
+@pytest.fixture
+async def stack(idle_stack):
+    """Without a scheduler, so that however slow the test is, no ticket or turn runs out."""
+    idle_stack.skip((to_ms(HELD["taken_at"]) - idle_stack.clock()) / 1000)
+    await idle_stack.start("bots", "gateway", "tables")
+    return idle_stack
+
+
+@pytest.fixture
+def guests(api):
+    return {name: Guest(api, **fields) for name, fields in HELD["guests"].items()}
+
+
+async def assert_store_is_sound(stack):
+    async with open_database(stack.settings()) as database:
+        assert await check_store(database, as_json=False) == 0
+
+
+async def test_its_logs_tokens_rankings_and_tickets_are_as_they_were(api, stack, guests):
+    assert DUMP.count("CREATE TABLE") == DUMP.count("INSERT INTO")
+    await assert_store_is_sound(stack)
+    for name, table in HELD["tables"].items():
+        log = await api.log(table["id"], bearer(OPERATOR_TOKEN))
+        view = await api.view(table["id"], bearer(OPERATOR_TOKEN))
+        assert (view["phase"], log[view["seq"] - 1]["hash"]) == (table["phase"], table["head"])
+        assert (report(log).verdict == "sound") == (view["phase"] in ("ended", "closed")), name
+
+    ended = await api.view(ID["ended"])
+    assert [seat["name"] for seat in ended["seats"] if seat["guest"]] == ["Ana", None]
+    assert ok(await api.http.get(f"/v1/codes/{ended['code']}"))["id"] == ID["ended"]
+    found = ok(await api.http.get("/v1/audit/games", headers=bearer(HELD["auditor"])))
+    assert {game["id"] for game in found["games"]} == set(ID.values()) - {ID["today"]}
+    assert refusal(await api.http.get(f"/v1/tables/{ID['today']}")) == (403, "sealed")
+    (ranked,) = ok(await api.http.get("/v1/daily/2025-03-01/ranking"))["entries"]
+    assert (ranked["name"], ranked["used_hints"], ranked["table"]) == ("Ana", True, ID["ranked"])
+    assert ok(await guests["Zoë"].ask("GET", "/v1/matchmaking"))["table"] == ID["matched"]
+    assert ok(await guests["Di"].ask("GET", "/v1/matchmaking"))["status"] == "waiting"
+
+
+async def test_its_games_are_played_on_and_verify(api, stack, guests):
+    ana, bo, zoe = guests["Ana"], guests["Bo"], guests["Zoë"]
+    playing, paused = (Table(api, ID[name], [ana, bo, zoe]) for name in ("playing", "paused"))
+    first = of_type(await playing.log(), "rolled")
+    first = next(event for event in first if event["by"] == "person")
+    mover = playing.mover({**await playing.view(), "turn": first})
+    repeated = await mover.do(playing.id, type="roll", decision=1, id="the first move")
+    assert repeated["events"][0] == first
+
+    await ask_owner(stack.nats, Intervene(paused.id, "resume", "Settled"))
+    for table in (playing, paused):
+        await table.finish()
+        assert_finished_and_fair(await table.log())
+        assert report(await table.log()).verdict == "sound"
+
+    assert ok(await ana.post("/v1/daily/table"))["id"] == ID["today"]
+    for name, guest in (("today", ana), ("practice", bo)):
+        await Table(api, ID[name], [guest], sealed=True).move()
+    assert (await zoe.do(ID["matched"], type="ready"))["table"]["phase"] == "playing"
+    await stack.start("scheduler")
+    await stack.serve_for(3600)
+    await api.view_when(ID["lobby"], lambda view: view["closed_as"] == "idle")
+    await stack.stop()
+    await assert_store_is_sound(stack)
