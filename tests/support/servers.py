@@ -1,6 +1,8 @@
 """A real Postgres and a real NATS for the tests, from local programs or in containers."""
 
 import gc
+import re
+import subprocess
 import warnings
 from contextlib import closing, contextmanager, suppress
 
@@ -8,7 +10,7 @@ import docker
 from docker.errors import DockerException
 
 from tenthousand_cli.stack.folder import claim_folder
-from tenthousand_cli.stack.programs import missing_programs
+from tenthousand_cli.stack.programs import environment_for, find_programs, missing_programs
 from tenthousand_cli.stack.servers import private_servers
 
 POSTGRES_IMAGE = "postgres:17.6-alpine"
@@ -40,7 +42,17 @@ def container_servers():
     from testcontainers.community.postgres import PostgresContainer
 
     with (
-        PostgresContainer(POSTGRES_IMAGE, driver=None) as postgres,
+        PostgresContainer(postgres_image(), driver=None) as postgres,
         NatsContainer(NATS_IMAGE, jetstream=True) as nats,
     ):
         yield postgres.get_connection_url(), nats.nats_uri()
+
+
+def postgres_image():
+    """Of the local programs' version, since their pg_dump refuses a newer server."""
+    if missing_programs():
+        return POSTGRES_IMAGE
+    folder = find_programs().postgres
+    said = subprocess.check_output([folder / "postgres", "--version"], env=environment_for(folder))
+    major = re.search(r"\d+", said.decode())[0]
+    return f"postgres:{major}-alpine"
