@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.support.players import Api, ok
+from tests.support.players import Api, ok, sensible_move
 from tests.support.terminal import Terminal
 from tests.support.up import tenk
 from tests.support.waiting import until
@@ -57,34 +57,36 @@ def installed(request, tmp_path, monkeypatch):
     return environment
 
 
-async def play_against_expert(home):
+async def play_against_expert(api, home):
     with Terminal(home, "play", "--name=Ana", "--bots=expert", "--pace-ms=0") as terminal:
         code = (await terminal.shows(r"code (\w{6})"))[1]
         await terminal.answer("Enter ready", "\n")
 
-        def won():
-            terminal.type("abb ")  # keep all, bank if that is allowed, or else roll
-            return re.search(r"(wins|share the win) with", terminal.text)
+        async def played_out():
+            view = ok(await api.http.get(f"/v1/codes/{code}"))
+            if view["turn"] and view["turn"]["seat"] == 0:
+                terminal.type("abb" if sensible_move(view)["type"] == "bank" else "a ")
+            return re.search(r"(wins|share the win) with", terminal.text) and view["id"]
 
-        await until(won, patience_s=300)
-    return code
+        return await until(played_out, patience_s=300)
 
 
 async def test_it_runs_the_service_and_a_game(installed, up, tmp_path):
     (tmp_path / "queue.py").write_text("raise SystemExit('A file of the user was imported.')")
-    await up.start()
+    await up.start(TENK_RATE_LIMITS="off")  # the test asks for views faster than a person would
     assert Path(up.child("gateway").cmdline()[0]).is_relative_to(installed)
-    code = await play_against_expert(up.home)
 
     async with httpx.AsyncClient(base_url=up.url) as http:
         named = re.findall(r'(?:href|src)="(/web/[^"]+)"', (await http.get("/")).text)
         assert {Path(name).suffix for name in named} >= {".js", ".css"}
         for name in named:
             assert (await http.get(name)).is_success, name
-        log = await Api(http).log(ok(await http.get(f"/v1/codes/{code}"))["id"])
+        table = await play_against_expert(Api(http), up.home)
+        log = await Api(http).log(table)
+    assert any(event["type"] == "rolled" and event["by"] == "person" for event in log)
     assert any(event.get("solved_table") for event in log)
 
-    exported = tenk(up.home, "audit", "export", code).stdout
+    exported = tenk(up.home, "audit", "export", table).stdout
     assert list(map(json.loads, exported.splitlines())) == log
     for command in (("audit", "verify", "--bots"), ("audit", "store"), ("status",)):
         done = tenk(up.home, *command, typed=exported)
