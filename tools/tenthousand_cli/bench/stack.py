@@ -21,6 +21,7 @@ from tenthousand.store.database import Database
 from tenthousand_cli.migration import migrate_all
 from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import LOOPBACK, claim_folder, free_port
+from tenthousand_cli.stack.install import offer_missing
 from tenthousand_cli.stack.servers import private_servers
 from tenthousand_cli.stack.services import SERVICES, running_services, until_playable
 
@@ -56,6 +57,7 @@ class Stack(NamedTuple):
 
 @contextmanager
 def own_stack(data: Path | None) -> Iterator[Stack]:
+    offer_missing()
     with ExitStack() as running:
         if data is None:
             # Not the system's temporary folder: that is often in memory, where a commit is free.
