@@ -1,35 +1,39 @@
 """Follow one table over its WebSocket, through any number of reconnections."""
 
 import asyncio
+import random
 from collections.abc import AsyncGenerator
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Literal, Self
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from tenthousand.client.gateway import Gateway, pause_s, with_id
-from tenthousand.game.commands import Command
+from tenthousand.client.gateway import Client, pause_s, with_id
+from tenthousand.game.commands import Command, parse_id
 from tenthousand.game.events import Event, decode_event
+from tenthousand.game.identifiers import TABLE_ID
 from tenthousand.game.view import View
 from tenthousand.refusal import PASSING, Problem, Refusal
 
 SILENCE_S = 11  # two missed heartbeats
-RECONNECT_S = 0.5
+RECONNECT_S = 0.25
+LONGEST_RECONNECT_S = 2
+LARGEST_COMMAND = 16 * 1024
 
 
-class Update(NamedTuple):
+class Update(msgspec.Struct, frozen=True):
     lines: list[bytes]  # every new event, as it is in the log
     events: list[Event]  # those of a type that this release knows
     table: View
 
 
-class Disconnected(NamedTuple):
+class Disconnected(msgspec.Struct, frozen=True):
     """The connection is being made again. An `Update` follows when it is back."""
 
 
-class Present(NamedTuple):
+class Present(msgspec.Struct, frozen=True):
     seats: list[int]  # those with a live connection
 
 
@@ -45,13 +49,30 @@ class _Frame(msgspec.Struct):
 
 
 class TableConnection:
-    def __init__(self, gateway: Gateway, table: str, *, after: int = 0) -> None:
-        self._url = f"ws{gateway.url.removeprefix('http')}/v1/tables/{table}/socket"
-        self._token = gateway.guest.token if gateway.guest else None
-        self._proxy: Literal[True] | None = None if gateway.is_local else True
-        self._seq = self._first_seq = after
+    """A table's news from the event past `after`, as the client's guest. Use it with `async with`.
+
+    It connects, reconnects and sends only while `news` is being read.
+    """
+
+    def __init__(self, client: Client, table: str, *, after: int = 0) -> None:
+        if not TABLE_ID.fullmatch(table):
+            raise Refusal("not_found", f"There is no table with the id {table!r}.")
+        self._url = f"ws{client.url.removeprefix('http')}/v1/tables/{table}/socket"
+        self._token = client.guest.token if client.guest else None
+        self._proxy: Literal[True] | None = None if client.is_local else True
+        self._seq = after
+        self._has_followed = False
+        self._reconnect_s = RECONNECT_S
         self._socket: ClientConnection | None = None
         self._unanswered: dict[str | None, Command] = {}
+        self._news: AsyncGenerator[News] | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._news is not None:
+            await self._news.aclose()
 
     @property
     def waiting(self) -> bool:
@@ -59,27 +80,43 @@ class TableConnection:
         return bool(self._unanswered)
 
     async def send(self, command: Command) -> None:
-        """The command is sent again, under the same id, until it is accepted or refused."""
+        """Returns at once. The command is sent again until an `Update` or `Problem` answers it."""
         command = with_id(command)
+        # The gateway's refusal of these two could not name the command, which would wait for ever.
+        parse_id(frame := msgspec.json.encode(command))
+        if len(frame) > LARGEST_COMMAND:
+            raise Refusal("too_large", f"A command is at most {LARGEST_COMMAND} bytes.")
         self._unanswered[command.id] = command
         await self._write(command)
 
-    async def news(self) -> AsyncGenerator[News]:
-        """Never ends, unless the table or the token is refused."""
-        while True:
-            with suppress(OSError, WebSocketException):
-                async with connect(
-                    self._url, proxy=self._proxy, max_size=None, close_timeout=1
-                ) as socket:
-                    await self._greet(socket)
-                    while True:
-                        async with asyncio.timeout(SILENCE_S):
-                            frame = await socket.recv(decode=False)
-                        if (news := await self._read(frame)) is not None:
-                            yield news
-            self._socket = None
-            yield Disconnected()
-            await asyncio.sleep(RECONNECT_S)
+    def news(self) -> AsyncGenerator[News]:
+        """Never ends, but raises `Refusal` if the table or the token is refused.
+
+        A second loop over it goes on from where the first stopped, or was cancelled.
+        """
+        self._news = self._news or self._follow()
+        return self._news
+
+    async def _follow(self) -> AsyncGenerator[News]:
+        try:
+            while True:
+                with suppress(OSError, WebSocketException):
+                    async with connect(
+                        self._url, proxy=self._proxy, max_size=None, close_timeout=1
+                    ) as socket:
+                        await self._greet(socket)
+                        while True:
+                            async with asyncio.timeout(SILENCE_S):
+                                frame = await socket.recv(decode=False)
+                            if (news := await self._read(frame)) is not None:
+                                yield news
+                self._socket = None
+                yield Disconnected()
+                # Spread out, so that a restarted gateway is not met by everyone at once.
+                await asyncio.sleep(self._reconnect_s * random.uniform(0.75, 1.25))
+                self._reconnect_s = min(2 * self._reconnect_s, LONGEST_RECONNECT_S)
+        finally:
+            self._news = self._socket = None
 
     async def _greet(self, socket: ClientConnection) -> None:
         hello = {"type": "hello", "token": self._token, "after": self._seq}
@@ -92,7 +129,7 @@ class TableConnection:
         frame = msgspec.json.decode(raw, type=_Frame)
         if frame.type == "update" and frame.table is not None:
             self._unanswered.pop(frame.command, None)
-            self._seq = frame.table.seq
+            self._seq, self._has_followed, self._reconnect_s = frame.table.seq, True, RECONNECT_S
             lines = [bytes(line) for line in frame.events]
             return Update(lines, _known_events(lines), frame.table)
         if frame.type == "presence":
@@ -105,8 +142,8 @@ class TableConnection:
             if frame.command in self._unanswered:
                 await self._write(self._unanswered[frame.command])
             return None
-        if frame.command is None and problem.code == "invalid" and self._seq > self._first_seq:
-            self._seq = 0
+        if frame.command is None and problem.code == "invalid" and self._has_followed:
+            self._seq, self._has_followed = 0, False
             raise ConnectionResetError("the server was restored, and has a shorter log")
         if self._unanswered.pop(frame.command, None) is None and frame.command is None:
             raise Refusal.of(problem)

@@ -1,9 +1,9 @@
-"""The gateway's HTTP routes."""
+"""The gateway's HTTP routes: `Client` is public, and `Gateway` adds what only `tenk` needs."""
 
 import asyncio
 import secrets
 from collections.abc import Mapping, Sequence
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 from urllib.parse import quote, urlencode
 
 import httpx
@@ -33,6 +33,10 @@ class Identity(msgspec.Struct, frozen=True):
     name: str
     token: str = ""
 
+    def __repr__(self) -> str:
+        """Without the token, so that printing a guest gives nothing away."""
+        return f"Identity(id={self.id!r}, name={self.name!r})"
+
 
 class _Accepted(msgspec.Struct):
     table: View
@@ -59,7 +63,17 @@ def _day_path(day: str) -> str:
     return f"/v1/daily/{day}"
 
 
-class Gateway:
+def _table_path(table: str) -> str:
+    return f"/v1/tables/{quote(table, safe='')}"
+
+
+class Client:
+    """Requests to one gateway, as one guest. Use it with `async with`.
+
+    A request is tried three times. Then it raises `Refusal` if the gateway said no, and `Fault` if
+    no gateway answered.
+    """
+
     def __init__(self, url: str) -> None:
         self.url, self.is_local = read_address(url)
         self.guest: Identity | None = None
@@ -74,15 +88,13 @@ class Gateway:
     async def __aexit__(self, *_: object) -> None:
         await self._http.aclose()
 
-    async def check(self) -> None:
-        """Raises a fault unless a gateway is there."""
-        await self._call("GET", "/healthz", dict[str, object])
-
     async def become_guest(self, name: str) -> Identity:
+        """Make a guest, and act as them from now on."""
         self.guest = await self._call("POST", "/v1/guests", Identity, {"name": name})
         return self.guest
 
     async def return_as(self, token: str) -> Identity:
+        """Act as the guest who was given this token."""
         known = await self._call("GET", "/v1/guests/me", Identity, token=token)
         self.guest = Identity(known.id, known.name, token)
         return self.guest
@@ -91,59 +103,36 @@ class Gateway:
         self,
         preset: str,
         *,
-        rules: Mapping[str, object],
-        bots: Sequence[str],
+        rules: Mapping[str, object] | None = None,
+        bots: Sequence[str] = (),
         bot_pace_ms: int | None = None,
     ) -> View:
-        body = {"preset": preset, "rules": rules, "bots": bots, **_opening(bot_pace_ms)}
+        """A table in its lobby, with the guest as host. `rules` is what is not the preset's."""
+        body = {"preset": preset, "rules": dict(rules or {}), "bots": bots, **_opening(bot_pace_ms)}
         return await self._call("POST", "/v1/tables", View, body)
 
-    async def running_tables(self, limit: int) -> Tables:
-        return await self._call("GET", f"/v1/guests/me/tables?status=running&limit={limit}", Tables)
-
-    async def take_ticket(self) -> Search:
-        return await self._call("POST", "/v1/matchmaking", Search)
-
-    async def cancel_ticket(self) -> Search:
-        return await self._call("DELETE", "/v1/matchmaking", Search)
-
-    async def day(self, day: str | None = None) -> Day:
-        return await self._call("GET", _day_path(day) if day else "/v1/daily", Day)
-
-    async def open_daily(self, bot_pace_ms: int | None = None) -> View:
-        return await self._call("POST", "/v1/daily/table", View, _opening(bot_pace_ms))
-
-    async def open_practice(self, day: str, bot_pace_ms: int | None = None) -> View:
-        return await self._call("POST", f"{_day_path(day)}/practice", View, _opening(bot_pace_ms))
-
-    async def ranking(self, day: str) -> Ranking:
-        return await self._call("GET", f"{_day_path(day)}/ranking", Ranking)
-
-    async def history(self) -> History:
-        return await self._call("GET", "/v1/guests/me/daily", History)
-
     async def table(self, table: str) -> View:
-        return await self._call("GET", f"/v1/tables/{quote(table, safe='')}", View)
+        return await self._call("GET", _table_path(table), View)
 
     async def table_with_code(self, code: str) -> View:
         return await self._call("GET", f"/v1/codes/{quote(code, safe='')}", View)
 
     async def send(self, table: str, command: Command) -> View:
-        path = f"/v1/tables/{table}/commands"
+        """Gives the view after the command. Every try has the same id, so it counts once."""
+        path = f"{_table_path(table)}/commands"
         return (await self._call("POST", path, _Accepted, with_id(command))).table
 
-    async def hint(self, table: str, decision: int) -> Advice:
-        return await self._call("POST", f"/v1/tables/{table}/hint", Advice, {"decision": decision})
-
-    async def review(self, table: str) -> Review:
-        return await self._call("GET", f"/v1/tables/{table}/review", Review)
-
-    async def find_games(self, filters: Mapping[str, str]) -> FoundGames:
-        query = urlencode(filters, errors="replace")
-        return await self._call("GET", f"/v1/audit/games?{query}", FoundGames)
-
     async def export(self, table: str) -> bytes:
-        return (await self._accepted("GET", f"/v1/tables/{quote(table, safe='')}/events")).content
+        """The table's log, as JSON Lines."""
+        return (await self._accepted("GET", f"{_table_path(table)}/events")).content
+
+    async def ask(self, method: str, path: str, body: object = None) -> Any:
+        """Any other route, such as `ask("GET", "/v1/presets")`. Gives its JSON, or its text."""
+        if not path.startswith("/"):  # anything else could change the host that gets the token
+            raise Refusal("invalid", f"A path is like /v1/presets, and {path!r} is not.")
+        response = await self._accepted(method, path, body)
+        is_json = response.headers.get("content-type", "").partition(";")[0] == "application/json"
+        return self._decode(response, object) if is_json and response.content else response.text
 
     async def _call(
         self, method: str, path: str, answer: type[T], body: object = None, *, token: str = ""
@@ -190,3 +179,43 @@ class Gateway:
         if response is None:
             raise Fault(f"Nothing answers at {self.url}. Start a server with `make run`.")
         return response
+
+
+class Gateway(Client):
+    async def check(self) -> None:
+        """Raises a fault unless a gateway is there."""
+        await self._call("GET", "/healthz", dict[str, object])
+
+    async def running_tables(self, limit: int) -> Tables:
+        return await self._call("GET", f"/v1/guests/me/tables?status=running&limit={limit}", Tables)
+
+    async def take_ticket(self) -> Search:
+        return await self._call("POST", "/v1/matchmaking", Search)
+
+    async def cancel_ticket(self) -> Search:
+        return await self._call("DELETE", "/v1/matchmaking", Search)
+
+    async def day(self, day: str | None = None) -> Day:
+        return await self._call("GET", _day_path(day) if day else "/v1/daily", Day)
+
+    async def open_daily(self, bot_pace_ms: int | None = None) -> View:
+        return await self._call("POST", "/v1/daily/table", View, _opening(bot_pace_ms))
+
+    async def open_practice(self, day: str, bot_pace_ms: int | None = None) -> View:
+        return await self._call("POST", f"{_day_path(day)}/practice", View, _opening(bot_pace_ms))
+
+    async def ranking(self, day: str) -> Ranking:
+        return await self._call("GET", f"{_day_path(day)}/ranking", Ranking)
+
+    async def history(self) -> History:
+        return await self._call("GET", "/v1/guests/me/daily", History)
+
+    async def hint(self, table: str, decision: int) -> Advice:
+        return await self._call("POST", f"/v1/tables/{table}/hint", Advice, {"decision": decision})
+
+    async def review(self, table: str) -> Review:
+        return await self._call("GET", f"/v1/tables/{table}/review", Review)
+
+    async def find_games(self, filters: Mapping[str, str]) -> FoundGames:
+        query = urlencode(filters, errors="replace")
+        return await self._call("GET", f"/v1/audit/games?{query}", FoundGames)

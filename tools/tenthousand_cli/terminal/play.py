@@ -2,12 +2,11 @@
 
 import asyncio
 import sys
-from contextlib import aclosing
 
 from rich.console import Console
 from rich.live import Live
 
-from tenthousand.client.connection import News, TableConnection
+from tenthousand.client import News, TableConnection
 from tenthousand.client.gateway import Gateway
 from tenthousand.refusal import Problem, Refusal
 from tenthousand.runtime.fault import Fault
@@ -62,8 +61,8 @@ async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
             inbox.put_nowait(Problem("unavailable", str(fault)))
 
     async def listen() -> None:
-        async with aclosing(connection.news()) as stream:
-            async for news in stream:
+        async with connection:
+            async for news in connection.news():
                 inbox.put_nowait(news)
 
     with (

@@ -1,14 +1,12 @@
 """`tenk watch`: a table's game as it happens, a line an event."""
 
 import sys
-from contextlib import aclosing
 
 from rich.console import Console
 from rich.text import Text
 
-from tenthousand.client.connection import Disconnected, TableConnection, Update
+from tenthousand.client import Banked, Disconnected, TableConnection, TurnStarted, Update
 from tenthousand.client.gateway import Gateway
-from tenthousand.game.events import Banked, TurnStarted
 from tenthousand_cli.discovery import local_url
 from tenthousand_cli.output import printable
 from tenthousand_cli.terminal.drawing import draw_scores
@@ -25,8 +23,8 @@ async def watch_table(url: str | None, typed: str, *, as_json: bool) -> None:
         heading = f"Table {table.code or table.id}: {table.preset} to {table.rules.target:,}"
         console.print(Text(printable(heading), "bold cyan"))
     connected = True
-    async with aclosing(connection.news()) as stream:
-        async for news in stream:
+    async with connection:
+        async for news in connection.news():
             if isinstance(news, Disconnected) and connected:
                 print("Reconnecting…", file=sys.stderr)
             connected = not isinstance(news, Disconnected)
