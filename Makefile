@@ -44,6 +44,10 @@ packages: | $(UV)
 	@test -d .venv && "$(UV)" sync --check --quiet 2>/dev/null \
 		|| { echo "Installing the Python packages into .venv."; "$(UV)" sync --quiet --compile-bytecode; }
 
+.PHONY: client-types
+client-types: packages
+	PYTHONPATH=tools $(BIN)/python -m workbench.client_types
+
 solved: packages
 	$(BIN)/tenk solve --out $(SHIPPED)
 	$(BIN)/tenk solve --out $(SHIPPED) --rule opening=500

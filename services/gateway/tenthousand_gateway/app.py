@@ -75,6 +75,8 @@ def create_app(backend: Backend, cors_origins: Sequence[str]) -> Litestar:
             invitation_routes.qr_code,
             web_routes.page,
             web_routes.web_file,
+            web_routes.client_module,
+            web_routes.client_types,
             health_routes.alive,
             health_routes.ready,
             spec_routes.openapi_document,

@@ -5,6 +5,8 @@ import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
+from tenthousand_gateway.client_types import client_types
+
 WEB = Path(__file__).with_name("web")
 
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -28,6 +30,7 @@ class WebFiles:
         whole = b"".join(name.encode() + file.plain for name, file in self.files.items())
         self.version = hashlib.sha256(whole).hexdigest()[:12]
         self.page = _file("text/html", self._filled((folder / "index.html").read_text("utf-8")))
+        self.client_types = _file("text/plain", client_types(folder).encode())
 
     def _filled(self, page: str) -> bytes:
         # Told of every module at once, a browser need not find them one import at a time.

@@ -1,4 +1,4 @@
-"""Serve the browser game."""
+"""Serve the browser game, and its client for other pages."""
 
 import re
 
@@ -44,6 +44,16 @@ async def web_file(
     return _response(request, file, keeping)
 
 
+@route("/web/client.js", http_method=_READING, opt=NEVER_SHED, include_in_schema=False)
+async def client_module(request: HttpRequest, backend: Given) -> Response[bytes]:
+    return _for_any_origin(request, backend.web.files["api/client.js"])
+
+
+@route("/web/client.d.ts", http_method=_READING, opt=NEVER_SHED, include_in_schema=False)
+async def client_types(request: HttpRequest, backend: Given) -> Response[bytes]:
+    return _for_any_origin(request, backend.web.client_types)
+
+
 def page_for_a_wrong_address(request: HttpRequest, web: WebFiles) -> Response[bytes] | None:
     """For a person who mistyped. A program gets the problem document."""
     path, accepted = request.scope["path"], request.headers.get("accept", "")
@@ -51,6 +61,13 @@ def page_for_a_wrong_address(request: HttpRequest, web: WebFiles) -> Response[by
         return None
     response = _response(request, web.page, "no-store")
     response.status_code = 404
+    return response
+
+
+def _for_any_origin(request: HttpRequest, file: WebFile) -> Response[bytes]:
+    """These hold no secret, and a socket is open to any origin too."""
+    response = _response(request, file, "no-cache")
+    response.headers["Access-Control-Allow-Origin"] = "*"
     return response
 
 

@@ -2,7 +2,8 @@
 
 import { pick } from "../device/random.js";
 import { forget, recall, remember } from "../device/storage.js";
-import { ask, Problem } from "./http.js";
+import { Problem } from "./client.js";
+import { ask } from "./http.js";
 
 const MOODS = [
   "Bold",
@@ -46,7 +47,7 @@ export function rename(name) {
 
 /**
  * Asks as this device's guest, who is made if there is none, or if the server has forgotten them.
- * @param {string} method @param {string} path @param {import("./http.js").Asking} [asking]
+ * @param {string} method @param {string} path @param {import("./client.js").Asking} [asking]
  * @returns {Promise<any>}
  */
 export async function askAsGuest(method, path, asking) {

@@ -2,11 +2,11 @@
 
 import { h } from "../ui/dom.js";
 import { guest } from "./guest.js";
-import { askText } from "./http.js";
+import { ask } from "./http.js";
 
-/** @param {string} table */
+/** @param {string} table @returns {Promise<string>} */
 function exported(table) {
-  return askText("GET", `tables/${table}/events`, { token: guest()?.token });
+  return ask("GET", `tables/${table}/events`, { token: guest()?.token });
 }
 
 /**

@@ -1,7 +1,7 @@
 // The player's own moves: choosing dice, Roll, Bank and Hint.
 
 import { askAsGuest } from "../api/guest.js";
-import { Problem } from "../api/http.js";
+import { Problem } from "../api/client.js";
 import { cue } from "../device/feedback.js";
 import { confirmed } from "../ui/dialog.js";
 import { points } from "../ui/words.js";
@@ -109,7 +109,7 @@ export class MyTurn {
     await this.#answering(decision, () => this.#link.send({ type, decision, keep }));
   }
 
-  /** A refusal only matters while its decision is open. @param {number} decision @param {() => Promise<void>} work */
+  /** A refusal only matters while its decision is open. @param {number} decision @param {() => Promise<unknown>} work */
   async #answering(decision, work) {
     try {
       await work();

@@ -2,7 +2,7 @@
 
 import { askIfGuest, read } from "../api/guest.js";
 import { ask } from "../api/http.js";
-import { ServerClock } from "../api/server-clock.js";
+import { ServerClock } from "../api/client.js";
 import { share } from "../device/sharing.js";
 import { action } from "../ui/controls.js";
 import { CountDown } from "../ui/count-down.js";

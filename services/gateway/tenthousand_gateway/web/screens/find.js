@@ -1,5 +1,5 @@
 import { askAsGuest } from "../api/guest.js";
-import { ServerClock } from "../api/server-clock.js";
+import { ServerClock } from "../api/client.js";
 import { action } from "../ui/controls.js";
 import { CountDown } from "../ui/count-down.js";
 import { fill, h } from "../ui/dom.js";

@@ -6,7 +6,6 @@ import { Witness } from "../proof/witness.js";
 import { action, reporting } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { h, within } from "../ui/dom.js";
-import { redraw, showProblem } from "../ui/router.js";
 import { rulesInFull } from "../ui/scoring.js";
 import { barButtons, iconButton } from "../ui/shell.js";
 import { briefing } from "./briefing.js";
@@ -50,7 +49,7 @@ export function table(root, signal, id) {
     else enter(name);
   };
 
-  const link = new TableLink(id, { update, refused: showProblem, rewound: redraw }, signal);
+  const link = new TableLink(id, update, signal);
   barButtons.append(iconButton("info", "This table", () => link.view.id && aboutTable(link)));
 }
 

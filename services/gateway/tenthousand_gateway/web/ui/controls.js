@@ -1,5 +1,5 @@
 import { myName, rename } from "../api/guest.js";
-import { Problem } from "../api/http.js";
+import { Problem } from "../api/client.js";
 import { h } from "./dom.js";
 import { tell } from "./shell.js";
 

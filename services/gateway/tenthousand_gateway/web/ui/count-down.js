@@ -14,7 +14,7 @@ export class CountDown extends HTMLElement {
     this.onZero = onZero;
   }
 
-  /** @param {import("../api/server-clock.js").ServerClock} clock @param {string | null | undefined} time */
+  /** @param {import("../api/client.js").ServerClock} clock @param {string | null | undefined} time */
   until(clock, time) {
     this.#msLeft = () => (time ? clock.msUntil(time) : NaN);
     this.#tick();

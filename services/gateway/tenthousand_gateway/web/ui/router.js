@@ -1,4 +1,4 @@
-import { Problem } from "../api/http.js";
+import { Problem } from "../api/client.js";
 import { h } from "./dom.js";
 import { barButtons, setTitle, tell } from "./shell.js";
 

@@ -1,0 +1,369 @@
+// The gateway's client, for the browser game and for any other page: docs/clients.md describes it.
+// It is served by itself as /web/client.js, so it imports nothing, and what it exports only grows.
+
+const PATIENCE_MS = 45_000;
+const ATTEMPT_MS = 20_000;
+const LONGEST_WAIT_MS = 3_000; // for a rate limit. A longer one is explained instead.
+const TRY_AGAIN = [502, 503, 504];
+const NEEDS_AN_ID = /^\/v1\/(tables|tables\/[^/]+\/commands|daily\/[^/]+\/practice)$/;
+
+const SILENCE_MS = 11_000; // two missed heartbeats
+const ANSWER_MS = 4_000;
+const RESEND_MS = 500;
+const LARGEST_COMMAND = 16 * 1024;
+
+/** A refusal, with a stable `code` and a `message` that a player can read. */
+export class Problem extends Error {
+  /**
+   * @param {string} code
+   * @param {string} detail
+   * @param {{missing?: number | null, retry_after_ms?: number | null}} [extras]
+   */
+  constructor(code, detail, extras = {}) {
+    super(detail);
+    this.name = "Problem";
+    this.code = code;
+    this.missing = extras.missing ?? null;
+    this.retry_after_ms = extras.retry_after_ms ?? null;
+  }
+}
+
+/**
+ * @typedef {object} Asking
+ * @property {object} [body]
+ * @property {string} [token]
+ * @property {AbortSignal} [signal]
+ * @property {(lost: boolean) => void} [reconnecting] True while an outage is being waited out.
+ */
+
+/**
+ * One request, repeated through an outage. Gives the answer's JSON, or its text if it is not JSON.
+ * @param {string} gateway Such as "https://dice.example".
+ * @param {string} method
+ * @param {string} path Such as "/v1/presets".
+ * @param {Asking} [asking]
+ * @returns {Promise<any>}
+ */
+export async function ask(gateway, method, path, { body, token, signal, reconnecting } = {}) {
+  const root = rootOf(gateway);
+  if (!path.startsWith("/")) throw new TypeError(`A path is like /v1/presets, not "${path}".`);
+  // With an id, a request whose answer was lost does not count twice.
+  if (NEEDS_AN_ID.test(path) && method.toUpperCase() === "POST") body = withId(body);
+  /** @type {RequestInit} */
+  const request = {
+    method: method.toUpperCase(),
+    headers: token ? { Authorization: `Bearer ${token}` } : {},
+    body: body && JSON.stringify(body),
+  };
+  const giveUpAt = performance.now() + PATIENCE_MS;
+  let failures = 0;
+  try {
+    for (; ; failures++) {
+      signal?.throwIfAborted();
+      const answer = await attempt(new Request(root + path, request));
+      signal?.throwIfAborted();
+      if (answer?.ok) return answer.isJson ? JSON.parse(answer.text) : answer.text;
+      const isBrief = answer?.status === 429 && answer.waitMs <= LONGEST_WAIT_MS && failures < 3;
+      if (answer && !isBrief && !TRY_AGAIN.includes(answer.status)) throw problemIn(answer);
+      if (!answer && (await refusesThisOrigin(root))) {
+        const detail = `The gateway's TENK_CORS_ORIGINS does not name ${globalThis.origin}.`;
+        throw new Problem("origin_refused", detail);
+      }
+      if (performance.now() > giveUpAt) {
+        throw new Problem("unavailable", "The game's server cannot be reached just now.");
+      }
+      if (!failures) reconnecting?.(true);
+      const pauseMs = isBrief ? answer.waitMs : backOffMs(failures);
+      await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    }
+  } finally {
+    if (failures) reconnecting?.(false);
+  }
+}
+
+/**
+ * @typedef {object} Following
+ * @property {string | (() => string | undefined)} [token] Needed to send commands, or for a sealed table.
+ * @property {(events: LogEvent[], catchingUp: boolean) => void} [update] The new events, which may be none. `catchingUp` is true for a connection's first.
+ * @property {(lost: boolean) => void} [reconnecting] True while the table cannot be reached.
+ * @property {(problem: Problem) => void} [refused] The table cannot be followed, and the link has closed.
+ * @property {() => void} [rewound] The server was restored from a backup, so the events begin again.
+ */
+
+/** A table's socket, kept open: it gets every event once, and repeats a command until it is answered. */
+export class TableLink {
+  /** The latest. It is empty until the first `update`. */
+  view = /** @type {View} */ ({});
+  /** The whole log. @type {LogEvent[]} */
+  events = [];
+  /** The seats with a live connection. @type {number[] | null} */
+  present = null;
+  clock = new ServerClock();
+
+  /** @type {WebSocket | null} */
+  #socket = null;
+  /** @type {Map<string, {frame: string, resolve: (view: View) => void, reject: (problem: Problem) => void}>} */
+  #unanswered = new Map();
+  #greeted = false;
+  #cutOff = false;
+  #failures = 0;
+  #timer = 0;
+  #life = new AbortController();
+  #address;
+  #following;
+
+  /**
+   * @param {string} gateway Such as "https://dice.example".
+   * @param {string} id The table's id, which is not its code.
+   * @param {Following} [following]
+   */
+  constructor(gateway, id, following = {}) {
+    if (!/^[a-z0-9-]{1,32}$/.test(id ?? "")) {
+      throw new Problem("not_found", `There is no table with the id "${id}".`);
+    }
+    this.id = id;
+    this.#address = `${rootOf(gateway).replace("http", "ws")}/v1/tables/${id}/socket`;
+    this.#following = following;
+    // A phone that wakes has a socket that looks open and is dead. A worker has no document.
+    const { signal } = this.#life;
+    const wake = () => globalThis.document?.hidden || this.#connect();
+    globalThis.document?.addEventListener("visibilitychange", wake, { signal });
+    globalThis.addEventListener?.("online", wake, { signal });
+    globalThis.addEventListener?.("offline", () => this.#lost(), { signal });
+    this.#connect();
+  }
+
+  get connected() {
+    return this.#greeted;
+  }
+
+  /** Whether a command has not been answered yet. */
+  get waiting() {
+    return this.#unanswered.size > 0;
+  }
+
+  /**
+   * Gives the view once the command is accepted, or rejects with a `Problem`. The link chooses its id.
+   * @param {Command} command
+   * @returns {Promise<View>}
+   */
+  send(command) {
+    return new Promise((resolve, reject) => {
+      this.#life.signal.throwIfAborted();
+      const id = newId();
+      const frame = JSON.stringify({ ...command, id });
+      // The gateway's refusal could not name the command, which would wait for ever.
+      if (new Blob([frame]).size > LARGEST_COMMAND) {
+        throw new Problem("too_large", `A command is at most ${LARGEST_COMMAND} bytes.`);
+      }
+      this.#unanswered.set(id, { frame, resolve, reject });
+      this.#transmit(id);
+    });
+  }
+
+  /** For good. A command that is still waiting may or may not have been taken. */
+  close() {
+    this.#end(new Problem("closed", "The link to the table is closed."));
+  }
+
+  /** @param {string} id */
+  #transmit(id) {
+    const waiting = this.#unanswered.get(id);
+    if (!waiting || !this.#greeted) return;
+    this.#socket?.send(waiting.frame);
+    this.#after(ANSWER_MS, () => this.#lost());
+  }
+
+  #connect() {
+    this.#hangUp();
+    const socket = (this.#socket = new WebSocket(this.#address));
+    const given = this.#following.token;
+    const token = typeof given === "function" ? given() : given;
+    const hello = { type: "hello", token, after: this.events.length };
+    socket.onopen = () => socket.send(JSON.stringify(hello));
+    socket.onmessage = (message) => this.#hear(JSON.parse(message.data));
+    socket.onclose = () => this.#lost();
+    this.#after(SILENCE_MS, () => this.#lost());
+  }
+
+  /** @param {Frame} frame */
+  #hear(frame) {
+    this.#after(SILENCE_MS, () => this.#lost());
+    if (frame.type === "update") {
+      this.#update(frame);
+    } else if (frame.type === "presence") {
+      this.present = frame.seats;
+      this.#following.update?.([], false);
+    } else if (frame.type === "refused") {
+      const problem = new Problem(frame.code, frame.detail, frame);
+      if (frame.command) this.#refusedCommand(frame.command, problem);
+      else if (!this.#greeted) this.#refusedHello(problem);
+    }
+  }
+
+  /** @param {Frame & {type: "update"}} frame */
+  #update({ events, table, command }) {
+    const catchingUp = !this.#greeted;
+    this.view = table;
+    this.events = this.events.concat(events);
+    this.#greeted = true;
+    this.#failures = 0;
+    if (catchingUp) {
+      this.clock.restart(table.now);
+      for (const id of this.#unanswered.keys()) this.#transmit(id);
+    }
+    this.clock.hear(table.now);
+    if (command) this.#take(command)?.resolve(table);
+    this.#setCutOff(false);
+    this.#following.update?.(events, catchingUp);
+  }
+
+  /** @param {string} id @param {Problem} problem */
+  #refusedCommand(id, problem) {
+    const waitMs = problem.retry_after_ms ?? 0;
+    const isAway = problem.code === "unavailable";
+    const passes = isAway || (problem.code === "rate_limited" && waitMs <= LONGEST_WAIT_MS);
+    if (passes) setTimeout(() => this.#transmit(id), Math.max(RESEND_MS, waitMs));
+    else this.#take(id)?.reject(problem);
+    this.#setCutOff(isAway);
+  }
+
+  /** The gateway closes the socket next, so doing nothing is trying again. @param {Problem} problem */
+  #refusedHello(problem) {
+    if (problem.code === "invalid" && this.events.length) {
+      this.events = [];
+      this.#following.rewound?.();
+    } else if (problem.code !== "unavailable" && problem.code !== "rate_limited") {
+      this.#end(problem);
+      if (!this.#following.refused) throw problem; // to the console, since nobody is listening
+      this.#following.refused(problem);
+    }
+  }
+
+  /** @param {string} id */
+  #take(id) {
+    const waiting = this.#unanswered.get(id);
+    this.#unanswered.delete(id);
+    return waiting;
+  }
+
+  #lost() {
+    this.#hangUp();
+    this.#after(backOffMs(this.#failures++), () => this.#connect());
+    this.#setCutOff(true);
+  }
+
+  /** @param {Problem} problem */
+  #end(problem) {
+    this.#life.abort(problem);
+    this.#hangUp();
+    for (const id of this.#unanswered.keys()) this.#take(id)?.reject(problem);
+    this.#setCutOff(false);
+  }
+
+  /** @param {boolean} lost */
+  #setCutOff(lost) {
+    if (lost === this.#cutOff) return;
+    this.#cutOff = lost;
+    this.#following.reconnecting?.(lost);
+  }
+
+  #hangUp() {
+    clearTimeout(this.#timer);
+    this.#greeted = false;
+    const socket = this.#socket;
+    this.#socket = null;
+    if (!socket) return;
+    socket.onmessage = socket.onclose = null;
+    // Closing one that is still connecting is reported as an error.
+    if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
+    else socket.close();
+  }
+
+  /** @param {number} ms @param {() => void} then */
+  #after(ms, then) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(then, ms);
+  }
+}
+
+/** The server's time. The device's own clock may be wrong by any amount, so it is never read. */
+export class ServerClock {
+  #offsetMs = -Infinity;
+
+  /** Every message is late, so the one that puts the server furthest ahead is the truest. @param {string} now */
+  hear(now) {
+    this.#offsetMs = Math.max(this.#offsetMs, Date.parse(now) - performance.now());
+  }
+
+  /** For a new connection: the server may be another, and a sleeping phone stops counting. @param {string} now */
+  restart(now) {
+    this.#offsetMs = -Infinity;
+    this.hear(now);
+  }
+
+  /** @param {string} time */
+  msUntil(time) {
+    return Date.parse(time) - performance.now() - this.#offsetMs;
+  }
+}
+
+/** @param {string} gateway */
+function rootOf(gateway) {
+  if (!/^https?:\/\/[^/]/i.test(gateway)) {
+    throw new TypeError(`"${gateway}" is not an address like http://HOST:PORT.`);
+  }
+  const { origin, pathname } = new URL(gateway);
+  return origin + pathname.replace(/\/+$/, "");
+}
+
+/** `crypto.randomUUID` is missing over plain HTTP. */
+function newId() {
+  return crypto.getRandomValues(new Uint32Array(3)).join("-");
+}
+
+/** @param {{id?: string}} [body] */
+function withId(body) {
+  return { ...body, id: body?.id ?? newId() };
+}
+
+/** Spread out, so that a restarted server is not met by everyone at once. @param {number} failures */
+function backOffMs(failures) {
+  return Math.min(3000, 250 * 2 ** failures) * (0.75 + Math.random() / 2);
+}
+
+/** Null if no answer came. @param {Request} request */
+async function attempt(request) {
+  try {
+    const response = await fetch(request, { signal: AbortSignal.timeout(ATTEMPT_MS) });
+    const { ok, status, headers } = response;
+    const waitMs = 1000 * Number(headers.get("retry-after") ?? 1);
+    const text = await response.text();
+    const isJson = text !== "" && headers.get("content-type")?.split(";")[0] === "application/json";
+    return { ok, status, waitMs, isJson, text };
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * To a script, a refusal by CORS looks like an outage. But any origin may read this module.
+ * @param {string} root
+ */
+async function refusesThisOrigin(root) {
+  if (!globalThis.origin || globalThis.origin === new URL(root).origin) return false;
+  const isUp = async () =>
+    (await attempt(new Request(`${root}/web/client.js`, { method: "HEAD" })))?.ok;
+  return (await isUp()) && !(await attempt(new Request(`${root}/healthz`))) && isUp();
+}
+
+/** @param {{status: number, text: string}} answer */
+function problemIn({ status, text }) {
+  try {
+    const { code, detail, ...extras } = JSON.parse(text);
+    if (code && detail) return new Problem(code, detail, extras);
+  } catch {
+    // A proxy answered, with a page of its own.
+  }
+  return new Problem("unknown", `The server answered with error ${status}.`);
+}
