@@ -73,13 +73,12 @@ async def test_past_its_bound_a_gateway_sheds_at_once_and_keeps_its_pulse(
             await until(lambda: sum(task.done() for task in asked) == 5)
             shed = [task.result() for task in asked if task.done()]
             assert {refusal(answer) for answer in shed} == {(503, "unavailable")}
-            assert (await socket.ask(type="join"))["code"] == "unavailable"
+            assert (await socket.ask(type="join"))["type"] == "update"  # play goes on
             assert await refused_hello(api, table) == ("unavailable", 1013)
             ok(await api.http.get("/healthz"))
             async with idle_stack.pulses() as pulses:
                 await until(lambda: len(pulses) > 1)  # the first may have been on its way
         assert sum(answer.is_success for answer in await asyncio.gather(*asked)) == most
-        assert (await socket.ask(type="join"))["type"] == "update"
 
 
 async def test_bodies_that_never_finish_keep_only_their_own_address_out(gateway_with, idle_stack):

@@ -107,8 +107,7 @@ class Conversation:
         command = GuestCommand(self._follower.table, self._guest, command_id, frame)
         asked_s = time.monotonic()
         try:
-            with self._backend.requests.place(self._address):
-                return await pass_on(command, self._address, self._backend)
+            return await pass_on(command, self._address, self._backend)
         finally:
             COMMAND_SECONDS.observe(time.monotonic() - asked_s)
 

@@ -22,6 +22,8 @@ PATIENCE_S = 4
 ATTEMPT_S = 1.5
 RETRY_S = 0.1
 EXPIRE_S = 0.25
+# More would only wait at the workers, until their attempts ran out and were made twice.
+MOST_IN_FLIGHT = 1_024
 
 
 async def ask_owner(nats: Client, request: Question) -> Update:
@@ -40,6 +42,7 @@ class Owners:
         self._inbox = nats.new_inbox()
         self._parcels = Parcels(nats, self._inbox)
         self._workers: dict[int, str] = {}
+        self._places = asyncio.Semaphore(MOST_IN_FLIGHT)
         self._numbers = itertools.count()
         self._waiting: dict[int, tuple[float, asyncio.Future[Answer | None]]] = {}
 
@@ -50,9 +53,14 @@ class Owners:
         await self._parcels.run()
 
     async def ask(self, request: Question) -> Update:
+        give_up_s = time.monotonic() + PATIENCE_S
+        async with self._places:
+            return await self._ask(request, give_up_s)
+
+    async def _ask(self, request: Question, give_up_s: float) -> Update:
         partition, asked_s = subjects.partition_of(request.table), time.monotonic()
         worker = self._workers.get(partition)
-        if worker is not None and self._nats.is_connected:
+        if worker is not None and asked_s < give_up_s and self._nats.is_connected:
             number, answer = next(self._numbers), asyncio.get_running_loop().create_future()
             self._waiting[number] = (asked_s, answer)
             self._parcels.post(worker, (number, request))
@@ -63,7 +71,7 @@ class Owners:
         def learn(worker: str) -> None:
             self._workers[partition] = worker
 
-        return await _ask_partition(self._nats, request, asked_s + PATIENCE_S, learn)
+        return await _ask_partition(self._nats, request, give_up_s, learn)
 
     async def expire(self) -> None:
         """Call this every `EXPIRE_S`. A timer for each request would cost more than it does."""

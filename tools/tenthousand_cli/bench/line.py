@@ -1,5 +1,7 @@
 """One client's socket. It reads only what the load needs, and never hides a break by resuming."""
 
+import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -13,7 +15,10 @@ from tenthousand.game.view import KeepView
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.bench.load import LastSeen, Seen
 
-OPEN_S = 60
+OPEN_S = 20
+RETRY_S = 0.5
+# The last two come when a clock has run out.
+_PASSING = ("unavailable", "stale", "wrong_phase")
 _LIMITED = "Run its gateways with TENK_RATE_LIMITS=off, since all this load has one address."
 
 
@@ -61,15 +66,16 @@ class Line:
         await self._socket.send(msgspec.json.encode(frame), text=True)
 
     async def next_frame(self) -> Frame:
-        """The next update, or the refusal of a command."""
+        """The next update or refusal."""
         while True:
             frame = _frame.decode(await self._socket.recv(decode=False))
             if frame.table is not None:
                 self._follow(frame.events, frame.table.seq)
                 return frame
             if frame.type == "refused":
-                if frame.command is None or frame.code == "rate_limited":
+                if frame.code not in _PASSING:
                     raise refused(frame.code, frame.detail)
+                self._seen.refusals += 1
                 return frame
 
     def _follow(self, events: list[Event], view_seq: int) -> None:
@@ -91,19 +97,27 @@ def refused(code: str, detail: str) -> Fault:
 @asynccontextmanager
 async def open_line(
     gateway: Address, table: str, token: str | None, seen: Seen
-) -> AsyncIterator[Line]:
+) -> AsyncIterator[tuple[Line, Table]]:
+    """With the first view. A gateway that is too busy for a hello is asked again, for a while."""
+    give_up_s = time.monotonic() + OPEN_S
     try:
-        async with connect(
-            f"ws{gateway.url.removeprefix('http')}/v1/tables/{table}/socket",
-            proxy=None if gateway.is_local else True,
-            compression=None,
-            ping_interval=None,
-            open_timeout=OPEN_S,
-            close_timeout=1,
-            max_queue=None,
-        ) as socket:
-            line = Line(socket, table, seen)
-            await line.send({"type": "hello", "token": token, "after": 0})
-            yield line
+        while True:
+            async with connect(
+                f"ws{gateway.url.removeprefix('http')}/v1/tables/{table}/socket",
+                proxy=None if gateway.is_local else True,
+                compression=None,
+                ping_interval=None,
+                open_timeout=OPEN_S,
+                close_timeout=1,
+                max_queue=None,
+            ) as socket:
+                line = Line(socket, table, seen)
+                await line.send({"type": "hello", "token": token, "after": 0})
+                if (first := await line.next_frame()).table is not None:
+                    yield line, first.table
+                    return
+            if time.monotonic() > give_up_s:
+                raise refused(first.code, first.detail)
+            await asyncio.sleep(RETRY_S)
     except (OSError, WebSocketException) as error:
-        raise Fault(f"A socket of table {table} broke: {error or 'no answer'}") from None
+        raise Fault(f"A socket of table {table} broke: {str(error) or 'no answer'}") from None

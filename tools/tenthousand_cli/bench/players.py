@@ -7,11 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tenthousand.client.address import Address
-from tenthousand_cli.bench.line import Frame, Line, Table, Turn, open_line, refused
+from tenthousand_cli.bench.line import RETRY_S, Frame, Line, Table, Turn, open_line
 from tenthousand_cli.bench.load import BANK_FROM, Seen
 from tenthousand_cli.bench.pace import Pace
-
-RETRY_S = 0.5
 
 
 class Stages(NamedTuple):
@@ -47,8 +45,8 @@ class Party:
 
     async def _sit(self, seat: int) -> str:
         """Play one game, and give the next table."""
-        async with open_line(self._gateway, self.table, self.tokens[seat], self._seen) as line:
-            table, ready = await self._next_view(line), False
+        token, ready = self.tokens[seat], False
+        async with open_line(self._gateway, self.table, token, self._seen) as (line, table):
             if seat == 0 and table.phase == "lobby":
                 await self._stages.seated.wait()
                 table = await self._command(line, {"type": "start"}) or table
@@ -87,13 +85,8 @@ class Party:
             table = frame.table or table
             if frame.command != command["id"]:
                 continue
-            if frame.table is not None:
-                return table
-            self._seen.refusals += 1
-            if frame.code in ("stale", "wrong_phase"):  # a clock ran out
-                return table
             if frame.code != "unavailable":
-                raise refused(frame.code, frame.detail)
+                return table
             await asyncio.sleep(RETRY_S)
             await line.send(command)
 
@@ -112,14 +105,14 @@ class Party:
         return frame
 
     async def _watch(self, table_id: str) -> None:
-        sent_s, seq = self._sent_s, 0
+        sent_s = self._sent_s
         assert sent_s is not None
-        async with open_line(self._gateway, table_id, None, self._seen) as line:
-            while (table := (await line.next_frame()).table) and table.rematch is None:
+        async with open_line(self._gateway, table_id, None, self._seen) as (line, table):
+            while table.rematch is None:
                 # A move follows the event that it answers, which this watcher saw last.
-                if seq in sent_s:
-                    self._seen.watchers_waits_s.append(time.monotonic() - sent_s[seq])
-                seq = table.seq
+                decision, table = table.seq, (await line.next_frame()).table or table
+                if decision in sent_s:
+                    self._seen.watchers_waits_s.append(time.monotonic() - sent_s[decision])
 
 
 def _choice(turn: Turn) -> dict[str, object]:
