@@ -41,9 +41,9 @@ from tenthousand_gateway.web_files import WebFiles
 async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
     most_lines = room_for_lines()
     async with (
-        open_database(settings, pre_ping=True) as database,
+        open_database(settings) as database,
         # Players' requests cannot crowd the pulse and the probes out of connections of their own.
-        open_database(settings, pre_ping=True) as reserved,
+        open_database(settings) as reserved,
         connect(settings, "gateway") as nats,
     ):
         backend = _backend(settings, clock, database, nats, most_lines)

@@ -1,12 +1,11 @@
 """The one statement that writes a batch, fenced by the leases."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import text
 
 from tenthousand.game.events import Event
 from tenthousand.game.identifiers import CODE_HELD_MS
@@ -42,31 +41,28 @@ class Write:
 
 # FOR SHARE keeps a takeover out until this statement has ended. A bare comparison of epochs would
 # let the new owner read the log while a write of the old owner was still on its way in.
-_APPEND = text("""
+_MOVES = """
 WITH held AS (
     SELECT leases.partition
-    FROM unnest(CAST(:lease_0 AS smallint[]), CAST(:lease_1 AS bigint[])) AS mine (partition, epoch)
+    FROM unnest($1::smallint[], $2::bigint[]) AS mine (partition, epoch)
     JOIN leases USING (partition, epoch)
     JOIN workers ON workers.id = leases.worker AND workers.expires_at > clock_timestamp()
     FOR SHARE OF leases
 ), new_events AS (
     INSERT INTO events (partition, position, table_id, seq, type, body)
     SELECT * FROM unnest(
-        CAST(:event_0 AS smallint[]), CAST(:event_1 AS bigint[]), CAST(:event_2 AS text[]),
-        CAST(:event_3 AS integer[]), CAST(:event_4 AS text[]), CAST(:event_5 AS text[])
+        $3::smallint[], $4::bigint[], $5::text[], $6::integer[], $7::text[], $8::text[]
     ) AS new (partition) WHERE partition IN (TABLE held)
 ), new_receipts AS (
     INSERT INTO receipts (table_id, guest, command, first_seq, last_seq)
     SELECT table_id, guest, command, first_seq, last_seq FROM unnest(
-        CAST(:receipt_0 AS smallint[]), CAST(:receipt_1 AS text[]), CAST(:receipt_2 AS text[]),
-        CAST(:receipt_3 AS bytea[]), CAST(:receipt_4 AS integer[]), CAST(:receipt_5 AS integer[])
+        $9::smallint[], $10::text[], $11::text[], $12::bytea[], $13::integer[], $14::integer[]
     ) AS new (partition, table_id, guest, command, first_seq, last_seq)
     WHERE partition IN (TABLE held)
-), opened AS (
-    SELECT * FROM unnest(
-        CAST(:opened_0 AS smallint[]), CAST(:opened_1 AS text[]), CAST(:opened_2 AS bytea[]),
-        CAST(:opened_3 AS text[])
-    ) AS new (partition, table_id, seed, code) WHERE partition IN (TABLE held)
+)"""
+_THE_REST = """, opened AS (
+    SELECT * FROM unnest($15::smallint[], $16::text[], $17::bytea[], $18::text[])
+        AS new (partition, table_id, seed, code) WHERE partition IN (TABLE held)
 ), new_seeds AS (
     INSERT INTO seeds (table_id, seed) SELECT table_id, seed FROM opened
 ), new_codes AS (
@@ -74,12 +70,12 @@ WITH held AS (
     -- Null, which fails the statement, if the code's last table still holds it.
     ON CONFLICT (code) DO UPDATE SET table_id = (
         SELECT excluded.table_id FROM games
-        WHERE games.table_id = codes.table_id AND games.finished_ms <= :codes_freed_ms
+        WHERE games.table_id = codes.table_id AND games.finished_ms <= $24
     )
 ), summaries AS (
-    INSERT INTO games SELECT summary.* FROM unnest(
-        CAST(:summary_0 AS smallint[]), CAST(:summary_1 AS text[])
-    ) AS new (partition, body), json_populate_record(NULL::games, CAST(body AS json)) AS summary
+    INSERT INTO games SELECT summary.*
+    FROM unnest($19::smallint[], $20::text[]) AS new (partition, body),
+        json_populate_record(NULL::games, CAST(body AS json)) AS summary
     WHERE partition IN (TABLE held)
     ON CONFLICT (table_id) DO UPDATE SET
         (phase, finished_ms, closed_as, guests, seats, winners, won, turns, total, used_hints) = (
@@ -88,9 +84,8 @@ WITH held AS (
             excluded.used_hints
         )
 ), woken AS (
-    SELECT * FROM unnest(
-        CAST(:wake_0 AS smallint[]), CAST(:wake_1 AS text[]), CAST(:wake_2 AS bigint[])
-    ) AS new (partition, table_id, due_ms) WHERE partition IN (TABLE held)
+    SELECT * FROM unnest($21::smallint[], $22::text[], $23::bigint[])
+        AS new (partition, table_id, due_ms) WHERE partition IN (TABLE held)
 ), set_wake_ups AS (
     INSERT INTO wake_ups (table_id, due_ms)
     SELECT table_id, due_ms FROM woken WHERE due_ms IS NOT NULL
@@ -98,39 +93,40 @@ WITH held AS (
 ), cleared_wake_ups AS (
     DELETE FROM wake_ups
     WHERE table_id = ANY (ARRAY(SELECT table_id FROM woken WHERE due_ms IS NULL))
-)
-TABLE held
-""")
+)"""
+# Most batches hold only moves, and Postgres prepares every part of a statement each time.
+_APPEND_MOVES = f"{_MOVES} TABLE held"
+_APPEND_ALL = f"{_MOVES}{_THE_REST} TABLE held"
 
-_WIDTHS = {"lease": 2, "event": 6, "receipt": 6, "opened": 4, "summary": 2, "wake": 3}
-_COLUMNS = {kind: [f"{kind}_{n}" for n in range(width)] for kind, width in _WIDTHS.items()}
-_NO_ROWS: dict[str, Sequence[object]] = {name: () for names in _COLUMNS.values() for name in names}
+# The columns of each kind of row, in the order of the statement's parameters.
+_OF_MOVES = {"lease": 2, "event": 6, "receipt": 6}
+_OF_THE_REST = {"opened": 4, "summary": 2, "wake": 3}
+
+_Rows = dict[str, list[tuple[object, ...]]]
 
 
 async def append(database: Database, writes: Sequence[Write]) -> set[Partition]:
     """Store the writes of the partitions that are still held, and give those partitions."""
     partitions = {write.partition for write in writes}
-    rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)
+    rows: _Rows = defaultdict(list)
     rows["lease"] = [(partition.number, partition.epoch) for partition in partitions]
     outgoing: dict[Partition, list[Outgoing]] = {partition: [] for partition in partitions}
     for write in writes:
         _add_rows(rows, outgoing[write.partition], write)
-    # Each kind of row travels as one array a column, so the statement's text never changes.
-    arrays = dict(_NO_ROWS)
-    for kind, some in rows.items():
-        arrays.update(zip(_COLUMNS[kind], zip(*some, strict=True), strict=True))
-    now_ms = max((write.summary.opened_ms for write in writes if write.summary), default=0)
-    values = {**arrays, "codes_freed_ms": now_ms - CODE_HELD_MS}
-    held = {number for (number,) in await database.run(_APPEND, values)}
+    if rows.keys() <= _OF_MOVES.keys():
+        found = await database.run_bare(_APPEND_MOVES, *_arrays(rows, _OF_MOVES))
+    else:
+        now_ms = max((write.summary.opened_ms for write in writes if write.summary), default=0)
+        arrays = _arrays(rows, _OF_MOVES | _OF_THE_REST)
+        found = await database.run_bare(_APPEND_ALL, *arrays, now_ms - CODE_HELD_MS)
+    held = {row["partition"] for row in found}
     stored = {partition for partition in partitions if partition.number in held}
     for partition in stored:
         partition.outbox.add(outgoing[partition])
     return stored
 
 
-def _add_rows(
-    rows: dict[str, list[tuple[object, ...]]], outgoing: list[Outgoing], write: Write
-) -> None:
+def _add_rows(rows: _Rows, outgoing: list[Outgoing], write: Write) -> None:
     partition, table, outbox = write.partition, write.table, write.partition.outbox
     for event, line in zip(write.events, write.lines, strict=True):
         # A failed write leaves a gap in the positions, which the relay steps over.
@@ -147,3 +143,9 @@ def _add_rows(
         rows["summary"].append((partition.number, msgspec.json.encode(write.summary).decode()))
     if write.moves_wake_up:
         rows["wake"].append((partition.number, table, write.wake_ms))
+
+
+def _arrays(rows: _Rows, widths: Mapping[str, int]) -> Iterator[Sequence[object]]:
+    """Each kind of row travels as one array a column, so the statement's text never changes."""
+    for kind, width in widths.items():
+        yield from zip(*rows[kind], strict=True) if rows[kind] else [()] * width

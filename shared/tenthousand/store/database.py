@@ -5,13 +5,13 @@ A process that froze inside a longer transaction would hold its locks for ever.
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 import asyncpg
-from sqlalchemy import Executable, Row, text
-from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+from sqlalchemy import AdaptedConnection, Executable, Row, event, text
+from sqlalchemy.exc import DBAPIError, DisconnectionError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from tenthousand.runtime.fault import Fault
@@ -38,6 +38,9 @@ _PASSING = ("08", "57")
 _NO_SUCH_TABLE = "42P01"
 _ANYTHING = text("SELECT 1")
 
+Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
+Connect = Callable[[], Awaitable[Connection]]
+
 
 class StoreFailed(Exception):
     """The statement failed, and may or may not have taken effect."""
@@ -55,8 +58,10 @@ class StoreFailed(Exception):
 
 
 class Database:
-    def __init__(self, engine: AsyncEngine) -> None:
+    def __init__(self, engine: AsyncEngine, connect: Connect) -> None:
         self._engine = engine
+        self._connect = connect
+        self._held: list[Connection] = []
 
     async def run(
         self, statement: Executable, values: Mapping[str, object] | None = None
@@ -69,6 +74,28 @@ class Database:
             STORE_FAILURES.inc()
             raise StoreFailed(error) from None
 
+    async def run_bare(self, sql: str, *values: object) -> Sequence[asyncpg.Record]:
+        """Straight on the driver, for a statement that each move waits for."""
+        connection = self._held.pop() if self._held else None
+        try:
+            if connection is None or connection.is_closed():
+                connection = await self._connect()
+            rows = await connection.fetch(sql, *values)
+            self._held.append(connection)
+            connection = None
+        except FAILURES as error:
+            STORE_FAILURES.inc()
+            raise StoreFailed(error) from None
+        finally:
+            if connection is not None:
+                connection.terminate()  # it may be in the middle of the statement
+        return rows
+
+    async def close(self) -> None:
+        while self._held:
+            self._held.pop().terminate()
+        await self._engine.dispose()
+
     async def trouble(self) -> str | None:
         try:
             await self.run(_ANYTHING)
@@ -78,31 +105,42 @@ class Database:
 
 
 def create_engine(settings: Settings, *, timeout_s: float | None, **options: Any) -> AsyncEngine:
+    connect = _connector(settings, timeout_s)
+    engine = create_async_engine(
+        "postgresql+asyncpg://", async_creator=connect, hide_parameters=True, **options
+    )
+    event.listen(engine.sync_engine, "checkout", _replace_if_closed)
+    return engine
+
+
+def _replace_if_closed(connection: AdaptedConnection, *_: object) -> None:
+    """The driver hears of a connection that dies idle, so no round trip has to find that out."""
+    if connection.driver_connection.is_closed():
+        raise DisconnectionError
+
+
+def _connector(settings: Settings, timeout_s: float | None) -> Connect:
     dsn = settings.database_dsn()
     if not dsn.startswith(("postgresql://", "postgres://")):
         raise Fault("TENK_DATABASE_URL must start with postgresql://.")
 
-    async def connect() -> object:
+    async def connect() -> Connection:
         # asyncpg reads the URL itself, so that libpq's forms such as `sslmode` work.
         try:
             return await asyncpg.connect(dsn, timeout=TIMEOUT_S, command_timeout=timeout_s)
         except ValueError:  # its text can quote the password
             raise Fault("TENK_DATABASE_URL is not a valid Postgres URL.") from None
 
-    return create_async_engine(
-        "postgresql+asyncpg://", async_creator=connect, hide_parameters=True, **options
-    )
+    return connect
 
 
 @asynccontextmanager
 async def open_database(
     settings: Settings,
     *,
-    pre_ping: bool = False,
     timeout_s: float = TIMEOUT_S,
     connect_s: float = FIRST_CONNECT_S,
 ) -> AsyncIterator[Database]:
-    """`pre_ping` spends a round trip on each statement to hide a connection that died idle."""
     engine = create_engine(
         settings,
         timeout_s=timeout_s,
@@ -110,15 +148,14 @@ async def open_database(
         pool_size=CONNECTIONS,
         max_overflow=0,
         pool_timeout=TIMEOUT_S,
-        pool_pre_ping=pre_ping,
     )
+    database = Database(engine, _connector(settings, timeout_s))
     try:
         await await_postgres(engine, connect_s)
-        database = Database(engine)
         await _check_schema(database)
         yield database
     finally:
-        await engine.dispose()
+        await database.close()
 
 
 async def await_postgres(engine: AsyncEngine, within_s: float = FIRST_CONNECT_S) -> None:
