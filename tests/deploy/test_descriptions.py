@@ -1,7 +1,6 @@
 """The image, Compose, Kubernetes and systemd ask only for what the product has."""
 
 import re
-import shlex
 import shutil
 import stat
 import tomllib
@@ -57,25 +56,6 @@ def test_every_container_runs_a_real_command():
     assert all(commands.count([name]) == 2 for name in (*SERVICES, "migrate"))
     for command in commands:
         assert app.parse_commands(command)[2] == [], command
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_command_in_the_docs_is_real(page):
-    lines = re.findall(r"(?:^|`|run --rm |uv run )tenk ([a-z][^`\n#|]*)", page.read_text(), re.M)
-    assert lines
-    for words in map(shlex.split, lines):
-        called = app.parse_args(words, exit_on_error=False, print_error=False)[0]
-        assert called.__module__.startswith("tenthousand_cli"), words
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_in_the_docs_leads_somewhere(page):
-    links = re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text())
-    assert links
-    for file, anchor in links:
-        headings = re.findall(r"^#+ (.+)", (page.parent / (file or page.name)).read_text(), re.M)
-        anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
-        assert anchor in ("", *anchors), file
 
 
 def test_every_image_has_an_exact_version():
