@@ -1,4 +1,6 @@
+import hmac
 import json
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -31,6 +33,14 @@ def test_the_salt_the_first_seat_and_the_throws_match_the_worked_examples(game):
     for throw in game["throws"]:
         place = {key: throw[key] for key in ("seat", "turn", "roll")}
         assert list(dice.throw(SEED, salt, **place, dice=len(throw["dice"]))) == throw["dice"]
+
+
+def test_a_draw_skips_unfair_bytes_and_goes_on_through_the_blocks():
+    stream = b"".join(hmac.digest(SEED, b"ab:first:%d" % block, "sha256") for block in range(20))
+    for sides, fair_below in {2: 256, 3: 255, 4: 256, 5: 255, 6: 252}.items():
+        wanted = [byte % sides for byte in stream if byte < fair_below]
+        assert list(islice(dice.draw(SEED, "ab", "first", sides), len(wanted))) == wanted
+    assert {251, 252, 255} <= set(stream)
 
 
 def test_the_chain_matches_the_worked_example():

@@ -3,6 +3,7 @@ import pytest
 from tenthousand.game.commands import Bank, Roll
 from tenthousand.game.view import view_for_bots
 from tenthousand.strategy.levels import easy, medium, move_of
+from tenthousand.strategy.position import best_of, position_in
 from tests.support.games import Game, classic, dice
 
 
@@ -48,6 +49,15 @@ def test_in_the_final_round_a_bot_banks_once_strictly_ahead_and_never_before(lev
     assert choice(level, game) == (Roll, (1, 1, 1, 1))
     game.roll("5 5", keep="1 1 1 1")
     assert choice(level, game) == (Bank, (5, 5))
+
+
+def test_of_equally_good_moves_the_keep_with_more_points_is_taken_and_then_the_bank():
+    game = classic(opening=0)
+    game.roll("1 5 2 3 3 4")
+    choices = position_in(game.state).choices()[::-1]
+    assert best_of(choices, lambda _: 1)[:2] == ((1, 5), "bank")
+    all_but_that = best_of(choices, lambda each: each[:2] != ((1, 5), "bank"))
+    assert all_but_that[:2] == ((1, 5), "roll")
 
 
 def test_a_bot_sees_no_names_guests_or_code():

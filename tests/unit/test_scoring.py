@@ -93,3 +93,23 @@ def test_the_clock_is_off_or_from_5_to_600_seconds():
 def test_a_bad_rule_is_named(changes, cause):
     with pytest.raises(Refusal, match=cause):
         house_rules("classic", changes)
+
+
+@pytest.mark.parametrize(
+    ("name", "classic", "solo"),
+    [
+        ("target", 10_000, 10_000),
+        ("opening", 1000, 500),
+        ("minimum_bank", 0, 0),
+        ("three_pairs", 1500, 1000),
+        ("straight", 1500, 1500),
+        ("two_triples", 0, 0),
+        ("four_and_pair", False, False),
+        ("must_roll_hot_dice", False, False),
+        ("stray_dice", "return", "refuse"),
+        ("turn_seconds", 60, 0),
+        ("hints", False, True),
+    ],
+)
+def test_the_presets(name, classic, solo):
+    assert [getattr(PRESETS[each].rules, name) for each in ("classic", "solo")] == [classic, solo]
