@@ -11,8 +11,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from tenthousand.bus import subjects
 from tenthousand.bus.streams import ensure_streams
+from tenthousand.game.daily_news import DayOpened, DayRevealed
 from tenthousand.game.days import DAY_MS, day_at, opens_ms, reveal_ms
-from tenthousand.game.frames import DayOpened, DayRevealed
 from tenthousand.rules.dice import SEED_BYTES, commitment
 from tenthousand.runtime.clock import Clock
 from tenthousand.store.database import Database

@@ -1,4 +1,4 @@
-"""What is pushed to clients besides events: the frames of a table's socket, and the daily news."""
+"""The frames of a table's socket."""
 
 from typing import Annotated, Generic, Literal, TypeVar
 
@@ -65,16 +65,3 @@ class PresenceFrame(Struct, frozen=True, tag_field="type", tag="presence"):
 
 
 Frame = UpdateFrame | RefusedFrame | HeartbeatFrame | PresenceFrame
-
-
-class DayOpened(Struct, frozen=True):
-    """Today's game has begun. `commitment` is the SHA-256 of the day's seed."""
-
-    day: str
-    commitment: str
-
-
-class DayRevealed(DayOpened, frozen=True):
-    """A day's seed is public, and its tables are no longer sealed."""
-
-    seed: str

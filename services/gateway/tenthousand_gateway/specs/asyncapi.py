@@ -11,6 +11,7 @@ from tenthousand.bus import streams, subjects
 from tenthousand.bus.bots import ANSWER_MS, BotRefused, BotRequest, BotSignature, late
 from tenthousand.game import frames as f
 from tenthousand.game.commands import Command, Move, Roll
+from tenthousand.game.daily_news import DayOpened, DayRevealed
 from tenthousand.game.events import Event
 from tenthousand.refusal import Code
 from tenthousand.rules.dice import commitment
@@ -110,7 +111,7 @@ _OPERATIONS = {
 def describe() -> Json:
     schemas = Schemas(
         taken=[f.Hello, Command, BotSignature],
-        given=[f.Frame, f.DayOpened, f.DayRevealed, BotRequest, BotRefused],
+        given=[f.Frame, DayOpened, DayRevealed, BotRequest, BotRefused],
     )
     messages = _events() | _socket() | _daily_news() | _bots(schemas)
     for name, message in messages.items():
@@ -222,8 +223,8 @@ def _refused_command(code: str) -> str | None:
 
 
 def _daily_news() -> dict[str, Json]:
-    opened = f.DayOpened(DAY, commitment(SEED))
-    revealed = f.DayRevealed(DAY, opened.commitment, SEED.hex())
+    opened = DayOpened(DAY, commitment(SEED))
+    revealed = DayRevealed(DAY, opened.commitment, SEED.hex())
     return _of("opened", opened) | _of("revealed", revealed)
 
 
