@@ -1,4 +1,4 @@
-/** `crypto.randomUUID` is missing over plain HTTP. @param {number} bytes */
+/** @param {number} bytes */
 export function randomHex(bytes) {
   return toHex(crypto.getRandomValues(new Uint8Array(bytes)));
 }

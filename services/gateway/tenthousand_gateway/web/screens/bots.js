@@ -1,6 +1,5 @@
 import { askAsGuest } from "../api/guest.js";
 import { ask } from "../api/http.js";
-import { randomHex } from "../device/random.js";
 import { pace } from "../device/settings.js";
 import { recall, remember } from "../device/storage.js";
 import { action, segments } from "../ui/controls.js";
@@ -54,7 +53,6 @@ export async function bots(root, signal) {
     remember("bots", choice);
     const seated = Array(choice.count).fill(choice.level);
     const body = {
-      id: randomHex(8),
       preset: choice.preset,
       rules,
       bots: seated,

@@ -1,5 +1,4 @@
 import { askAsGuest, askIfGuest } from "../api/guest.js";
-import { randomHex } from "../device/random.js";
 import { pace } from "../device/settings.js";
 import { action, nameField, reporting } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -14,7 +13,7 @@ export function home(root, signal) {
   const running = h("section", { class: "card stack", hidden: true });
   const past = h("section", { class: "card stack", hidden: true });
   const withFriends = async () => {
-    const body = { preset: "classic", id: randomHex(8), bot_pace_ms: pace().botMs };
+    const body = { preset: "classic", bot_pace_ms: pace().botMs };
     go(`/table/${(await askAsGuest("POST", "tables", { body, signal })).id}`);
   };
   const ways = h(

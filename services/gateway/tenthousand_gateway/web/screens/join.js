@@ -1,6 +1,5 @@
 import { askAsGuest, guest } from "../api/guest.js";
 import { ask } from "../api/http.js";
-import { randomHex } from "../device/random.js";
 import { action, nameField } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { go, show } from "../ui/router.js";
@@ -28,10 +27,7 @@ export async function join(root, signal, code) {
   if (full) return show(root, "This table is full", company, watch);
 
   const sit = async () => {
-    await askAsGuest("POST", `tables/${id}/commands`, {
-      body: { type: "join", id: randomHex(8) },
-      signal,
-    });
+    await askAsGuest("POST", `tables/${id}/commands`, { body: { type: "join" }, signal });
     go(path, { replace: true });
   };
   show(

@@ -1,6 +1,5 @@
 import { askAsGuest, askIfGuest } from "../api/guest.js";
 import { ask } from "../api/http.js";
-import { randomHex } from "../device/random.js";
 import { pace } from "../device/settings.js";
 import { action } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -16,12 +15,12 @@ export async function today(root, signal) {
     askIfGuest("guests/me/daily", signal),
   ]);
   const mine = played?.days.find((each) => each.day === day.day);
-  /** @param {string} path @param {object} [extra] */
-  const open = async (path, extra) => {
-    const body = { bot_pace_ms: pace().botMs, ...extra };
+  /** @param {string} path */
+  const open = async (path) => {
+    const body = { bot_pace_ms: pace().botMs };
     go(`/table/${(await askAsGuest("POST", path, { body, signal })).id}`);
   };
-  const practise = () => open(`daily/${day.practice_day}/practice`, { id: randomHex(8) });
+  const practise = () => open(`daily/${day.practice_day}/practice`);
   const label = !mine ? "Play today’s game" : mine.phase === "ended" ? "See your game" : "Carry on";
   show(
     root,
