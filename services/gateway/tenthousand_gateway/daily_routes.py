@@ -13,8 +13,8 @@ from tenthousand.game.view import View
 from tenthousand.refusal import Refusal, parse
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest, bearer_token, optional_token, page_from
+from tenthousand_gateway.opening import Pace, open_counted, table_id_for
 from tenthousand_gateway.specs.operation import PAGE, Operation
-from tenthousand_gateway.table_routes import Pace, open_counted, table_id_for
 
 
 class DailyRequest(msgspec.Struct):

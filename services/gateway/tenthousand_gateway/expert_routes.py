@@ -31,6 +31,7 @@ from tenthousand.strategy.position import Position, position_in
 from tenthousand.strategy.possible import check_possible
 from tenthousand.strategy.reports import Advice, Review
 from tenthousand_gateway.addresses import address_of
+from tenthousand_gateway.answers import json_response
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest, bearer_token
 from tenthousand_gateway.specs.operation import TURN_REFUSALS, Operation
@@ -145,6 +146,6 @@ async def _ask(nats: Client, subject: str, question: bytes, wait_s: float) -> Re
             answer = answered_decoder.decode(reply.data)
             if answer.problem is not None:
                 raise Refusal.of(answer.problem)
-            return Response(zlib.decompress(answer.packed), media_type="application/json")
+            return json_response(zlib.decompress(answer.packed))
         await asyncio.sleep(RETRY_S)
     raise too_busy()

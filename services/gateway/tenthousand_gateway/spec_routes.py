@@ -6,11 +6,11 @@ from typing import Any
 import msgspec
 from litestar import Response, get
 
+from tenthousand_gateway.answers import json_response
 from tenthousand_gateway.inputs import HttpRequest
 from tenthousand_gateway.specs import asyncapi, openapi
 from tenthousand_gateway.specs.operation import Operation
 from tenthousand_gateway.specs.schemas import Json
-from tenthousand_gateway.table_routes import json_response
 
 
 @get("/openapi.json", opt=Operation("Describe the HTTP routes", gives=dict[str, Any]).opt)

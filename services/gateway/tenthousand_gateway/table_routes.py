@@ -1,33 +1,31 @@
 """Opening, finding, reading and commanding tables."""
 
 import secrets
-from contextlib import nullcontext
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 from litestar import Response, get, post
 from litestar.params import FromPath
-from msgspec import Meta, Raw
+from msgspec import Raw
 
-from tenthousand.bus.messages import GuestCommand, OpenBriefing, OpenLobby
-from tenthousand.bus.owners import ask_owner
+from tenthousand.bus.messages import GuestCommand, OpenLobby
 from tenthousand.game.commands import Command, CommandId, parse_id
 from tenthousand.game.events import Event
-from tenthousand.game.identifiers import day_of_table, derived_id
+from tenthousand.game.identifiers import day_of_table
 from tenthousand.game.opening import USUAL_PACE_MS, Setting
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal, parse
 from tenthousand.rules.ruleset import PRESETS, RANGES, Rules, house_rules
 from tenthousand.strategy.levels import LEVELS
 from tenthousand_gateway.addresses import address_of
-from tenthousand_gateway.backend import Backend, Given
+from tenthousand_gateway.answers import json_response
+from tenthousand_gateway.backend import Given
 from tenthousand_gateway.commands import pass_on
 from tenthousand_gateway.inputs import HttpRequest, bearer_token, seq_from
 from tenthousand_gateway.metrics import COMMAND_SECONDS
+from tenthousand_gateway.opening import Pace, open_counted, table_id_for
 from tenthousand_gateway.records import checked_id
 from tenthousand_gateway.specs.operation import AFTER, COMMAND_REFUSALS, Operation
-
-Pace = Annotated[int, Meta(ge=0, le=5_000)]
 
 
 class TableRequest(msgspec.Struct):
@@ -163,21 +161,3 @@ async def read_log(request: HttpRequest, table: FromPath[str], backend: Given) -
     if after is None and day is not None and (seed := (await backend.daily.day(day)).seed):
         lines.append(msgspec.json.encode(RevealedSeed(table, seed)))
     return Response(b"".join(line + b"\n" for line in lines), media_type="application/x-ndjson")
-
-
-async def open_counted(
-    request: HttpRequest, backend: Backend, opening: OpenLobby | OpenBriefing
-) -> Response[bytes]:
-    """Asking again for a table that is there costs nothing, so its player always gets it."""
-    is_new = not await backend.records.last_seq(opening.table)
-    with backend.allowances.tables.spent_on(address_of(request)) if is_new else nullcontext():
-        return json_response((await ask_owner(backend.nats, opening)).view)
-
-
-def table_id_for(kind: str, token: str, request_id: str | None) -> str:
-    """The same request always names the same table, and only the token's holder can tell which."""
-    return derived_id(kind, token, request_id or secrets.token_hex(16))
-
-
-def json_response(body: bytes) -> Response[bytes]:
-    return Response(body, media_type="application/json")
