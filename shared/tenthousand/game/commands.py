@@ -12,7 +12,7 @@ from tenthousand.rules.scoring import ALL_DICE
 CommandId = Annotated[str, Meta(min_length=1, max_length=64)]
 Selection = Annotated[tuple[Annotated[int, Meta(ge=1, le=6)], ...], Meta(max_length=ALL_DICE)]
 
-_ENTROPY = re.compile("[0-9a-f]{2,64}")
+ENTROPY = re.compile("[0-9a-f]{2,64}")
 
 
 class Identified(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -61,7 +61,7 @@ class Ready(_Command, frozen=True, tag="ready"):
     entropy: str | None = None
 
     def __post_init__(self) -> None:
-        if self.entropy is not None and not _ENTROPY.fullmatch(self.entropy):
+        if self.entropy is not None and not ENTROPY.fullmatch(self.entropy):
             raise ValueError("`entropy` must be 2 to 64 lower-case hex digits")
 
 

@@ -5,14 +5,12 @@ from typing import Literal
 
 from cyclopts import App
 
+from tenthousand.game.state import Phase
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.options import Count
 
 admin = App(name="admin")
 auditor = admin.command(App(name="auditor", help="Issue and revoke read-only tokens."))
-
-
-Phase = Literal["lobby", "briefing", "playing", "paused", "ended", "closed"]
 
 
 @admin.command(name="list")

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import inspect
 
 from tenthousand.bus.bots import BotSignature
-from tenthousand.game.commands import Command
+from tenthousand.game.commands import ENTROPY, Command
 from tenthousand.game.events import Entry, Event
 from tenthousand.game.frames import Frame
 from tenthousand.game.identifiers import BOT_NAME, TABLE_ID
@@ -39,7 +39,7 @@ _TEXTS: dict[str, Json] = {
     **dict.fromkeys(("hash", "commitment", "salt", "seed"), _HEX),
     **dict.fromkeys(("table", "rematch"), _TABLE),
     "bot": {"pattern": f"^{BOT_NAME.pattern}$"},
-    "entropy": {"pattern": "^[0-9a-f]{2,64}$"},
+    "entropy": {"pattern": f"^{ENTROPY.pattern}$"},
 }
 # Only in requests, since a later release may answer with others.
 _CHOICES: dict[str, Json] = {"level": {"enum": list(LEVELS)}, "preset": {"enum": list(PRESETS)}}
