@@ -211,10 +211,12 @@ class Gateway(Client):
         return await self._call("GET", "/v1/guests/me/daily", History)
 
     async def hint(self, table: str, decision: int) -> Advice:
-        return await self._call("POST", f"/v1/tables/{table}/hint", Advice, {"decision": decision})
+        return await self._call(
+            "POST", f"{_table_path(table)}/hint", Advice, {"decision": decision}
+        )
 
     async def review(self, table: str) -> Review:
-        return await self._call("GET", f"/v1/tables/{table}/review", Review)
+        return await self._call("GET", f"{_table_path(table)}/review", Review)
 
     async def find_games(self, filters: Mapping[str, str]) -> FoundGames:
         query = urlencode(filters, errors="replace")
