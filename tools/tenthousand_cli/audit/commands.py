@@ -219,7 +219,7 @@ async def store(*, json: bool = False) -> None:
         Print the report as JSON.
     """
     from tenthousand_cli.audit.stored import check_store
-    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.connections import operators_database
 
     async with operators_database() as database:
         status = await check_store(database, as_json=json)

@@ -30,7 +30,7 @@ async def list_tables(
     json
         Print the list as JSON.
     """
-    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.connections import operators_database
     from tenthousand_cli.operating import tables
 
     async with operators_database() as database:
@@ -40,7 +40,7 @@ async def list_tables(
 @admin.command
 async def show(table: str, /, *, json: bool = False) -> None:
     """Show a table, by its id or code: its seats, guests, owner and last events."""
-    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.connections import operators_database
     from tenthousand_cli.operating import tables
 
     async with operators_database() as database:
@@ -49,7 +49,7 @@ async def show(table: str, /, *, json: bool = False) -> None:
 
 def _add_intervention(action: Literal["pause", "resume", "close"], summary: str) -> None:
     async def intervene(table: str, /, *, reason: str) -> None:
-        from tenthousand_cli.database import operators_database
+        from tenthousand_cli.connections import operators_database
         from tenthousand_cli.operating import tables
 
         async with operators_database() as database:
@@ -81,7 +81,7 @@ async def erase(guest: str, /) -> None:
     guest
         Their id, as `tenk admin show` gives it.
     """
-    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.connections import operators_database
     from tenthousand_cli.operating import tables
 
     async with operators_database() as database:
@@ -96,7 +96,7 @@ async def restored() -> None:
     """
     from tenthousand.runtime.clock import system_clock
     from tenthousand.store.restoring import spoil_live_tables, workers_are_running
-    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.connections import operators_database
 
     async with operators_database() as database:
         if await workers_are_running(database):
@@ -152,7 +152,7 @@ async def rebuild(*, json: bool = False) -> None:
         Print the report as JSON.
     """
     from tenthousand_cli.audit import stored
-    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.connections import operators_database
 
     async with operators_database() as database:
         status = await stored.rebuild(database, as_json=json)
@@ -172,7 +172,7 @@ async def add(name: str, /, *, json: bool = False) -> None:
     """
     from tenthousand.runtime.clock import system_clock
     from tenthousand.store.auditors import add_auditor
-    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.connections import operators_database
     from tenthousand_cli.output import print_json
 
     async with operators_database() as database:
@@ -187,7 +187,7 @@ async def add(name: str, /, *, json: bool = False) -> None:
 async def revoke(name: str, /) -> None:
     """End an auditor's token at once."""
     from tenthousand.store.auditors import revoke_auditor
-    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.connections import operators_database
 
     async with operators_database() as database:
         if not await revoke_auditor(database, name):
@@ -198,7 +198,7 @@ async def revoke(name: str, /) -> None:
 async def list_auditors(*, json: bool = False) -> None:
     """Show who has a token, and since when."""
     from tenthousand.store.auditors import every_auditor
-    from tenthousand_cli.database import operators_database
+    from tenthousand_cli.connections import operators_database
     from tenthousand_cli.output import print_json
 
     async with operators_database() as database:

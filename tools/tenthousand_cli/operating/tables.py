@@ -21,7 +21,7 @@ from tenthousand.store.condition import is_stuck
 from tenthousand.store.database import Database
 from tenthousand.store.reading import read_names
 from tenthousand.store.schema import games, leases, wake_ups
-from tenthousand_cli.database import operators_nats
+from tenthousand_cli.connections import operators_nats
 from tenthousand_cli.output import print_json, printable
 from tenthousand_cli.terminal.words import faces, name_of, tell
 from tenthousand_gateway.guests import Guest, Guests

@@ -1,4 +1,4 @@
-"""The servers, for commands that an operator runs beside the services."""
+"""Postgres and NATS, for commands that an operator runs beside the services."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
