@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape
 
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.stack import apt
+from tenthousand_cli.stack.programs import libraries_in
 from workbench.unpacking import folder_of, unpack
 
 _NAMES = (
@@ -54,8 +55,7 @@ def _unpacked() -> Chromium | None:
     program = root / "usr/lib/chromium/chromium"
     if not program.exists():
         return None
-    libraries = [*root.glob("usr/lib/*-linux-*"), *root.glob("lib/*-linux-*")]
-    libraries += root.glob("usr/lib/*-linux-*/pulseaudio")
+    libraries = [*libraries_in(root), *root.glob("usr/lib/*-linux-*/pulseaudio")]
     paths = os.pathsep.join(map(str, [program.parent, *libraries]))
     return Chromium(str(program), {"LD_LIBRARY_PATH": paths, "FONTCONFIG_FILE": str(_fonts(root))})
 

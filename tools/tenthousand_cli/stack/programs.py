@@ -62,9 +62,14 @@ def environment_for(program: Path) -> dict[str, str]:
     environment = {"PATH": os.defpath, "LC_ALL": "C"}
     root = unpacked_root()
     if program.is_relative_to(root):
-        libraries = [*root.glob("usr/lib/*-linux-*"), *root.glob("lib/*-linux-*")]
-        environment["LD_LIBRARY_PATH"] = os.pathsep.join(map(str, [*libraries, root / "usr/lib"]))
+        libraries = [*libraries_in(root), root / "usr/lib"]
+        environment["LD_LIBRARY_PATH"] = os.pathsep.join(map(str, libraries))
     return environment
+
+
+def libraries_in(root: Path) -> list[Path]:
+    """The folders in which unpacked Debian packages keep their shared libraries."""
+    return [*root.glob("usr/lib/*-linux-*"), *root.glob("lib/*-linux-*")]
 
 
 def _postgres_folders() -> Iterator[Path]:
