@@ -6,21 +6,19 @@ It needs the package index and takes minutes, so its name keeps it out of `make 
 import json
 import re
 import subprocess
-import sys
 import venv
 from pathlib import Path
 
 import httpx
 import pytest
 
+from tests.packaging.building import PROJECT, build
 from tests.support.players import Api, ok, sensible_move
 from tests.support.terminal import Terminal
 from tests.support.up import tenk
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.timeout(900)
-
-PROJECT = Path(__file__).parents[2]
 
 
 def wheel_of(source, pip, folder):
@@ -29,16 +27,9 @@ def wheel_of(source, pip, folder):
     return wheel
 
 
-def sdist_in(folder):
-    command = [sys.executable, "-m", "hatchling", "build", "--target=sdist", "--directory", folder]
-    subprocess.run(command, cwd=PROJECT, check=True)
-    (sdist,) = folder.glob("*.tar.gz")
-    return sdist
-
-
 SOURCES = {
     "wheel": lambda pip, folder: wheel_of(PROJECT, pip, folder),
-    "sdist": lambda pip, folder: wheel_of(sdist_in(folder), pip, folder),
+    "sdist": lambda pip, folder: wheel_of(build(PROJECT, "sdist", folder), pip, folder),
     "git": lambda pip, folder: f"git+{PROJECT.as_uri()}",
 }
 

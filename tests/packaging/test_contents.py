@@ -1,26 +1,18 @@
 """What the sdist and the wheels hold. `make installs` goes on to install and run them."""
 
 import shutil
-import subprocess
-import sys
 import tarfile
 import tomllib
 import zipfile
 from pathlib import Path
 
-PROJECT = Path(__file__).parents[2]
+from tests.packaging.building import PROJECT, build
+
 PYPROJECT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
 PACKAGES = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 RELEASE = f"tenthousand-{PYPROJECT['project']['version']}"
 BESIDE_THEM = {"pyproject.toml", "README.md", "LICENSE", ".gitignore"}
 STRAYS = ("data/servers.json", "deploy/.env", "notes.txt", f"{PACKAGES[0]}/__pycache__/a.pyc")
-
-
-def build(source, target, into):
-    command = [sys.executable, "-m", "hatchling", "build", "--target", target, "--directory", into]
-    subprocess.run(command, cwd=source, check=True)
-    (built,) = into.iterdir()
-    return built
 
 
 def files_of(wheel):

@@ -1,4 +1,4 @@
-"""Getting the servers' programs, with stand-ins for the package managers."""
+"""Getting the servers' programs, with fakes of apt and Homebrew."""
 
 import socket
 
