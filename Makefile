@@ -7,7 +7,7 @@ WEB := services/gateway/tenthousand_gateway/web
 WORKBENCH := PYTHONPATH=tools $(BIN)/python -m workbench
 SHIPPED := shared/tenthousand/solved
 
-.PHONY: run play test lint format setup packages pins solved figures faults specs
+.PHONY: run play test lint format setup packages pins solved figures faults specs client-types installs
 
 run: setup
 	@exec $(BIN)/tenk up $(ARGS)
@@ -44,7 +44,6 @@ packages: | $(UV)
 	@test -d .venv && "$(UV)" sync --check --quiet 2>/dev/null \
 		|| { echo "Installing the Python packages into .venv."; "$(UV)" sync --quiet --compile-bytecode; }
 
-.PHONY: client-types
 client-types: packages
 	PYTHONPATH=tools $(BIN)/python -m workbench.client_types
 
@@ -61,7 +60,6 @@ figures: packages
 		"$(UV)" run --quiet --with matplotlib python -m figures $(ARGS)
 
 # Not part of `test`, since it needs the package index every time.
-.PHONY: installs
 installs: setup
 	$(BIN)/pytest tests/packaging/installs.py $(ARGS)
 
