@@ -15,7 +15,7 @@ _SIMPLE = {"integer": "number", "number": "number", "string": "string", "boolean
 # The names that the game's modules use with no import. The DOM already has an Event and a History.
 _GLOBALS = {
     **{name: name for name in ("Command", "Day", "Decision", "Frame", "ListedTable", "Presets")},
-    **{name: name for name in ("Ranked", "Ranking", "RatedMove", "Review", "Rules", "View")},
+    **{name: name for name in ("Ranking", "RatedMove", "Review", "Rules", "View")},
     "DailyHistory": "History",
     "Dice": 'TurnView["dice"]',
     "Guest": "NewGuest",
@@ -24,7 +24,6 @@ _GLOBALS = {
     "LogEvent": "Event",
     "Mode": 'View["mode"]',
     "NamedSeat": "ListedSeat",
-    "Phase": 'View["phase"]',
     "Seat": "SeatView",
     "Ticket": "Search",
     "Turn": "TurnView",

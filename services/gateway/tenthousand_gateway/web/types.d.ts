@@ -14,9 +14,7 @@ declare global {
   type LogEvent = schemas.Event;
   type Mode = schemas.View["mode"];
   type NamedSeat = schemas.ListedSeat;
-  type Phase = schemas.View["phase"];
   type Presets = schemas.Presets;
-  type Ranked = schemas.Ranked;
   type Ranking = schemas.Ranking;
   type RatedMove = schemas.RatedMove;
   type Review = schemas.Review;
