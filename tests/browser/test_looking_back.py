@@ -11,6 +11,7 @@ from playwright.async_api import expect
 
 from tenthousand.rules.ruleset import PRESETS
 from tenthousand.rules.scoring import legal_keeps
+from tests.support.audit import rechained
 from tests.support.logs import of_type
 from tests.support.players import QUICK
 
@@ -33,15 +34,6 @@ async def call(room):
     phone = await room.device()
     await phone.visit("/")
     return lambda module, *rest: phone.page.evaluate(CALL, [f"proof/{module}.js", *rest])
-
-
-def rechained(log):
-    previous = ""
-    for event in log:
-        rest = {key: value for key, value in event.items() if key != "hash"}
-        text = json.dumps(rest, sort_keys=True, separators=(",", ":"))
-        event["hash"] = previous = hashlib.sha256((previous + text).encode()).hexdigest()
-    return log
 
 
 async def test_the_browsers_hashes_and_dice_match_the_reference(call):
