@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 import msgspec
+from litestar.exceptions import WebSocketDisconnect
 from msgspec import Raw
 
 from tenthousand.bus.messages import GuestCommand, Update
@@ -28,6 +29,7 @@ class _Seating(msgspec.Struct):
 
 
 _seating = msgspec.json.Decoder(_Seating)
+_EARLY_S = 0.01  # a timer can fire a moment before its time
 _SEAT_EVENT = b'"type":"seat_'
 _encode = msgspec.json.Encoder().encode
 
@@ -46,6 +48,7 @@ class Conversation:
         self._allowance = backend.allowances.for_one_socket()
         self._catching_up = asyncio.Lock()
         self._sent_at_s = 0.0
+        self._heartbeat: asyncio.TimerHandle
         self._unanswered: str | None = None
         self._company_changed = asyncio.Event()
 
@@ -53,13 +56,17 @@ class Conversation:
         with self._backend.requests.place(self._address):
             self._send_update(b",".join(await self._follower.begin(after)), None)
         presence, table = self._backend.presence, self._follower.table
-        with self._follower.shortcut(self._deliver_now):
+        self._beat()
+        self._follower.shortcut = self._deliver_now
+        try:
             async with (
                 presence.attend(table, self._guest, self._company_changed) as room,
                 background(self._show_presence(room), self._take_commands()),
             ):
-                while not self._follower.closed:
-                    await self._pass_on()
+                await self._pass_on()
+        finally:
+            self._follower.shortcut = None
+            self._heartbeat.cancel()
 
     async def _show_presence(self, room: Room) -> None:
         shown = None
@@ -72,34 +79,44 @@ class Conversation:
             await self._company_changed.wait()
 
     async def _pass_on(self) -> None:
-        update = await self._follower.next_update(self._sent_at_s + HEARTBEAT_S - time.monotonic())
-        if update is not None:
+        while (update := await self._follower.next_update()) is not None:
             with suppress(StoreFailed):  # the sweep offers these events again
                 await self._deliver(update)
-        await self._wire.writable.wait()
-        if time.monotonic() >= self._sent_at_s + HEARTBEAT_S:
+
+    def _beat(self) -> None:
+        """A bare timer, since most sockets wake for this more often than for a move."""
+        if time.monotonic() >= self._sent_at_s + HEARTBEAT_S - _EARLY_S:
             self._sent_at_s = time.monotonic()
-            await send(self._wire, HeartbeatFrame(self._follower.seq))
+            if self._wire.writable.is_set():
+                self._wire.write_text(_encode(HeartbeatFrame(self._follower.seq)))
+        due_in_s = self._sent_at_s + HEARTBEAT_S - time.monotonic()
+        self._heartbeat = asyncio.get_running_loop().call_later(due_in_s, self._beat)
 
     async def _take_commands(self) -> None:
-        while True:
-            frame, command_id = await self._wire.receive_frame(), None
+        # Not raised further: a task group would tie the error and its frames into a cycle.
+        with suppress(WebSocketDisconnect):
+            while True:
+                await self._take_command(await self._wire.receive_frame())
+        self._follower.close()
+
+    async def _take_command(self, frame: bytes) -> None:
+        command_id = None
+        try:
             try:
-                try:
-                    command_id = _command_id(frame)
-                finally:  # a frame that is no command counts too
-                    self._allowance.spend(self._address)
-            except Refusal as refusal:
-                await refuse(self._wire, refusal.problem, command_id)
-                await asyncio.sleep(0)  # nothing above waits, so a flood would hold the loop
-                continue
-            self._unanswered = command_id
-            try:
-                await self._deliver(await self._ask(command_id, frame))
-            except (Refusal, StoreFailed) as error:
-                if self._unanswered is not None:
-                    self._unanswered = None
-                    await refuse(self._wire, problem_of(error), command_id)
+                command_id = _command_id(frame)
+            finally:  # a frame that is no command counts too
+                self._allowance.spend(self._address)
+        except Refusal as refusal:
+            await refuse(self._wire, refusal.problem, command_id)
+            await asyncio.sleep(0)  # nothing above waits, so a flood would hold the loop
+            return
+        self._unanswered = command_id
+        try:
+            await self._deliver(await self._ask(command_id, frame))
+        except (Refusal, StoreFailed) as error:
+            if self._unanswered is not None:
+                self._unanswered = None
+                await refuse(self._wire, problem_of(error), command_id)
 
     async def _ask(self, command_id: str, frame: bytes) -> Update:
         if self._guest is None:

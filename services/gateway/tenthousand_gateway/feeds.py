@@ -110,6 +110,7 @@ class Feeds:
 
 
 async def _unsubscribe(feed: _Feed) -> None:
-    if feed.subscription is not None:
+    subscription, feed.subscription = feed.subscription, None  # which ends their cycle
+    if subscription is not None:
         with suppress(NatsError):
-            await feed.subscription.unsubscribe()
+            await subscription.unsubscribe()

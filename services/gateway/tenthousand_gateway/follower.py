@@ -2,8 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from tenthousand.bus.messages import Update
 from tenthousand.refusal import Refusal
@@ -20,11 +19,12 @@ class Follower:
         self.seq = 0
         self.view = b""
         self.closed = False
+        # An update that this takes, by giving True, does not wait for `next_update`.
+        self.shortcut: Callable[[Update], bool] | None = None
         self._records = records
         # A slow client loses its oldest updates here, and gets those events from Postgres.
         self._waiting: deque[Update] = deque(maxlen=MOST_WAITING)
         self._stirred = asyncio.Event()
-        self._shortcut: Callable[[Update], bool] | None = None
 
     async def begin(self, after: int | None) -> list[bytes]:
         """The events past `after`, or none if it is None."""
@@ -34,17 +34,8 @@ class Follower:
         self.seq = table.seq if after is None else after
         return await self.advance(table)
 
-    @contextmanager
-    def shortcut(self, take_now: Callable[[Update], bool]) -> Iterator[None]:
-        """An update that this takes, by giving True, need not wait for `next_update`."""
-        self._shortcut = take_now
-        try:
-            yield
-        finally:
-            self._shortcut = None
-
     def offer(self, update: Update) -> None:
-        if self._waiting or self._shortcut is None or not self._shortcut(update):
+        if self._waiting or self.shortcut is None or not self.shortcut(update):
             self._waiting.append(update)
             self._stirred.set()
 
@@ -52,8 +43,8 @@ class Follower:
         self.closed = True
         self._stirred.set()
 
-    async def next_update(self, within_s: float) -> Update | None:
-        """None if nothing comes in time, or the gateway is stopping."""
+    async def next_update(self, within_s: float | None = None) -> Update | None:
+        """None if nothing comes in time, or this is closed."""
         if not self._waiting and not self.closed:
             self._stirred.clear()
             await wait(self._stirred, within_s)

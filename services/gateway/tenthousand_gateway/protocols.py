@@ -89,6 +89,7 @@ class _WebSocket(WebSocketsSansIOProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._lines.close(self.transport)
         super().connection_lost(exc)
+        self.conn.parser.close()  # or it and its owner wait for a full collection
 
     def shutdown(self) -> None:
         # A client may have said goodbye and left ours unread. uvicorn would raise on a second.

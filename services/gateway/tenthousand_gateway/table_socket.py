@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 from litestar import WebSocket, websocket
+from litestar.connection.base import empty_receive, empty_send
 from litestar.exceptions import WebSocketDisconnect
 from litestar.params import FromPath
 
@@ -18,7 +19,7 @@ from tenthousand_gateway.backend import Backend, Given
 from tenthousand_gateway.conversation import Conversation, refuse
 from tenthousand_gateway.metrics import CONNECTIONS
 from tenthousand_gateway.problems import problem_of
-from tenthousand_gateway.wire import wire_of
+from tenthousand_gateway.wire import Wire, take_wire
 
 TURNING_AWAY_S = 1
 
@@ -34,50 +35,52 @@ _hello = msgspec.json.Decoder(Hello)
 
 @websocket("/v1/tables/{table:str}/socket")
 async def table_socket(socket: Socket, table: FromPath[str], backend: Given) -> None:
+    wire, address = take_wire(socket), address_of(socket)
     await socket.accept()
     with suppress(WebSocketDisconnect):
         try:
             with (
-                await _take_place(socket, backend),
+                await _take_place(wire, address, backend),
                 CONNECTIONS.labels("socket").track_inprogress(),
             ):
-                await _converse(socket, table, backend)
+                await _converse(wire, address, table, backend)
             code = _RESTARTING
         except (Refusal, StoreFailed) as error:
             problem = problem_of(error)
-            await refuse(wire_of(socket), problem, None)
+            await refuse(wire, problem, None)
             code = _TRY_AGAIN if problem.code in PASSING else _REFUSED_FOR_GOOD
         with suppress(OSError, RuntimeError):  # the client may have gone first
             await socket.close(code)
+    # Litestar's wrappers make a cycle, which would keep it all until a full collection.
+    socket.receive, socket.send = empty_receive, empty_send
 
 
-async def _take_place(socket: Socket, backend: Backend) -> ExitStack:
+async def _take_place(wire: Wire, address: str, backend: Backend) -> ExitStack:
     place = ExitStack()
     try:
-        place.enter_context(backend.followers.place(address_of(socket)))
+        place.enter_context(backend.followers.place(address))
     except Refusal:
         # A client whose hello meets a closed socket may never read why.
         with suppress(TimeoutError):
             async with asyncio.timeout(TURNING_AWAY_S):
-                await wire_of(socket).receive_frame()
+                await wire.receive_frame()
         raise
     return place
 
 
-async def _converse(socket: Socket, table: str, backend: Backend) -> None:
-    hello, guest = await _read_hello(socket), None
-    address = address_of(socket)
+async def _converse(wire: Wire, address: str, table: str, backend: Backend) -> None:
+    hello, guest = await _read_hello(wire), None
     with backend.requests.place(address):
         if hello.token is not None and not backend.seal.is_operator(hello.token):
             guest = (await backend.guests.identify(hello.token)).id
         await backend.seal.check(table, hello.token)
     async with backend.feeds.follow(table) as follower:
-        await Conversation(wire_of(socket), address, backend, follower, guest).hold(hello.after)
+        await Conversation(wire, address, backend, follower, guest).hold(hello.after)
 
 
-async def _read_hello(socket: Socket) -> Hello:
+async def _read_hello(wire: Wire) -> Hello:
     try:
         async with asyncio.timeout(limits.HELLO_S):
-            return parse(_hello, await wire_of(socket).receive_frame())
+            return parse(_hello, await wire.receive_frame())
     except TimeoutError:
         raise Refusal("invalid", f"Say hello within {limits.HELLO_S} s of connecting.") from None

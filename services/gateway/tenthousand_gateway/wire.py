@@ -21,5 +21,6 @@ class Wire(Protocol):
         """Raises `WebSocketDisconnect`."""
 
 
-def wire_of(socket: ASGIConnection[Any, Any, Any, Any]) -> Wire:
-    return cast(Wire, (socket.scope["extensions"] or {})[EXTENSION]["wire"])
+def take_wire(socket: ASGIConnection[Any, Any, Any, Any]) -> Wire:
+    """It can be taken once. Left in the scope, it would make a cycle."""
+    return cast(Wire, (socket.scope["extensions"] or {}).pop(EXTENSION)["wire"])

@@ -9,8 +9,10 @@ from contextlib import AbstractAsyncContextManager
 import uvloop
 
 from tenthousand.runtime.clock import Clock, system_clock
+from tenthousand.runtime.garbage import keep_collecting
 from tenthousand.runtime.logs import configure_logs, log
 from tenthousand.runtime.settings import Settings, read_settings
+from tenthousand.runtime.tasks import background
 
 Service = Callable[[Settings, Clock], AbstractAsyncContextManager[None]]
 
@@ -26,13 +28,8 @@ async def _until_signalled(name: str, service: Service, settings: Settings) -> N
     async with service(settings, system_clock):
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        _collect_seldom()
+        gc.freeze()  # the modules stay, so no pass need look at them
         log.info("started", service=name)
-        await stop.wait()
+        async with background(keep_collecting()):
+            await stop.wait()
     log.info("stopped", service=name)
-
-
-def _collect_seldom() -> None:
-    """By default the moves in flight set the collector off, and a full pass stalls every table."""
-    gc.freeze()
-    gc.set_threshold(20_000, 5, 5)

@@ -38,7 +38,7 @@ def stopping() -> bool:
     return task is not None and task.cancelling() > 0
 
 
-async def wait(event: asyncio.Event, seconds: float) -> bool:
+async def wait(event: asyncio.Event, seconds: float | None) -> bool:
     """Wait for an event, but no longer than this. True if it is set."""
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):

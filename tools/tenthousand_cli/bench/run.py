@@ -1,6 +1,5 @@
 """One run, from starting a stack to the verdict."""
 
-import gc
 import resource
 import signal
 import sys
@@ -11,7 +10,9 @@ from pathlib import Path
 import uvloop
 
 from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.garbage import keep_collecting
 from tenthousand.runtime.logs import configure_logs
+from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed, open_database
 from tenthousand_cli.bench.crowd import Crowd
 from tenthousand_cli.bench.load import Load
@@ -32,8 +33,6 @@ def run_bench(load: Load, *, url: str | None, data: Path | None, as_json: bool) 
     _make_room_for(load.sockets)
     configure_logs("error")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its data is removed
-    # A full collection of thousands of sockets would stop this process, and count as their wait.
-    gc.set_threshold(50_000, 10, 1_000)
     try:
         with own_stack(data) if url is None else nullcontext() as stack:
             report = uvloop.run(_run(load, stack.url if stack else url or "", stack))
@@ -55,7 +54,8 @@ async def _run(load: Load, url: str, stack: Stack | None) -> Report:
             opening = open_database(stack.settings, timeout_s=READ_S)
             database = await held.enter_async_context(opening)
             meter = partial(stack.usage, database)
-        async with crowd.playing():
+        # A pause of this process would count as a wait for the service.
+        async with crowd.playing(), background(keep_collecting()):
             report = await measure(crowd, load, meter)
             if database is not None:
                 report.relay_lag_ms = await relay_lag_ms(database)

@@ -1,0 +1,35 @@
+"""Collect garbage in short steps, since every table waits while it is collected.
+
+Left alone, Python makes a full pass whenever enough objects have been replaced. With thousands of
+sockets that is several times a minute, for over a second each.
+"""
+
+import asyncio
+import gc
+import sys
+import time
+from itertools import count
+
+BUSY_S = 0.1
+IDLE_S = 1
+QUICK_S = 0.0003  # a step that takes less had nothing to do
+STEPS_A_CHECK = 10
+GROWTH = 1.5
+NEVER = 2**30
+
+
+async def keep_collecting() -> None:
+    """Look at new objects often, and at all of them only once memory has really grown."""
+    least_blocks = sys.getallocatedblocks()
+    if not least_blocks:
+        return  # another allocator is in use, so growth cannot be seen
+    gc.set_threshold(10_000, 1, NEVER)
+    for step in count():
+        began_s = time.thread_time()
+        gc.collect(1)
+        await asyncio.sleep(IDLE_S if time.thread_time() - began_s < QUICK_S else BUSY_S)
+        if step % STEPS_A_CHECK == 0:
+            least_blocks = min(least_blocks, blocks := sys.getallocatedblocks())
+            if blocks > GROWTH * least_blocks:
+                gc.collect()
+                least_blocks = sys.getallocatedblocks()
