@@ -30,7 +30,7 @@ class Crowd:
         self.parties: list[Party] = []
         self._gateway = read_address(url)
         self._load = load
-        self._stages = Stages(asyncio.Barrier(load.tables + 1), asyncio.Barrier(load.tables + 1))
+        self._stages = Stages(asyncio.Barrier(load.tables + 1), asyncio.Event())
         self._chance = random.Random(0)
 
     @asynccontextmanager
@@ -104,13 +104,14 @@ class Crowd:
         return self.parties[-1], view.id
 
     async def _warm_up(self) -> None:
-        warm, shown = self._stages.warm, 0
+        shown = 0
         with progress_bar("Warming up", self._load.tables) as advance:
             while shown < self._load.tables:
                 await asyncio.sleep(0.1)
-                advance(warm.n_waiting - shown)
-                shown = warm.n_waiting
-        await warm.wait()
+                waiting = sum(party.pace.is_waiting for party in self.parties)
+                advance(waiting - shown)
+                shown = waiting
+        self._stages.warm.set()
 
     async def _for_each(
         self, doing: str, items: Iterable[T], step: Callable[[Gateway, T], Awaitable[None]]

@@ -16,7 +16,9 @@ class Pace:
         self._offset_s = offset_s
         self._due_s: float | None = None
 
-    def head_start_is_over(self) -> bool:
+    @property
+    def is_waiting(self) -> bool:
+        """Whether its head start is over, and it has not begun."""
         return self._head_start == 0
 
     def begin(self) -> None:

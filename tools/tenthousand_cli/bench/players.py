@@ -7,16 +7,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tenthousand.client.address import Address
+from tenthousand.runtime.tasks import wait
 from tenthousand_cli.bench.line import RETRY_S, Frame, Line, Table, Turn, open_line
 from tenthousand_cli.bench.load import BANK_FROM, Seen
 from tenthousand_cli.bench.pace import Pace
+
+KEEP_SEAT_S = 15  # a table that waits for the others still moves before its clock runs out
 
 
 class Stages(NamedTuple):
     """The tables go through these together."""
 
     seated: asyncio.Barrier
-    warm: asyncio.Barrier
+    warm: asyncio.Event
 
 
 class Party:
@@ -63,8 +66,7 @@ class Party:
             return table.rematch
 
     async def _move(self, line: Line, turn: Turn) -> Table | None:
-        if self.pace.head_start_is_over():
-            await self._stages.warm.wait()
+        if self.pace.is_waiting and await wait(self._stages.warm, KEEP_SEAT_S):
             self.pace.begin()
         due_s = await self.pace.next_move()
         if self._sent_s is not None:
