@@ -79,3 +79,16 @@ async def test_a_deployment_that_limits_the_load_is_named_as_the_cause(
     await idle_stack.start()
     done = await bench(tmp_path, "--url", idle_stack.url, "--tables", 2)
     assert "TENK_RATE_LIMITS=off" in one_line_complaint(done)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--tables", 5001), "10,002 sockets"),
+        (("--tables", 0, "--watchers", 1), "Watchers need a table"),
+        (("--url", "http://127.0.0.1:1", "--data", "x"), "Give one"),
+        (("--url", "nowhere"), "is not an address"),
+    ],
+)
+async def test_a_run_that_cannot_work_is_refused_before_it_starts(tmp_path, options, cause):
+    assert cause in one_line_complaint(await bench(tmp_path, *options))

@@ -20,6 +20,7 @@ from tenthousand_cli.bench.measuring import measure
 from tenthousand_cli.bench.report import Report, show
 from tenthousand_cli.bench.stack import Stack, own_stack, relay_lag_ms, unrelayed_events
 from tenthousand_cli.output import print_json
+from tenthousand_gateway.limits import FOLLOWERS
 
 OTHER_FILES = 200
 READ_S = 30
@@ -30,6 +31,11 @@ def run_bench(load: Load, *, url: str | None, data: Path | None, as_json: bool) 
         raise Fault("--data is for the run's own stack, and --url is for yours. Give one.")
     if load.watchers and not load.tables:
         raise Fault("Watchers need a table.")
+    if url is None and load.sockets > FOLLOWERS.in_all:
+        raise Fault(
+            f"That needs {load.sockets:,} sockets, and a gateway takes {FOLLOWERS.in_all:,}. "
+            "For more, give the --url of a deployment with several."
+        )
     _make_room_for(load.sockets)
     configure_logs("error")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its data is removed
