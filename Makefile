@@ -16,10 +16,12 @@ play: packages
 	@exec $(BIN)/tenk play $(ARGS)
 
 # Where something cannot be had, the tests that need it use Docker, or say what is missing.
+# They start Python hundreds of times, so the source is compiled first. `loadgroup` deals singly.
 test: packages
 	@$(BIN)/python -m tenthousand_cli.stack.install || true
 	@$(WORKBENCH) get || true
-	$(BIN)/pytest $(ARGS)
+	@$(BIN)/python -m compileall -q shared services tools || true
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadgroup $(ARGS)
 
 faults: setup
 	$(BIN)/python -m tests.faults.run $(ARGS)

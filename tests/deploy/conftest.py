@@ -1,14 +1,14 @@
 import pytest
 
 from tenthousand_cli.stack.child import Child
-from tests.deploy.ports import unused_ports
+from tests.support.ports import free_port
 from tests.support.stack import SERVICES
 
 
 @pytest.fixture
 async def probe_ports(idle_stack):
     """The stack is running, and each service has a metrics port."""
-    ports = dict(zip(SERVICES, unused_ports(len(SERVICES), idle_stack.port), strict=True))
+    ports = {service: free_port() for service in SERVICES}
     usual = idle_stack.settings
     idle_stack.settings = lambda metrics_port=None, **others: usual(**others).model_copy(
         update={"metrics_port": metrics_port}

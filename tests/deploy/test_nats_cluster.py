@@ -20,7 +20,7 @@ from tests.deploy.files import (
     configure_machine,
     run,
 )
-from tests.deploy.ports import unused_ports
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.local_programs
@@ -49,8 +49,7 @@ def test_nats_accepts_what_compose_and_kubernetes_give_it(config):
 
 async def test_three_machines_form_a_cluster_that_outlasts_one(tmp_path, config, start_program):
     places = [f"{address}:{port}" for address in ADDRESSES for port in (4222, 6222, 8222)]
-    ports = unused_ports(len(places))
-    here = {place: f"127.0.0.1:{port}" for place, port in zip(places, ports, strict=True)}
+    here = {place: f"127.0.0.1:{free_port()}" for place in places}
 
     def on_loopback(text):
         return re.sub(r"[\d.]+:\d222", lambda place: here[place[0]], text)

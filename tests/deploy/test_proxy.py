@@ -6,8 +6,8 @@ import httpx
 import pytest
 
 from tests.deploy.files import DEPLOY
-from tests.deploy.ports import unused_ports
 from tests.support.players import Api, sensible_move
+from tests.support.ports import free_port
 from tests.support.waiting import until
 from workbench.checkers import find_checker
 
@@ -16,7 +16,7 @@ from workbench.checkers import find_checker
 def proxy(probe_ports, start_program, tmp_path):
     @asynccontextmanager
     async def client_through(kind, *gateway_ports):
-        (port,) = unused_ports(1, *gateway_ports)
+        port = free_port()
         site, config = f"http://127.0.0.1:{port}", tmp_path / "Caddyfile"
         text = (DEPLOY / f"caddy/{kind}.Caddyfile").read_text()
         config.write_text(text.replace("\treverse_proxy", "\tbind 127.0.0.1\n\treverse_proxy"))
@@ -60,5 +60,5 @@ async def test_a_move_goes_through_the_proxy_and_is_streamed_back(kind, idle_sta
 
 
 async def test_a_machine_whose_gateway_is_gone_is_passed_over(idle_stack, proxy):
-    async with proxy("machines", *unused_ports(1), idle_stack.port) as http:
+    async with proxy("machines", free_port(), idle_stack.port) as http:
         assert [(await http.get("/healthz")).status_code for _ in range(4)] == [200] * 4

@@ -20,9 +20,10 @@ from tenthousand.solved.files import SHIPPED
 from tenthousand.store.database import FAILURES
 from tenthousand_cli.migration import migrate_all
 from tenthousand_cli.stack.child import Child
-from tenthousand_cli.stack.folder import claim_folder, free_port
+from tenthousand_cli.stack.folder import claim_folder
 from tenthousand_cli.stack.postgres import database_url, postgres_server
 from tenthousand_cli.stack.programs import environment_for, find_programs
+from tests.support.ports import free_port
 from tests.support.proxy import Proxy
 from tests.support.up import alive
 from tests.support.waiting import until
@@ -78,10 +79,10 @@ class Cluster:
     def __init__(self, folder, postgres, link, *, nodes, copies, sabotage):
         self.database_url, self.link = database_url(folder), link
         self.unplanned_exits = []
-        self._folder, self._taken = folder, {folder.access.postgres_port}
+        self._folder = folder
         pid_file = folder.path / "postgres/data/postmaster.pid"
         self.processes = [Process("postgres", 1, postgres, pid_file=pid_file)]
-        ports = [(self._port(), self._port()) for _ in range(nodes)]
+        ports = [(free_port(), free_port()) for _ in range(nodes)]
         self.nats_urls = [f"nats://127.0.0.1:{port}" for port, _ in ports]
         self.processes += [self._node(number, ports) for number in range(nodes)]
         self.gateways, self.probes = [], {}
@@ -151,12 +152,6 @@ class Cluster:
         rows = await self.fetch("SELECT partition FROM leases WHERE worker = ANY ($1)", ids[-1:])
         return {row["partition"] for row in rows}
 
-    def _port(self):
-        while (port := free_port()) in self._taken:
-            pass
-        self._taken.add(port)
-        return port
-
     def _node(self, number, ports):
         program, name = find_programs(None).nats, f"nats-{number + 1}"
         store, (port, route_port) = self._folder.path / name, ports[number]
@@ -169,7 +164,7 @@ class Cluster:
         return Process("nats", number + 1, child, store=store)
 
     def _service(self, kind, number, sabotage):
-        port, metrics_port, name = self._port(), self._port(), f"{kind}-{number}"
+        port, metrics_port, name = free_port(), free_port(), f"{kind}-{number}"
         environment = {key: value for key, value in os.environ.items() if "TENK_" not in key}
         environment |= {
             "PYTHONPATH": str(PROJECT),

@@ -7,8 +7,8 @@ import nats
 import pytest
 
 from tenthousand.bus import subjects
-from tenthousand_cli.stack.folder import free_port
 from tests.support.players import QUICK, Api
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 SUBJECTS = {
@@ -31,7 +31,7 @@ async def probe():
 
 
 async def with_probes(stack, monkeypatch, service, **servers):
-    port, usual = free_port(other_than=stack.port), stack.settings
+    port, usual = free_port(), stack.settings
     with monkeypatch.context() as patch:
         patch.setattr(
             stack, "settings", lambda **k: usual(**k).model_copy(update={"metrics_port": port})
@@ -102,7 +102,7 @@ async def test_a_worker_cut_off_from_nats_is_not_ready_and_gives_its_tables_up(
 
 @pytest.mark.local_programs
 async def test_logs_name_the_table_and_the_command_and_each_service_has_its_port(up, probe):
-    first = await until(lambda: four_free_ports_from(free_port()))
+    first = free_port(in_a_row=4)
     await up.start(TENK_LOG_LEVEL="debug", TENK_METRICS_PORT=str(first))
     async with httpx.AsyncClient(base_url=up.url, timeout=30) as http:
         table = await Api(http).game()
@@ -112,7 +112,3 @@ async def test_logs_name_the_table_and_the_command_and_each_service_has_its_port
     assert (line["table"], line["outcome"]) == (table.id, "ok")
     for port, service in enumerate(("gateway", "tables", "bots", "scheduler"), start=first):
         assert f'tenk_ready{{service="{service}"}} 1.0' in (await probe(port, "/metrics"))[1]
-
-
-def four_free_ports_from(first):
-    return all(free_port(preferred=port) == port for port in range(first, first + 4)) and first

@@ -3,9 +3,9 @@ from unittest.mock import patch
 
 import pytest
 
-from tenthousand_cli.stack.folder import free_port
 from tests.support.logs import assert_chained, assert_finished_and_fair, of_type
 from tests.support.players import QUICK, Table, ok, refusal, sensible_move
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 HOUR, DAY = 3600, 86_400

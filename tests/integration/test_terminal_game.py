@@ -6,9 +6,9 @@ import json
 import nats
 import pytest
 
-from tenthousand_cli.stack.folder import free_port
 from tests.support.logs import assert_finished_and_fair
 from tests.support.players import Guest, Table, ok, sensible_move
+from tests.support.ports import free_port
 from tests.support.readers import plain_subscriber
 from tests.support.terminal import Terminal
 from tests.support.up import one_line_complaint, tenk

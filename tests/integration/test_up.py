@@ -12,9 +12,9 @@ import nats
 import psutil
 import pytest
 
-from tenthousand_cli.stack.folder import free_port
 from tests.support.logs import assert_finished_and_fair
 from tests.support.players import QUICK, sensible_move
+from tests.support.ports import free_port
 from tests.support.readers import stream_consumer
 from tests.support.up import alive, one_line_complaint, tenk
 from tests.support.waiting import until

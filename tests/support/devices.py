@@ -12,7 +12,17 @@ from workbench.npm import PACKAGES
 
 # Not `localhost`, which a browser trusts. This is plain HTTP, as on a home network.
 HOST = "tenk.test"
+_FEATURES_OFF = (
+    # Pages for an address bar that nobody sees, which cost more than the game does.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+    # This list replaces Playwright's own, of which these bear on the tests.
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "MediaRouter"),
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "LensOverlay"),
+    *("OptimizationHints", "NetworkTimeServiceQuerying", "AimEnabled", "PreconnectToSearch"),
+)
 FLAGS = [
+    f"--disable-features={','.join(_FEATURES_OFF)}",
+    "--disable-gpu",
     f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
     "--disable-background-networking",

@@ -21,16 +21,31 @@ from tests.support.up import Up
 
 @pytest.fixture(scope="session")
 def servers(request, tmp_path_factory):
-    """The URLs of a Postgres and a NATS that belong to this run."""
+    """The URLs of a Postgres and a NATS that belong to this process."""
     containers = wants_containers(request.config.getoption("--containers"))
     if containers and not docker_answers():
-        pytest.exit("--containers needs Docker, and no engine answers.", returncode=1)
+        _give_up(request.session, "--containers needs Docker, and no engine answers.")
     try:
         source = container_servers() if containers else local_servers(tmp_path_factory.mktemp("s"))
         with source as urls:
+            asyncio.run(_spare_the_disk(urls[0]))
             yield urls
     except Fault as fault:
-        pytest.exit(str(fault), returncode=1)
+        _give_up(request.session, str(fault))
+
+
+def _give_up(session, reason):
+    """`pytest.exit` would look like a crash in a worker, and the reason would be lost."""
+    session.shouldfail = reason
+    raise pytest.fail.Exception(reason, pytrace=False) from None
+
+
+async def _spare_the_disk(url):
+    """Only a crash of the machine could tell, and each dropped database would cost a full sync."""
+    admin = await asyncpg.connect(url)
+    await admin.execute("ALTER SYSTEM SET fsync = off")
+    await admin.execute("SELECT pg_reload_conf()")
+    await admin.close()
 
 
 @pytest.fixture

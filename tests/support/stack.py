@@ -11,7 +11,7 @@ from tenthousand.bus.connection import is_ready
 from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.settings import Settings
 from tenthousand.solved.files import SHIPPED
-from tenthousand_cli.stack.folder import free_port
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 SERVICES = ("bots", "scheduler", "gateway", "tables")

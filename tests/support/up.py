@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from tenthousand_cli.stack.folder import free_port
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 TENK = str(Path(sys.executable).with_name("tenk"))
