@@ -160,6 +160,11 @@ _add_service(
 
 
 def main() -> None:
+    import atexit
+    import gc
+
+    # Or Python would take every module apart on its way out, which takes a third of a second.
+    atexit.register(gc.freeze)
     # The solver's sums are small, and a pool of threads would only spin on the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:] in ([], ["--help"], ["-h"]):
