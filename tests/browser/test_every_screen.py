@@ -35,6 +35,7 @@ async def test_the_screens_before_a_game_have_no_barrier(room, api, look):
         await device.sees(text)
         await inspect(device, look, path[1:] or "home")
     await device.press("Cancel")
+    await device.sees("Play with friends")  # arriving there would close a dialog
     await device.press("Settings")
     await inspect(device, look, "settings")
     await device.press("Close")
