@@ -163,6 +163,8 @@ def main() -> None:
     import atexit
     import gc
 
+    # At its usual pace, the collector takes an eighth of the time that the imports do.
+    gc.set_threshold(10_000)
     # Or Python would take every module apart on its way out, which takes a third of a second.
     atexit.register(gc.freeze)
     # The solver's sums are small, and a pool of threads would only spin on the other cores.
