@@ -2,6 +2,7 @@ import json
 import os
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import async_playwright
 
 from tenthousand.game import moves
@@ -11,7 +12,13 @@ from workbench.chromium import find_chromium
 
 
 @pytest.fixture
-async def browser():
+def _function_scoped_runner(_session_scoped_runner):
+    """In place of pytest-asyncio's own: here, tests and their stacks run in Chromium's loop."""
+    return _session_scoped_runner
+
+
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def chromium():
     program, environment = find_chromium()
     async with async_playwright() as playwright:
         launched = await playwright.chromium.launch(
@@ -19,6 +26,14 @@ async def browser():
         )
         yield launched
         await launched.close()
+
+
+@pytest.fixture
+async def browser(chromium):
+    """Each device is a context with storage of its own, so no test sees another's."""
+    yield chromium
+    for context in chromium.contexts:
+        await context.close()
 
 
 class Room:

@@ -28,7 +28,6 @@ async def test_no_seen_move_is_lost_and_no_table_sticks(tmp_path):
     assert figures["timeouts"] > 0
 
 
-@pytest.mark.long
 @pytest.mark.parametrize(("sabotage", "fault"), [("fencing", "freeze"), ("order", "kill")])
 async def test_the_checker_catches_a_broken_safeguard(tmp_path, sabotage, fault):
     found, _ = await run(tmp_path, [[(fault, "tables", False)]], sabotage=sabotage, **SMALL)

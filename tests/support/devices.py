@@ -113,7 +113,9 @@ class Device:
         await expect(self.page.get_by_role("heading", level=1)).to_have_text(heading)
 
     async def next_move(self):
-        return await (await self.page.wait_for_function(_MY_MOVE_OR_THE_END)).json_value()
+        # By default it asks in every frame, and so has Chromium draw sixty a second.
+        move = await self.page.wait_for_function(_MY_MOVE_OR_THE_END, polling=25)
+        return await move.json_value()
 
     async def roll(self):
         """A turn's first throw. Gives the dice once they can be chosen."""
