@@ -1,5 +1,10 @@
+import pytest
+
 from tenthousand.bus.streams import EVENTS
+from tenthousand.bus.subjects import ALL_EVENTS
 from tenthousand_cli.migration import migrate_all
+from tenthousand_tables.outbox import Outgoing
+from tenthousand_tables.publishing import publish
 from tests.support.players import QUICK
 from tests.support.readers import plain_subscriber, stream_consumer
 from tests.support.waiting import until
@@ -73,3 +78,26 @@ async def test_the_stream_is_bounded_and_an_operators_limits_are_left_alone(idle
     await migrate_all(idle_stack.settings())
     assert (await jetstream.stream_info(EVENTS)).config.max_age == 3600
     await jetstream.delete_stream(EVENTS)
+
+
+@pytest.mark.parametrize("reply", [b"", b"thanks", b"{}"])
+async def test_a_subscribers_reply_is_not_taken_for_jetstreams(idle_stack, reply):
+    async def answer(message):
+        await message.respond(reply)
+
+    await idle_stack.nats.subscribe(ALL_EVENTS, cb=answer)
+    events = {7: [Outgoing(position, "t", "rolled", b"{}") for position in range(50)]}
+    assert await publish(idle_stack.nats, events) == {7}
+
+
+async def test_a_jetstream_too_slow_for_a_whole_round_is_sent_smaller_ones(api, stack, monkeypatch):
+    async def three_at_most(nats, events):
+        return await publish(nats, events) if sum(map(len, events.values())) <= 3 else set()
+
+    table = await api.game()
+    await stack.stop("tables")
+    await stack.nats.jetstream().purge_stream(EVENTS)
+    await stack.sql.execute("UPDATE relay_cursors SET position = 0")
+    monkeypatch.setattr("tenthousand_tables.relay.publish", three_at_most)
+    await stack.start("tables")
+    await (await stream_consumer(stack.nats)).has(await table.log())

@@ -48,6 +48,13 @@ def test_the_outbox_gives_what_postgres_would_or_says_that_it_cannot(inherited, 
         outbox.advance(max(waiting[:relayed], default=outbox.relayed))
 
 
+def test_an_event_that_was_relayed_before_its_commit_was_heard_of_is_not_kept():
+    outbox = Outbox(committed=0, relayed=0)
+    outbox.advance(1)
+    outbox.add(Outgoing(position, "t", "x", b"") for position in (1, 2))
+    assert [each.position for each in outbox.next(10)] == [2]
+
+
 @given(st.integers(-(10**12), 2 * 10**14))
 def test_a_time_is_written_as_datetime_writes_it(ms):
     moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=ms)
@@ -63,3 +70,12 @@ async def test_a_slow_server_does_not_move_the_benchs_timetable():
     pace.moved()
     assert round(await pace.next_move() - first_s) == 3
     assert [round(wait_s) for wait_s in pace.overdue_s(first_s + 7)] == [4, 1]
+
+
+async def test_flat_out_a_move_with_no_answer_counts_as_waiting():
+    pace = Pace(0, head_start=0, offset_s=0)
+    pace.begin()
+    sent_s = await pace.next_move()
+    assert [round(wait_s) for wait_s in pace.overdue_s(sent_s + 7)] == [7]
+    pace.moved()
+    assert pace.overdue_s(sent_s + 7) == []

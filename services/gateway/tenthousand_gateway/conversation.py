@@ -124,7 +124,8 @@ class Conversation:
         command = GuestCommand(self._follower.table, self._guest, command_id, frame)
         asked_s = time.monotonic()
         try:
-            return await pass_on(command, self._address, self._backend)
+            with self._backend.requests.share_of(self._address):
+                return await pass_on(command, self._address, self._backend)
         finally:
             COMMAND_SECONDS.observe(time.monotonic() - asked_s)
 

@@ -29,6 +29,7 @@ class Outbox:
         self._kept.extend(committed)
         if self._kept:
             self.committed = self._kept[-1].position
+        self.advance(self.relayed)  # the relay may have read them from Postgres already
         while len(self._kept) > MOST_KEPT:
             self._kept_after = self._kept.popleft().position
 

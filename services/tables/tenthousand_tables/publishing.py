@@ -20,7 +20,9 @@ ACK_S = 2
 
 
 class _Ack(msgspec.Struct):
-    seq: int = 0  # stays 0 in an error
+    stream: str = ""
+    seq: int = 0
+    error: object = None
 
 
 _ack = msgspec.json.Decoder(_Ack)
@@ -34,8 +36,9 @@ async def publish(nats: Client, events: Mapping[int, Sequence[Outgoing]]) -> set
 
     async def hear(message: Msg) -> None:
         nonlocal unanswered
-        if message.data and _ack.decode(message.data).seq:
-            stored[message.subject] += 1
+        if (is_stored := _verdict(message)) is None:
+            return
+        stored[message.subject] += is_stored
         unanswered -= 1
         if not unanswered:
             answered.set()
@@ -51,3 +54,16 @@ async def publish(nats: Client, events: Mapping[int, Sequence[Outgoing]]) -> set
         if not nats.is_closed:
             await subscription.unsubscribe()
     return {number for number, sent in events.items() if stored[f"{inbox}.{number}"] == len(sent)}
+
+
+def _verdict(message: Msg) -> bool | None:
+    """None if it is not the server's: a plain subscriber can reply to an event too."""
+    if not message.data:
+        return False if message.headers and "Status" in message.headers else None
+    try:
+        ack = _ack.decode(message.data)
+    except msgspec.DecodeError:
+        return None
+    if ack.error is not None:
+        return False
+    return True if ack.stream and ack.seq else None

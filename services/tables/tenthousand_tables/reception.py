@@ -34,6 +34,8 @@ class Reception:
             self._take(request, message.reply, number)
 
     async def receive_for_this_worker(self, message: Msg) -> None:
+        if not message.data:
+            return  # NATS says that an answer's gateway has gone
         for number, request in messages.requests_decoder.decode(message.data):
             if not self._take(request, message.reply, number):
                 self._answers.post(message.reply, (number, _UNAVAILABLE))

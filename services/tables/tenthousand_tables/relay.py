@@ -52,6 +52,7 @@ class Relay:
         self._nats = nats
         self._jetstream = nats.jetstream(timeout=ACK_S)
         self._partitions = partitions
+        self._round_size = EVENTS_A_ROUND
         self._nudged = asyncio.Event()
         self._unsaved: set[Partition] = set()
 
@@ -96,7 +97,10 @@ class Relay:
                     partition.outbox.advance(events[partition.number][-1].position)
                     self._unsaved.add(partition)
             if len(stored) == len(behind):
+                self._round_size = min(2 * self._round_size, EVENTS_A_ROUND)
                 return True
+            # Or a JetStream too slow for a whole round would be sent the same one for ever.
+            self._round_size = max(sum(map(len, events.values())) // 2, 1)
             log.warning("relay_unacknowledged")
             await ensure_streams(self._jetstream, self._replicas)  # NATS may have lost its disk
         except (StoreFailed, NatsError) as failure:
@@ -104,7 +108,7 @@ class Relay:
         return False
 
     async def _next_events(self, behind: Sequence[Partition]) -> dict[int, list[Outgoing]]:
-        most = EVENTS_A_ROUND // len(behind)
+        most = max(self._round_size // len(behind), 1)
         events = {each.number: kept for each in behind if (kept := each.outbox.next(most))}
         if far_behind := [each for each in behind if each.number not in events]:
             rows = await self._database.run(_UNRELAYED, {**_cursors(far_behind), "most": most})

@@ -34,6 +34,7 @@ class Broker:
             settings.nats_servers(),
             logger=None,
             apply_types=False,
+            serializer=None,
             decoder=_raw_message,
             graceful_timeout=1,
             **self._link.options(),

@@ -53,21 +53,18 @@ class Owners:
         await self._parcels.run()
 
     async def ask(self, request: Question) -> Update:
-        give_up_s = time.monotonic() + PATIENCE_S
+        partition, give_up_s = subjects.partition_of(request.table), time.monotonic() + PATIENCE_S
         async with self._places:
-            return await self._ask(request, give_up_s)
+            worker, asked_s = self._workers.get(partition), time.monotonic()
+            if worker is not None and asked_s < give_up_s and self._nats.is_connected:
+                number, answer = next(self._numbers), asyncio.get_running_loop().create_future()
+                self._waiting[number] = (asked_s, answer)
+                self._parcels.post(worker, (number, request))
+                if update := _accepted(await answer):
+                    return update
+                self._workers.pop(partition, None)
 
-    async def _ask(self, request: Question, give_up_s: float) -> Update:
-        partition, asked_s = subjects.partition_of(request.table), time.monotonic()
-        worker = self._workers.get(partition)
-        if worker is not None and asked_s < give_up_s and self._nats.is_connected:
-            number, answer = next(self._numbers), asyncio.get_running_loop().create_future()
-            self._waiting[number] = (asked_s, answer)
-            self._parcels.post(worker, (number, request))
-            if update := _accepted(await answer):
-                return update
-            self._workers.pop(partition, None)
-
+        # Without its place, so that a table in trouble holds up no other.
         def learn(worker: str) -> None:
             self._workers[partition] = worker
 

@@ -36,6 +36,8 @@ class Crowd:
     @asynccontextmanager
     async def playing(self) -> AsyncIterator[None]:
         """Inside the block, every table is at its own point in a game, and keeps its pace."""
+        async with Gateway(self._gateway.url) as gateway:
+            await gateway.check()
         games: list[asyncio.Task[None]] = []
         try:
             async with asyncio.TaskGroup() as group:

@@ -60,7 +60,7 @@ class Line:
         self._socket = socket
         self._table = table
         self._seen = seen
-        self._seq = 0
+        self.view = Table(0, "", None, None)
 
     async def send(self, frame: dict[str, object]) -> None:
         await self._socket.send(msgspec.json.encode(frame), text=True)
@@ -70,7 +70,7 @@ class Line:
         while True:
             frame = _frame.decode(await self._socket.recv(decode=False))
             if frame.table is not None:
-                self._follow(frame.events, frame.table.seq)
+                self._follow(frame.events, frame.table)
                 return frame
             if frame.type == "refused":
                 if frame.code not in _PASSING:
@@ -78,12 +78,13 @@ class Line:
                 self._seen.refusals += 1
                 return frame
 
-    def _follow(self, events: list[Event], view_seq: int) -> None:
+    def _follow(self, events: list[Event], view: Table) -> None:
+        seq = self.view.seq
         for event in events:
-            self._seen.gaps += event.seq != self._seq + 1
-            self._seq = event.seq
-        self._seen.gaps += view_seq != self._seq
-        self._seq = view_seq
+            self._seen.gaps += event.seq != seq + 1
+            seq = event.seq
+        self._seen.gaps += view.seq != seq
+        self.view = view
         last = self._seen.logs.get(self._table)
         if events and (last is None or last.seq < events[-1].seq):
             self._seen.logs[self._table] = LastSeen(events[-1].seq, events[-1].hash)
@@ -97,7 +98,7 @@ def refused(code: str, detail: str) -> Fault:
 @asynccontextmanager
 async def open_line(
     gateway: Address, table: str, token: str | None, seen: Seen
-) -> AsyncIterator[tuple[Line, Table]]:
+) -> AsyncIterator[Line]:
     """With the first view. A gateway that is too busy for a hello is asked again, for a while."""
     give_up_s = time.monotonic() + OPEN_S
     try:
@@ -113,8 +114,9 @@ async def open_line(
             ) as socket:
                 line = Line(socket, table, seen)
                 await line.send({"type": "hello", "token": token, "after": 0})
-                if (first := await line.next_frame()).table is not None:
-                    yield line, first.table
+                first = await asyncio.wait_for(line.next_frame(), OPEN_S)
+                if first.table is not None:
+                    yield line
                     return
             if time.monotonic() > give_up_s:
                 raise refused(first.code, first.detail)

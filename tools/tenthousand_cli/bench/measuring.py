@@ -49,7 +49,8 @@ async def measure(crowd: Crowd, load: Load, meter: Meter | None) -> Report:
 
     now_s, updates = time.monotonic(), seen.updates
     overdue_s = [wait_s for party in crowd.parties for wait_s in party.pace.overdue_s(now_s)]
-    waits_s, watchers_waits_s = [*seen.waits_s, *overdue_s], list(seen.watchers_waits_s)
+    unwatched_s = [each for party in crowd.parties for each in party.watchers_overdue_s(now_s)]
+    waits_s, watchers_waits_s = [*seen.waits_s, *overdue_s], [*seen.watchers_waits_s, *unwatched_s]
     readings.append(await read())
     first, last = readings[0], readings[-1]
     moves, seconds = last.moves, last.at_s - first.at_s

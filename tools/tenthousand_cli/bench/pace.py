@@ -15,6 +15,7 @@ class Pace:
         self._head_start: int | None = head_start
         self._offset_s = offset_s
         self._due_s: float | None = None
+        self._sent_s: float | None = None  # flat out, while a move has no answer
 
     @property
     def is_waiting(self) -> bool:
@@ -22,7 +23,7 @@ class Pace:
         return self._head_start == 0
 
     def begin(self) -> None:
-        self._head_start = None
+        self._head_start = self._sent_s = None
         if self._think_s:
             self._due_s = time.monotonic() + self._offset_s
 
@@ -31,19 +32,23 @@ class Pace:
         if self._head_start:
             self._head_start -= 1
         if self._due_s is None:
-            return time.monotonic()
+            self._sent_s = time.monotonic()
+            return self._sent_s
         if (early_s := self._due_s - time.monotonic()) > 0:
             await asyncio.sleep(early_s)
         return min(self._due_s, time.monotonic())  # a timer can fire a moment early
 
     def moved(self) -> None:
         """A bot's move takes a place in the timetable too."""
+        self._sent_s = None
         if self._due_s is not None:
             self._due_s += self._think_s
 
     def overdue_s(self, now_s: float) -> list[float]:
         """How long each move has waited that is due and has no answer yet."""
-        if self._due_s is None or now_s <= self._due_s:
+        if self._due_s is None:
+            return [] if self._sent_s is None else [now_s - self._sent_s]
+        if now_s <= self._due_s:
             return []
         late_s = now_s - self._due_s
         return [late_s - move * self._think_s for move in range(int(late_s / self._think_s) + 1)]

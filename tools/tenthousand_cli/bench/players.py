@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tenthousand.client.address import Address
+from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.tasks import wait
-from tenthousand_cli.bench.line import RETRY_S, Frame, Line, Table, Turn, open_line
+from tenthousand_cli.bench.line import RETRY_S, Frame, Line, Turn, open_line
 from tenthousand_cli.bench.load import BANK_FROM, Seen
 from tenthousand_cli.bench.pace import Pace
 
+ANSWER_S = 60
 KEEP_SEAT_S = 15  # a table that waits for the others still moves before its clock runs out
 
 
@@ -33,6 +35,7 @@ class Party:
         self._stages = stages
         self._seen = seen
         self._sent_s: dict[int, float] | None = None  # by decision, while anybody watches
+        self._watched: dict[int, int] = {}  # the `seq` that each watcher has reached
 
     async def play(self, table: str, watchers: int) -> None:
         """From a lobby in which the first token's guest is host. It never ends."""
@@ -40,81 +43,83 @@ class Party:
         while True:
             self._sent_s = {} if watchers else None
             async with asyncio.TaskGroup() as group:
-                for _ in range(watchers):
-                    group.create_task(self._watch(self.table))
+                for watcher in range(watchers):
+                    group.create_task(self._watch(watcher))
                 seats = [group.create_task(self._sit(seat)) for seat in range(len(self.tokens))]
             self.table = seats[0].result()
             self._seen.games += 1
 
+    def watchers_overdue_s(self, now_s: float) -> list[float]:
+        """For each watcher, the wait so far for each move that it has not seen."""
+        sent_s = self._sent_s or {}
+        return [now_s - sent_s[d] for seq in self._watched.values() for d in sent_s if d >= seq]
+
     async def _sit(self, seat: int) -> str:
         """Play one game, and give the next table."""
         token, ready = self.tokens[seat], False
-        async with open_line(self._gateway, self.table, token, self._seen) as (line, table):
-            if seat == 0 and table.phase == "lobby":
+        async with open_line(self._gateway, self.table, token, self._seen) as line:
+            if seat == 0 and line.view.phase == "lobby":
                 await self._stages.seated.wait()
-                table = await self._command(line, {"type": "start"}) or table
-            while table.rematch is None:
-                answer = None
-                if table.turn is not None and table.turn.seat == seat:
-                    answer = await self._move(line, table.turn)
-                elif table.phase == "briefing" and not ready:
+                await self._command(line, seat, {"type": "start"})
+            while (view := line.view).rematch is None:
+                if view.turn is not None and view.turn.seat == seat:
+                    await self._move(line, view.turn)
+                elif view.phase == "briefing" and not ready:
                     ready, entropy = True, secrets.token_hex(16)
-                    answer = await self._command(line, {"type": "ready", "entropy": entropy})
-                elif table.phase == "ended" and seat == 0:
-                    answer = await self._command(line, {"type": "rematch"})
-                table = answer or await self._next_view(line)
-            return table.rematch
+                    await self._command(line, seat, {"type": "ready", "entropy": entropy})
+                elif view.phase == "ended" and seat == 0:
+                    await self._command(line, seat, {"type": "rematch"})
+                if line.view is view:
+                    await self._next_frame(line, seat)
+            return view.rematch
 
-    async def _move(self, line: Line, turn: Turn) -> Table | None:
+    async def _move(self, line: Line, turn: Turn) -> None:
         if self.pace.is_waiting and await wait(self._stages.warm, KEEP_SEAT_S):
             self.pace.begin()
         due_s = await self.pace.next_move()
         if self._sent_s is not None:
             self._sent_s[turn.decision] = due_s
-        table = await self._command(line, _choice(turn))
-        self.pace.moved()
-        if table is not None:
+        if await self._command(line, turn.seat, _choice(turn)):
             self._seen.moves += 1
             self._seen.waits_s.append(time.monotonic() - due_s)
-        return table
+        self.pace.moved()
 
-    async def _command(self, line: Line, command: dict[str, object]) -> Table | None:
-        """The view after it. If the table had moved on, the newest view, if any came."""
-        command["id"], table = secrets.token_hex(8), None
-        await line.send(command)
-        while True:
-            frame = await self._next_frame(line)
-            table = frame.table or table
-            if frame.command != command["id"]:
-                continue
-            if frame.code != "unavailable":
-                return table
-            await asyncio.sleep(RETRY_S)
-            await line.send(command)
+    async def _command(self, line: Line, seat: int, command: dict[str, object]) -> bool:
+        """False if the table had moved on."""
+        command["id"] = secrets.token_hex(8)
+        try:
+            async with asyncio.timeout(ANSWER_S):
+                await line.send(command)
+                while True:
+                    frame = await self._next_frame(line, seat)
+                    if frame.command == command["id"]:
+                        if frame.code != "unavailable":
+                            return frame.table is not None
+                        await asyncio.sleep(RETRY_S)
+                        await line.send(command)
+        except TimeoutError:
+            raise Fault(f"Table {self.table} took no command for {ANSWER_S} s.") from None
 
-    async def _next_view(self, line: Line) -> Table:
-        while (table := (await self._next_frame(line)).table) is None:
-            pass
-        return table
-
-    async def _next_frame(self, line: Line) -> Frame:
+    async def _next_frame(self, line: Line, seat: int) -> Frame:
         frame = await line.next_frame()
         for event in frame.events:
-            if event.by != "person" and event.type in ("rolled", "banked"):
-                self._seen.moves += 1
-                self.pace.moved()
-        self._seen.updates += any(event.type in ("rolled", "banked") for event in frame.events)
+            if event.type in ("rolled", "banked"):
+                self._seen.updates += 1
+                if event.by != "person" and seat == 0:
+                    self._seen.moves += 1
+                    self.pace.moved()
         return frame
 
-    async def _watch(self, table_id: str) -> None:
+    async def _watch(self, watcher: int) -> None:
         sent_s = self._sent_s
         assert sent_s is not None
-        async with open_line(self._gateway, table_id, None, self._seen) as (line, table):
-            while table.rematch is None:
-                # A move follows the event that it answers, which this watcher saw last.
-                decision, table = table.seq, (await line.next_frame()).table or table
-                if decision in sent_s:
-                    self._seen.watchers_waits_s.append(time.monotonic() - sent_s[decision])
+        async with open_line(self._gateway, self.table, None, self._seen) as line:
+            while line.view.rematch is None:
+                self._watched[watcher] = line.view.seq
+                for event in (await line.next_frame()).events:
+                    if event.seq - 1 in sent_s:  # a move comes right after its decision
+                        self._seen.watchers_waits_s.append(time.monotonic() - sent_s[event.seq - 1])
+        self._watched.pop(watcher, None)
 
 
 def _choice(turn: Turn) -> dict[str, object]:

@@ -80,6 +80,7 @@ def show(report: Report) -> None:
         ("Cores: all else", report.other_cores, ".3f"),
         ("Services' memory, MB", report.services_rss_mb, ","),
         ("Stored a move, bytes", report.stored_bytes_per_move, ","),
+        ("The relay's lag, ms, at most", report.relay_lag_ms, ","),
         ("Commands refused", report.refusals, ","),
         ("Gaps seen", report.seq_gaps, ","),
         ("Logs lacking a seen event", report.logs_lacking_events, ","),

@@ -24,6 +24,7 @@ from tenthousand_gateway.limits import FOLLOWERS
 
 OTHER_FILES = 200
 READ_S = 30
+LEAVE_S = 10  # after a failure or Ctrl-C
 
 
 def run_bench(load: Load, *, url: str | None, data: Path | None, as_json: bool) -> None:
@@ -38,7 +39,9 @@ def run_bench(load: Load, *, url: str | None, data: Path | None, as_json: bool) 
         )
     _make_room_for(load.sockets)
     configure_logs("error")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its data is removed
+    for number in (signal.SIGTERM, signal.SIGHUP):  # as Ctrl-C, so that it cleans up
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         with own_stack(data) if url is None else nullcontext() as stack:
             report = uvloop.run(_run(load, stack.url if stack else url or "", stack))
@@ -60,16 +63,21 @@ async def _run(load: Load, url: str, stack: Stack | None) -> Report:
             opening = open_database(stack.settings, timeout_s=READ_S)
             database = await held.enter_async_context(opening)
             meter = partial(stack.usage, database)
-        # A pause of this process would count as a wait for the service.
-        async with crowd.playing(), background(keep_collecting()):
-            report = await measure(crowd, load, meter)
-            if database is not None:
-                report.relay_lag_ms = await relay_lag_ms(database)
+        try:
+            # A pause of this process would count as a wait for the service.
+            async with crowd.playing(), background(keep_collecting()):
+                report = await measure(crowd, load, meter)
+                if database is not None:
+                    report.relay_lag_ms = await relay_lag_ms(database)
+        except BaseException:
+            with suppress(Fault, TimeoutError):
+                await asyncio.wait_for(crowd.leave(), LEAVE_S)
+            raise
         await crowd.leave()
         report.seq_gaps = crowd.seen.gaps
         report.logs_lacking_events = len(await crowd.logs_that_lack_a_seen_event())
-        if database is not None:
-            report.unrelayed_events = await unrelayed_events(database)
+        if stack is not None and database is not None:
+            report.unrelayed_events = await unrelayed_events(stack.settings, database)
     return report
 
 

@@ -11,13 +11,16 @@ from typing import NamedTuple
 import psutil
 from platformdirs import user_cache_path
 from pydantic import SecretStr
-from sqlalchemy import text
+from sqlalchemy import func, select, text
 
+from tenthousand.bus.connection import connect
+from tenthousand.bus.streams import EVENTS
 from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.condition import read_condition
 from tenthousand.store.database import Database
+from tenthousand.store.schema import events
 from tenthousand_cli.migration import migrate_all
 from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import LOOPBACK, claim_folder, free_port
@@ -51,8 +54,8 @@ class Stack(NamedTuple):
         processes = {name: _process(child) for name, child in self.children.items()}
         cpu_s = {name: _cpu_s(process) for name, process in processes.items()}
         rss = sum(processes[name].memory_info().rss for name in SERVICES)
-        ((size, events),) = await database.run(_STORED)
-        return Usage(cpu_s, rss / 2**20, size, int(events or 0))
+        ((size, stored),) = await database.run(_STORED)
+        return Usage(cpu_s, rss / 2**20, size, int(stored or 0))
 
 
 @contextmanager
@@ -91,14 +94,16 @@ async def relay_lag_ms(database: Database) -> int:
     return (await read_condition(database, system_clock())).relay_lag_ms
 
 
-async def unrelayed_events(database: Database) -> int:
-    """How many JetStream still lacks, once it has had time for the last ones."""
+async def unrelayed_events(settings: Settings, database: Database) -> int:
+    """How many JetStream lacks by its own count, once it has had time for the last ones."""
     give_up_s = time.monotonic() + RELAY_S
-    while True:
-        left = (await read_condition(database, system_clock())).relay_lag_events
-        if not left or time.monotonic() > give_up_s:
-            return left
-        await asyncio.sleep(0.1)
+    stored: int = (await database.run(select(func.count()).select_from(events)))[0][0]
+    async with connect(settings, "bench") as nats:
+        while True:
+            lacking = stored - (await nats.jetstream().stream_info(EVENTS)).state.last_seq
+            if lacking <= 0 or time.monotonic() > give_up_s:
+                return max(lacking, 0)
+            await asyncio.sleep(0.1)
 
 
 def _process(child: Child) -> psutil.Process:
