@@ -2,9 +2,9 @@
 
 from figures.runs import ROOT, Result, bench
 
-TABLES = (300, 1_000, 3_000, 5_000)
+TABLES = (300, 1_000, 3_000, 4_000, 5_000)
 THINK_MS = 3_000
-SECONDS = 45
+SECONDS = 30
 TARGET_MS = 100
 PLOT = ROOT / "docs" / "latency.png"
 

@@ -6,7 +6,7 @@ from statistics import median
 from figures.runs import Result, bench, peer
 
 ROUNDS = 3
-SECONDS = 15
+SECONDS = 10
 OURS = "tenk"
 RUNS = [
     (OURS, 500),

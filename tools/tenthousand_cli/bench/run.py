@@ -1,5 +1,6 @@
 """One run, from starting a stack to the verdict."""
 
+import asyncio
 import resource
 import signal
 import sys
