@@ -10,6 +10,7 @@ from tenthousand.game.decide import give_hint
 from tenthousand.game.view import view_of
 from tenthousand.strategy.advice import advise
 from tenthousand.strategy.position import position_in
+from tenthousand_cli.output import counted
 from tenthousand_cli.terminal.keyboard import keys_in
 from tenthousand_cli.terminal.reviewing import draw_review
 from tenthousand_cli.terminal.screen import draw_screen
@@ -139,6 +140,14 @@ def test_a_review_names_the_costliest_decision_and_a_name_stays_text():
     text = console.file.getvalue()
     assert "100.0  [red]B, in turn" in text
     assert "Chose to keep 1 1 1 and bank (0.0%)." in text
+    review = review_of(game)
+    slight = replace(review, costliest=[replace(review.costliest[0], given_up=0.0004)])
+    console.print(draw_review(slight, game.view))
+    assert "Under 0.1  " in console.file.getvalue()
+
+
+def test_one_of_a_thing_is_not_a_plural():
+    assert [counted(n, "game") for n in (0, 1, 1000)] == ["0 games", "1 game", "1,000 games"]
 
 
 def test_the_warning_before_leaving_is_true_and_stays_until_the_next_key():

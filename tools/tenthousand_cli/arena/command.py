@@ -20,7 +20,7 @@ from tenthousand.strategy.solver.match import play_match
 from tenthousand_cli.arena.games import Arena, Contest, Deal
 from tenthousand_cli.arena.pool import play_deals, usable_cores
 from tenthousand_cli.arena.standings import CONFIDENCE, Gap, Standing, rank
-from tenthousand_cli.output import print_json, printable, progress_bar
+from tenthousand_cli.output import counted, print_json, printable, progress_bar
 
 
 class Simulated(Struct, frozen=True):
@@ -96,7 +96,7 @@ def _check_seats(contest: Contest) -> None:
 
 def _print_simulated(report: Simulated) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
-    console.print(f"{report.games:,} games of {_rules(report)}, seed {report.seed}\n")
+    console.print(f"{counted(report.games, 'game')} of {_rules(report)}, seed {report.seed}\n")
     interval = f"{report.confidence:.0%} interval"
     rows = [
         (each.bot, str(each.seats), f"{each.win_rate:.2%}", f"{each.low:.2%} to {each.high:.2%}")

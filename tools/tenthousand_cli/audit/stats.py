@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 from tenthousand.audit.statistics import ALL, Row, Statistics
 from tenthousand_cli.audit.spreadsheet import write_csv, written
 from tenthousand_cli.audit.stats_page import interval, page
-from tenthousand_cli.output import print_json
+from tenthousand_cli.output import counted, print_json
 
 _COLUMNS = "  {:20}{:>10}{:>8}{:>9}  {:18}{}"
 
@@ -26,7 +26,7 @@ def report_stats(found: Statistics, *, html: str | None, csv: str | None, as_jso
 
 
 def _print(found: Statistics) -> None:
-    print(f"{found.games:,} games, {found.throws:,} throws, {found.dice:,} dice\n")
+    print(f"{counted(found.games, 'game')}, {found.throws:,} throws, {found.dice:,} dice\n")
     print(_COLUMNS.format("", "Sample", "Seen", "Expected", "Interval", "").rstrip())
     for group, rows in groupby(found.rows, lambda row: row.group):
         print(group.capitalize())

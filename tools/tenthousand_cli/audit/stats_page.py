@@ -4,6 +4,7 @@ from html import escape
 from itertools import groupby
 
 from tenthousand.audit.statistics import Row, Statistics
+from tenthousand_cli.output import counted
 
 _WIDTH, _HEIGHT = 260, 18
 _STYLE = """
@@ -34,7 +35,8 @@ def page(found: Statistics) -> str:
 <title>Ten Thousand: are the dice fair?</title><style>{_STYLE}</style></head><body>
 <h1>Are the dice fair?</h1>
 <p class="verdict {found.verdict}">{escape(found.summary)}</p>
-<p>{found.games:,} games, {found.throws:,} throws, {found.dice:,} dice. In each plot the upright
+<p>{counted(found.games, "game")}, {found.throws:,} throws, {found.dice:,} dice.
+In each plot the upright
 line is what fair dice give, the dot is what was seen, and the bar is its interval. A bar that
 misses the line is a finding. A group's plots share one scale.</p>
 <ul>{notes}</ul>

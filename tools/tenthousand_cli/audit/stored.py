@@ -11,7 +11,7 @@ from tenthousand.runtime.clock import system_clock
 from tenthousand.store import projections
 from tenthousand.store.database import Database
 from tenthousand.store.projections import Stored
-from tenthousand_cli.output import print_json, printable, progress_bar
+from tenthousand_cli.output import counted, print_json, printable, progress_bar
 
 MOST_PROBLEMS_LISTED = 1_000
 MOST_REWRITES = 5
@@ -49,7 +49,7 @@ async def check_store(database: Database, *, as_json: bool) -> int:
     for name, count in (await projections.strays(database)).items():
         outcome.add(Problem(None, None, _to_rebuild(f"{count:,} rows in {name} have no log")))
     verdict = f"{outcome.problem_count:,} problems" if outcome.problems else "all is sound"
-    summary = f"{outcome.games:,} games and {outcome.events:,} events: {verdict}."
+    summary = f"{counted(outcome.games, 'game')} and {outcome.events:,} events: {verdict}."
     return _report(outcome, summary, msgspec.to_builtins(outcome) if as_json else None)
 
 
@@ -63,7 +63,7 @@ async def rebuild(database: Database, *, as_json: bool) -> int:
             advance(1)
     mended.update(await projections.strays(database, remove=True))
     rows = ", ".join(f"{count:,} in {name}" for name, count in mended.items()) or "none"
-    summary = f"{outcome.games:,} games were read. Rows mended: {rows}."
+    summary = f"{counted(outcome.games, 'game')} read. Rows mended: {rows}."
     document = {**msgspec.to_builtins(outcome), "mended": dict(mended)}
     return _report(outcome, summary, document if as_json else None)
 

@@ -12,7 +12,7 @@ from tenthousand.audit.records import by_table
 from tenthousand.audit.verifier import BotCheck, Report, Verifier
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.audit.files import BadFile, reading_bar, records_in
-from tenthousand_cli.output import printable
+from tenthousand_cli.output import counted, printable
 
 # The gravest first.
 EXIT_STATUS = {"unsound": 1, "unreadable": 2, "unfinished": 3, "sound": 0}
@@ -71,7 +71,8 @@ def describe(report: Report, *, head_wanted: bool = False) -> str:
 
 def tally_in_words(counts: Counter[str]) -> str:
     return (
-        f"{counts.total():,} games: {counts['sound']:,} sound, {counts['unsound']:,} not sound, "
+        f"{counted(counts.total(), 'game')}: {counts['sound']:,} sound, "
+        f"{counts['unsound']:,} not sound, "
         f"{counts['unfinished']:,} unfinished."
     )
 

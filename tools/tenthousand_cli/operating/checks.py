@@ -18,6 +18,7 @@ from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.condition import STUCK_MS, Condition, read_condition
 from tenthousand.store.database import StoreFailed, open_database
+from tenthousand_cli.output import counted
 
 T = TypeVar("T")
 
@@ -81,7 +82,7 @@ def _judge(now: Condition) -> list[Check]:
         Check(
             "partitions",
             not now.unowned_partitions,
-            f"{owned}, by {_so_many(now.table_workers, 'worker')}",
+            f"{owned}, by {counted(now.table_workers, 'worker')}",
         ),
         Check("relay", now.relay_lag_ms < STUCK_MS, lag if now.relay_lag_events else "up to date"),
         Check(
@@ -138,7 +139,3 @@ async def _plain_messages(subscription: Subscription) -> int:
     """A probe has a header, and so has the server's "no responders"."""
     messages = [await subscription.next_msg() for _ in range(subscription.pending_msgs)]
     return sum(not message.headers for message in messages)
-
-
-def _so_many(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 's'}"

@@ -78,8 +78,10 @@ def _mistake(decision: Decision, table: View) -> Text:
     roll = f"rolled {faces(decision.dice)}" if decision.dice else "had not rolled"
     stake = f" with {decision.at_stake:,} at stake" if decision.at_stake else ""
     played = "Ran out of time" if decision.played is None else f"Chose to {_move(decision.played)}"
+    points = 100 * decision.given_up
+    cost = f"{about}{points:.1f}" if points >= 0.05 else "under 0.1"
     return Text.assemble(
-        (f"{about}{100 * decision.given_up:.1f}  ".capitalize(), "red"),
+        (f"{cost}  ".capitalize(), "red"),
         f"{name_of(table, decision.seat)}, in turn {decision.turn}, {roll}{stake}.\n",
         f"  {played}. Best was to {_move(decision.best)}.",
     )
