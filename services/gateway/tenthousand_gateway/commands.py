@@ -31,6 +31,8 @@ async def _ask(command: GuestCommand, address: str, backend: Backend) -> Update:
 
 
 def _is_rematch(body: bytes) -> bool:
+    if b"rematch" not in body and b"\\" not in body:  # no escape can be hiding it
+        return False
     try:
         return isinstance(parse_command(body), Rematch)
     except Refusal:

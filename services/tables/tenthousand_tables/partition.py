@@ -1,8 +1,6 @@
 """A share of the tables, for as long as this worker holds its lease."""
 
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from tenthousand.refusal import unavailable
@@ -33,23 +31,18 @@ class Partition:
     def held(self) -> bool:
         return not self.lost and time.monotonic() < self.held_until_s
 
-    @asynccontextmanager
-    async def visit(self, table_id: str) -> AsyncIterator[Slot]:
+    def visit(self, table_id: str) -> "_Visit":
         """Have a table to oneself, in order of arrival."""
         slot = self.slots.get(table_id) or self.slots.setdefault(table_id, Slot(table_id))
         if slot.callers >= MOST_CALLERS_A_TABLE:
             raise unavailable()
-        slot.callers += 1
-        try:
-            async with slot.lock:
-                if not self.held:
-                    raise unavailable()
-                yield slot
-        finally:
-            slot.callers -= 1
-            slot.used_at_s = time.monotonic()
-            if slot.table is None:
-                self._forget(slot)
+        return _Visit(self, slot)
+
+    def leave(self, slot: Slot) -> None:
+        slot.callers -= 1
+        slot.used_at_s = time.monotonic()
+        if slot.table is None:
+            self._forget(slot)
 
     def forget_idle_tables(self) -> None:
         idle_before_s = time.monotonic() - IDLE_S
@@ -59,3 +52,27 @@ class Partition:
     def _forget(self, slot: Slot) -> None:
         if not slot.callers and not slot.bots_playing:
             del self.slots[slot.id]
+
+
+@dataclass(slots=True)
+class _Visit:
+    """Every move makes one, and the event loop would have to track an async generator."""
+
+    partition: Partition
+    slot: Slot
+
+    async def __aenter__(self) -> Slot:
+        self.slot.callers += 1
+        try:
+            await self.slot.lock.acquire()
+        except BaseException:
+            self.partition.leave(self.slot)
+            raise
+        if not self.partition.held:
+            await self.__aexit__()
+            raise unavailable()
+        return self.slot
+
+    async def __aexit__(self, *_: object) -> None:
+        self.slot.lock.release()
+        self.partition.leave(self.slot)

@@ -10,10 +10,10 @@ import sys
 import time
 from itertools import count
 
-BUSY_S = 0.1
+BUSY_S = 0.3
 IDLE_S = 1
 QUICK_S = 0.0003  # a step that takes less had nothing to do
-STEPS_A_CHECK = 10
+STEPS_A_CHECK = 4
 GROWTH = 1.5
 NEVER = 2**30
 
@@ -23,7 +23,7 @@ async def keep_collecting() -> None:
     least_blocks = sys.getallocatedblocks()
     if not least_blocks:
         return  # another allocator is in use, so growth cannot be seen
-    gc.set_threshold(10_000, 1, NEVER)
+    gc.set_threshold(50_000, 1, NEVER)
     for step in count():
         began_s = time.thread_time()
         gc.collect(1)
