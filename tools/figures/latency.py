@@ -2,7 +2,7 @@
 
 from figures.runs import ROOT, Result, bench
 
-TABLES = (300, 1_000, 3_000, 4_000, 5_000)
+TABLES = (300, 1_000, 3_000, 4_000)
 THINK_MS = 3_000
 SECONDS = 30
 TARGET_MS = 100

@@ -114,7 +114,8 @@ async def open_line(
             ) as socket:
                 line = Line(socket, table, seen)
                 await line.send({"type": "hello", "token": token, "after": 0})
-                first = await asyncio.wait_for(line.next_frame(), OPEN_S)
+                async with asyncio.timeout(OPEN_S):  # `wait_for` can swallow the run's end
+                    first = await line.next_frame()
                 if first.table is not None:
                     yield line
                     return
