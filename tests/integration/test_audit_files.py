@@ -20,6 +20,7 @@ def test_each_verdict_has_its_exit_status(tmp_path):
         (as_text(LOG), ["--head", "0"], 2, "64 hex digits"),
         (as_text(forged), [], 1, "The first bad event is seq 10. `points` is 5000"),
         (as_text(LOG) + "oops", [], 2, f"standard input, line {len(LOG) + 1}: An event begins"),
+        ("", ["-", "--jsno"], 2, "Unknown option: --jsno"),
         ("", ["absent.jsonl"], 2, "absent.jsonl: No such file"),
         (as_text(frozen("daily")[:-1]), [], 3, "No person gave entropy"),
     ]:

@@ -5,15 +5,26 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from cyclopts import App, Parameter
+from cyclopts import App, CycloptsError, Parameter
 
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.options import Count, Url
 
 audit = App(name="audit")
 
-File = Annotated[str, Parameter(allow_leading_hyphen=True)]  # for `-`
-OptionalFile = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+
+def _refuse_an_option(_: object, given: str | tuple[str, ...] | None) -> None:
+    """Letting `-` through lets a misspelt option through too."""
+    for name in (given,) if isinstance(given, str) else given or ():
+        if name.startswith("-") and name != "-" and not _exists(name):
+            from tenthousand_cli.output import printable
+
+            raise CycloptsError(msg=f"Unknown option: {printable(name)}.")
+
+
+_FILE = Parameter(allow_leading_hyphen=True, validator=_refuse_an_option)
+File = Annotated[str, _FILE]
+OptionalFile = Annotated[str | None, _FILE]
 
 
 @Parameter(name="*")
