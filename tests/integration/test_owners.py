@@ -43,6 +43,35 @@ async def test_requests_made_together_share_a_message_and_each_gets_its_own_answ
     assert refusal.code == "wrong_phase"
 
 
+async def test_requests_past_the_bound_wait_their_turn_unless_they_are_given_up(
+    api, stack, asker, monkeypatch
+):
+    monkeypatch.setattr(owners, "MOST_IN_FLIGHT", 2)
+    table = await api.game()
+    async with background(asker.run()):
+        await asker.ask(ReadNames(table.id))
+        heard = await stack.nats.subscribe(subjects.worker("*"))
+        start = b'{"type":"start"}'
+        asking = {
+            name: asyncio.create_task(
+                asker.ask(GuestCommand(table.id, table.guests[0].id, name, start))
+            )
+            for name in "abcdef"
+        }
+        await asyncio.sleep(0)
+        for name in "ad":  # one in flight, and one that waits
+            asking.pop(name).cancel()
+        refusals = await asyncio.gather(*asking.values(), return_exceptions=True)
+    assert [refusal.code for refusal in refusals] == ["wrong_phase"] * 4
+    parcels = []
+    while len("".join(parcels)) < 5:
+        if not (parcel := await heard.next_msg(timeout=30)).headers:
+            requests = messages.requests_decoder.decode(parcel.data)
+            parcels.append("".join(request.id for _, request in requests))
+    assert "".join(parcels) == "abcef"
+    assert max(map(len, parcels)) == 2
+
+
 async def test_a_request_follows_its_table_to_another_worker_and_back(api, stack, asker):
     ana = await api.guest()
     tables = [(await ana.open())["id"] for _ in range(16)]
