@@ -3,9 +3,11 @@ import json
 
 import pytest
 
+from tenthousand.runtime.ports import listen
 from tenthousand_gateway import limits
 from tenthousand_gateway.follower import Follower
 from tenthousand_gateway.records import Records
+from tests.support.ports import free_port
 from tests.support.up import one_line_complaint, tenk
 
 
@@ -30,6 +32,17 @@ async def test_a_run_on_its_own_stack_prints_one_line_of_figures(tmp_path):
     assert report["cpu_us_per_move"] == pytest.approx(sum(parts.values()), abs=len(parts))
     assert report["slices"][0]["stored_events"] > report["moves"]
     assert (tmp_path / "kept" / "postgres").is_dir()
+
+
+@pytest.mark.local_programs
+async def test_a_service_that_fails_is_named_without_a_log_that_has_gone(tmp_path):
+    with listen("127.0.0.1", port := free_port(in_a_row=4)):
+        done = await asyncio.to_thread(
+            tenk, tmp_path, "bench", "--tables", 1, TENK_METRICS_PORT=str(port)
+        )
+    assert one_line_complaint(done).endswith(
+        f"Port {port} is taken by another program. (a run with --data keeps its logs)"
+    )
 
 
 async def test_a_run_on_a_deployment_shows_a_table_and_leaves_no_seat_taken(idle_stack, tmp_path):

@@ -4,8 +4,8 @@ import json
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from tenthousand_cli.stack.folder import free_port
 from tests.support.players import QUICK, refusal, sensible_move
+from tests.support.ports import free_port
 
 
 async def read_events(lines, last_seq):

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.ports import listen
-from tenthousand_cli.stack.folder import LOOPBACK
+from tenthousand_cli.stack.ports import LOOPBACK
 
 # Below those that `tenk up` takes for its servers, and the kernel for outgoing connections.
 _PORTS = range(11_000, 19_900)

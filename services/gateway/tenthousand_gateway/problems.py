@@ -9,13 +9,14 @@ from litestar import Request, Response
 from litestar.exceptions import HTTPException
 from msgspec.structs import asdict
 
+from tenthousand.game.commands import LARGEST_COMMAND
 from tenthousand.refusal import PASSING, Problem, Refusal, unavailable
 from tenthousand.runtime.logs import log
 from tenthousand.store.database import StoreFailed
 from tenthousand_gateway.metrics import HTTP_REQUESTS, NO_ROUTE, REFUSALS
 
 MEDIA_TYPE = "application/problem+json"
-LARGEST_BODY = 16 * 1024
+LARGEST_BODY = LARGEST_COMMAND
 TOO_LARGE = Problem("too_large", f"A request may be at most {LARGEST_BODY:,} bytes.")
 
 # Every other code is a move or command that the table's state does not allow.

@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from tenthousand.game.commands import parse_move
+from tenthousand.game.commands import LARGEST_COMMAND, parse_move
 from tenthousand.game.decide import bot_move
 from tenthousand.game.draft import Outcome
 from tenthousand.game.moves import Mover
@@ -16,7 +16,7 @@ from tenthousand.strategy.levels import FALLBACK, LEVELS, VERSIONS, medium
 from tenthousand.strategy.position import position_in
 
 ANSWER_MS = 3_000
-LARGEST_REPLY = 16 * 1024
+LARGEST_REPLY = LARGEST_COMMAND
 
 # A version is logged for good, and others will print it.
 LABEL = r"^[A-Za-z0-9][A-Za-z0-9._+-]{0,39}\Z"

@@ -1,7 +1,7 @@
 """A client of the gateway. These names are public, and docs/clients.md describes them."""
 
 from tenthousand.client.connection import Disconnected, News, Present, TableConnection, Update
-from tenthousand.client.gateway import Client, Identity
+from tenthousand.client.requests import Client, Identity
 from tenthousand.game.commands import (
     AddBot,
     Bank,

@@ -10,8 +10,8 @@ import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from tenthousand.client.gateway import Client, pause_s, with_id
-from tenthousand.game.commands import Command, parse_id
+from tenthousand.client.requests import Client, pause_s, with_id
+from tenthousand.game.commands import LARGEST_COMMAND, Command, parse_id
 from tenthousand.game.events import Event, decode_event
 from tenthousand.game.identifiers import TABLE_ID
 from tenthousand.game.view import View
@@ -20,7 +20,6 @@ from tenthousand.refusal import PASSING, Problem, Refusal
 SILENCE_S = 11  # two missed heartbeats
 RECONNECT_S = 0.25
 LONGEST_RECONNECT_S = 2
-LARGEST_COMMAND = 16 * 1024
 
 
 class Update(msgspec.Struct, frozen=True):

@@ -12,6 +12,7 @@ from tenthousand.rules.scoring import ALL_DICE
 CommandId = Annotated[str, Meta(min_length=1, max_length=64)]
 Selection = Annotated[tuple[Annotated[int, Meta(ge=1, le=6)], ...], Meta(max_length=ALL_DICE)]
 
+LARGEST_COMMAND = 16 * 1024  # bytes of JSON
 ENTROPY = re.compile("[0-9a-f]{2,64}")
 
 

@@ -7,7 +7,8 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
 from tenthousand.audit.records import Record
-from tenthousand.client.gateway import Gateway, Identity
+from tenthousand.client.gateway import Gateway
+from tenthousand.client.requests import Identity
 from tenthousand.game.identifiers import TABLE_ID, read_code
 from tenthousand.game.listings import FoundGame
 from tenthousand.runtime.fault import Fault

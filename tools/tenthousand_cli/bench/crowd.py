@@ -9,7 +9,8 @@ from typing import TypeVar
 import msgspec
 
 from tenthousand.client.address import read_address
-from tenthousand.client.gateway import Gateway, Identity
+from tenthousand.client.gateway import Gateway
+from tenthousand.client.requests import Identity
 from tenthousand.game.commands import Join, Leave, Rematch
 from tenthousand.refusal import Refusal
 from tenthousand_cli.bench.line import Event, refused

@@ -22,9 +22,10 @@ from tenthousand.store.condition import read_condition
 from tenthousand.store.database import Database
 from tenthousand.store.schema import events
 from tenthousand_cli.migration import migrate_all
-from tenthousand_cli.stack.child import Child
-from tenthousand_cli.stack.folder import LOOPBACK, claim_folder, free_port
+from tenthousand_cli.stack.child import Child, ChildFailed
+from tenthousand_cli.stack.folder import claim_folder
 from tenthousand_cli.stack.install import offer_missing
+from tenthousand_cli.stack.ports import LOOPBACK, free_port
 from tenthousand_cli.stack.servers import private_servers
 from tenthousand_cli.stack.services import SERVICES, running_services, until_playable
 
@@ -62,10 +63,7 @@ class Stack(NamedTuple):
 def own_stack(data: Path | None) -> Iterator[Stack]:
     offer_missing()
     with ExitStack() as running:
-        if data is None:
-            # Not the system's temporary folder: that is often in memory, where a commit is free.
-            cache = user_cache_path("tenthousand", ensure_exists=True)
-            data = Path(running.enter_context(TemporaryDirectory(prefix="bench-", dir=cache)))
+        data = data or running.enter_context(_folder_for_one_run())
         folder = running.enter_context(claim_folder(data))
         if (folder.path / "env").exists():
             raise Fault(f"{folder.path} holds the games of a `tenk up`. Choose another folder.")
@@ -88,6 +86,17 @@ def own_stack(data: Path | None) -> Iterator[Stack]:
         yield Stack(
             url, settings, dict(zip((*SERVICES, "postgres", "nats"), children, strict=True))
         )
+
+
+@contextmanager
+def _folder_for_one_run() -> Iterator[Path]:
+    # Not the system's temporary folder: that is often in memory, where a commit is free.
+    cache = user_cache_path("tenthousand", ensure_exists=True)
+    with TemporaryDirectory(prefix="bench-", dir=cache) as folder:
+        try:
+            yield Path(folder)
+        except ChildFailed as failure:
+            raise Fault(f"{failure.story} (a run with --data keeps its logs)") from None
 
 
 async def relay_lag_ms(database: Database) -> int:

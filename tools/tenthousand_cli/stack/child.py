@@ -22,6 +22,12 @@ _WHEN_TETHERED = 'read _ && exec "$@"'
 _TETHER = 'read _ || kill -s "$1" "$2"'
 
 
+class ChildFailed(Fault):
+    def __init__(self, story: str, log: Path) -> None:
+        super().__init__(f"{story} (see {log})")
+        self.story = story
+
+
 @dataclass(eq=False)
 class Child:
     name: str
@@ -75,7 +81,7 @@ class Child:
         lines = self.log.read_text(errors="replace").strip().splitlines()[-5:] or ["no message"]
         telling = [line for line in lines if any(w in line for w in ("FATAL", "FTL", "error:"))]
         cause = (telling or lines)[-1].removeprefix("tenk: ")
-        return Fault(f"{self.name} failed: {cause} (see {self.log})")
+        return ChildFailed(f"{self.name} failed: {cause}", self.log)
 
     def ask_to_stop(self) -> None:
         if self._process is not None:

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import random
 import secrets
 import time
 from collections.abc import Iterator
@@ -13,14 +12,10 @@ from pathlib import Path
 import msgspec
 
 from tenthousand.runtime.fault import Fault
-from tenthousand.runtime.ports import listen
+from tenthousand_cli.stack.ports import free_port
 
-LOOPBACK = "127.0.0.1"
 LEFTOVERS_S = 15
 USERS_FILE = "users.conf"
-
-# Below the range that the kernel hands to outgoing connections, which could take a port at random.
-_PORTS = range(20_000, 32_000)
 
 
 class Access(msgspec.Struct):
@@ -70,17 +65,6 @@ def write_private(path: Path, text: str) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
-
-
-def free_port(*, preferred: int = 0, other_than: int = 0) -> int:
-    for port in (preferred, *random.sample(_PORTS, 100)):
-        if port not in (0, other_than):
-            try:
-                listen(LOOPBACK, port).close()
-            except Fault:
-                continue
-            return port
-    raise Fault(f"No port is free from {_PORTS.start} to {_PORTS.stop}.")
 
 
 def _refuse_a_strangers_folder(path: Path) -> None:

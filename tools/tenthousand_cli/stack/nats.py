@@ -11,7 +11,8 @@ import psutil
 
 from tenthousand_cli.operating.nats_users import set_services_user
 from tenthousand_cli.stack.child import Child
-from tenthousand_cli.stack.folder import LOOPBACK, USERS_FILE, Folder, write_private
+from tenthousand_cli.stack.folder import USERS_FILE, Folder, write_private
+from tenthousand_cli.stack.ports import LOOPBACK
 from tenthousand_cli.stack.programs import environment_for
 
 USER = "tenk"

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tenthousand_cli.stack.child import Child
-from tenthousand_cli.stack.folder import LOOPBACK, Folder, write_private
+from tenthousand_cli.stack.folder import Folder, write_private
+from tenthousand_cli.stack.ports import LOOPBACK
 from tenthousand_cli.stack.programs import environment_for
 
 USER = "tenk"

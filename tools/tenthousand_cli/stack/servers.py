@@ -11,8 +11,9 @@ import asyncpg
 from tenthousand.runtime.fault import Fault
 from tenthousand.store.database import FAILURES
 from tenthousand_cli.stack.child import Child
-from tenthousand_cli.stack.folder import LOOPBACK, Folder
+from tenthousand_cli.stack.folder import Folder
 from tenthousand_cli.stack.nats import nats_server, nats_url
+from tenthousand_cli.stack.ports import LOOPBACK
 from tenthousand_cli.stack.postgres import cluster_version, database_url, postgres_server
 from tenthousand_cli.stack.programs import find_programs
 

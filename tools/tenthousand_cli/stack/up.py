@@ -19,8 +19,9 @@ from tenthousand.store.database import open_database
 from tenthousand.store.restoring import spoil_live_tables
 from tenthousand_cli.discovery import announce
 from tenthousand_cli.migration import migrate_all
-from tenthousand_cli.stack.folder import LOOPBACK, Folder, claim_folder, write_private
+from tenthousand_cli.stack.folder import Folder, claim_folder, write_private
 from tenthousand_cli.stack.lan import lan_urls, qr_text
+from tenthousand_cli.stack.ports import LOOPBACK
 from tenthousand_cli.stack.servers import private_servers
 from tenthousand_cli.stack.services import running_services, until_playable
 from tenthousand_cli.stack.supervisor import say, supervise

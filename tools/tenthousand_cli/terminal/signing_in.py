@@ -4,7 +4,8 @@ import os
 
 from rich.console import Console
 
-from tenthousand.client.gateway import Gateway, Identity
+from tenthousand.client.gateway import Gateway
+from tenthousand.client.requests import Identity
 from tenthousand.game.identifiers import daily_table_id, day_of_table
 from tenthousand.refusal import Refusal
 from tenthousand_cli.terminal.memory import recall, remembered_at
