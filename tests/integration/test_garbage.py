@@ -18,6 +18,7 @@ def no_collector():
     thresholds = gc.get_threshold()
     gc.disable()
     yield
+    gc.freeze()  # as the test run has it
     gc.set_threshold(*thresholds)
     gc.enable()
 
@@ -41,11 +42,35 @@ class Cycle:
         self.itself = self
 
 
-async def test_an_old_cycle_is_collected_once_memory_has_grown(no_collector, monkeypatch):
+@pytest.fixture
+def blocks(no_collector, monkeypatch):
+    """The memory in use, for a collector that takes a step in every turn of the loop."""
     monkeypatch.setattr(garbage, "BUSY_S", 0)
     monkeypatch.setattr(garbage, "IDLE_S", 0)
     blocks = [1_000]
     monkeypatch.setattr(sys, "getallocatedblocks", lambda: blocks[0])
+    return blocks
+
+
+async def test_steps_are_left_out_only_while_no_garbage_is_found(blocks):
+    async def a_cycle_each_step():
+        cycles = []
+        for _ in range(2 * garbage.STEPS_A_CHECK):
+            cycles.append(weakref.ref(Cycle()))
+            await asyncio.sleep(0)
+        return cycles
+
+    gc.collect()
+    async with background(garbage.keep_collecting()):
+        await asyncio.sleep(0)
+        first, later = await a_cycle_each_step(), await a_cycle_each_step()
+        assert 0 < sum(cycle() is not None for cycle in first) < garbage.STEPS_A_CHECK
+        assert not any(cycle() for cycle in later)
+        blocks[0] = 2_000
+        await until(lambda: not any(cycle() for cycle in first))
+
+
+async def test_an_old_cycle_is_collected_once_memory_has_grown(blocks):
     old = Cycle()
     gc.collect()
     old, young = weakref.ref(old), weakref.ref(Cycle())

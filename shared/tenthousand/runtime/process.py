@@ -28,7 +28,7 @@ async def _until_signalled(name: str, service: Service, settings: Settings) -> N
     async with service(settings, system_clock):
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        gc.freeze()  # the modules stay, so no pass need look at them
+        gc.freeze()  # the modules stay, so only a full pass need look at them
         log.info("started", service=name)
         async with background(keep_collecting()):
             await stop.wait()
