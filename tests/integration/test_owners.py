@@ -1,6 +1,7 @@
 """Commands that go straight to a worker, in parcels."""
 
 import asyncio
+from collections import Counter
 
 import pytest
 
@@ -9,6 +10,8 @@ from tenthousand.bus.listening import Listener
 from tenthousand.bus.messages import GuestCommand, ReadNames
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.tasks import background
+from tenthousand.store.reading import read_lines
+from tests.support.players import sensible_move
 from tests.support.waiting import until
 
 
@@ -70,6 +73,48 @@ async def test_requests_past_the_bound_wait_their_turn_unless_they_are_given_up(
             parcels.append("".join(request.id for _, request in requests))
     assert "".join(parcels) == "abcef"
     assert max(map(len, parcels)) == 2
+
+
+async def test_only_a_few_requests_look_for_a_worker_and_the_rest_follow_them(
+    idle_stack, monkeypatch
+):
+    monkeypatch.setattr(owners, "ATTEMPT_S", 60)
+    monkeypatch.setattr(owners, "PATIENCE_S", 60)
+    nats, update = idle_stack.nats, messages.Update(1, [], 0, b"")
+    asker, worker = owners.Owners(nats), subjects.worker("mock")
+    await asker.listen(Listener(nats))
+    asked = Counter()
+
+    async def answer(message):
+        numbers = [number for number, _ in messages.requests_decoder.decode(message.data)]
+        asked[message.subject] += len(numbers)
+        await nats.publish(message.reply, messages.encode([(n, update) for n in numbers]), worker)
+
+    partition = subjects.requests(subjects.partition_of("table"))
+    for subject in (partition, worker):
+        await nats.subscribe(subject, cb=answer)
+    async with background(asker.run()):
+        answers = await asyncio.gather(*(asker.ask(ReadNames("table")) for _ in range(50)))
+    assert answers == [update] * 50
+    assert asked == {partition: owners.MOST_SCOUTS, worker: 50 - owners.MOST_SCOUTS}
+
+
+async def test_a_repeat_of_the_last_command_costs_no_read(api, monkeypatch):
+    table, sent = await api.game(), []
+    for name in "ab":
+        view = await table.view()
+        mover, move = table.mover(view), {**sensible_move(view), "id": name}
+        sent.append((mover, move, (await mover.do(table.id, **move))["events"]))
+    reads = []
+
+    def counted(*given, first, last):
+        reads.append(first)
+        return read_lines(*given, first=first, last=last)
+
+    monkeypatch.setattr("tenthousand_tables.dealer.read_lines", counted)
+    for mover, move, events in sent:
+        assert (await mover.do(table.id, **move))["events"] == events
+    assert reads == [sent[0][2][0]["seq"]]
 
 
 async def test_a_request_follows_its_table_to_another_worker_and_back(api, stack, asker):

@@ -18,10 +18,11 @@ from tenthousand.runtime.logs import log
 from tenthousand.store.database import Database
 from tenthousand.store.reading import read_lines, read_names
 from tenthousand_tables.bot_turns import BotTurns
+from tenthousand_tables.loader import Loader
 from tenthousand_tables.opener import open_table
 from tenthousand_tables.partition import Partition
 from tenthousand_tables.recorder import Recorder
-from tenthousand_tables.table import Slot, Table, load_table
+from tenthousand_tables.table import Slot, Table
 
 
 class Dealer:
@@ -30,6 +31,7 @@ class Dealer:
         database: Database,
         nats: Client,
         clock: Clock,
+        loader: Loader,
         recorder: Recorder,
         bots: BotTurns,
         uptime: Uptime,
@@ -37,6 +39,7 @@ class Dealer:
         self._database = database
         self._nats = nats
         self._clock = clock
+        self._loader = loader
         self._recorder = recorder
         self._bots = bots
         self._uptime = uptime
@@ -44,7 +47,7 @@ class Dealer:
     async def serve(self, partition: Partition, request: m.Request) -> m.Update | None:
         async with partition.visit(request.table) as slot:
             if slot.table is None:
-                slot.table = await load_table(self._database, slot.id)
+                slot.table = await self._loader.load(slot.id)
             elif slot.table.state.finished:  # nobody tells it of a new name
                 await self._read_names(slot.table)
             try:
@@ -94,9 +97,8 @@ class Dealer:
                 raise no_such_guest()
             names = names | found
         if accepted := table.receipts.get((guest, request.id)):
-            first, last = accepted
-            lines = await read_lines(self._database, slot.id, first=first, last=last)
-            return self._recorder.update(table, first, lines, request)
+            lines = await self._lines_of(table, *accepted)
+            return self._recorder.update(table, accepted[0], lines, request)
         before, command = table.state, parse_command(request.body)
         outcome = decide(before, command, guest=guest, now_ms=self._clock(), seed=table.seed)
         if not outcome.events and command.id is None:  # nobody could ask for its receipt
@@ -110,6 +112,11 @@ class Dealer:
         if names is not table.names or after.phase == "lobby":  # only the seated hear of renaming
             table.names = {each: name for each, name in names.items() if after.seat_of(each)}
         return await self._recorder.record(partition, slot, table, outcome, request)
+
+    async def _lines_of(self, table: Table, first: int, last: int) -> list[bytes]:
+        if table.last_answer is not None and table.last_answer[0] == (first, last):
+            return table.last_answer[1]
+        return await read_lines(self._database, table.state.id, first=first, last=last)
 
     async def _read_names(self, table: Table) -> None:
         table.names = await read_names(self._database, [seat.guest for seat in table.state.people])

@@ -62,6 +62,7 @@ class Recorder:
             events_committed(event.type).inc()
         if command is not None:
             table.receipts[command.guest, command.id] = (first, state.seq)
+            table.last_answer = ((first, state.seq), lines)
         update = self.update(table, first, lines, command)
         return await self.announce(update, slot) if events else update
 

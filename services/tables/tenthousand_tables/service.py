@@ -18,6 +18,7 @@ from tenthousand.store.database import open_database
 from tenthousand_tables.bot_turns import BotTurns
 from tenthousand_tables.committer import Committer
 from tenthousand_tables.dealer import Dealer
+from tenthousand_tables.loader import Loader
 from tenthousand_tables.ownership import Ownership
 from tenthousand_tables.partition import Partition
 from tenthousand_tables.reception import Reception
@@ -40,7 +41,8 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         committer = Committer(database, on_commit=relay.nudge)
         recorder = Recorder(committer, nats, clock)
         uptime = Uptime(clock)
-        dealer = Dealer(reads, nats, clock, recorder, BotTurns(recorder, nats, clock), uptime)
+        loader, bots = Loader(reads), BotTurns(recorder, nats, clock)
+        dealer = Dealer(reads, nats, clock, loader, recorder, bots, uptime)
         own_subject = subjects.worker(secrets.token_hex(8))
         answers = Parcels(nats, own_subject)
         reception = Reception(dealer, answers, partitions)
@@ -62,8 +64,8 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         await broker.subscriber(subjects.LEASES_CHANGED, ownership.hear_of_change).start()
         await broker.subscriber(own_subject, reception.receive_for_this_worker).start()
         checks = (broker.listener.trouble, database.trouble, ownership.trouble)
-        loops = (committer.run(), answers.run(), relay.run(), every(SAVE_S, relay.save_cursors))
-        async with background(*loops):
+        loops = (each.run() for each in (loader, committer, answers, relay))
+        async with background(*loops, every(SAVE_S, relay.save_cursors)):
             async with background(ownership.run()), serve_probes(settings, "tables", *checks):
                 await broker.answer_pings(ready=lambda: bool(partitions))
                 yield

@@ -7,7 +7,7 @@ import asyncio
 import itertools
 import time
 from collections import deque
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from nats.aio.client import Client
@@ -26,10 +26,18 @@ RETRY_S = 0.1
 EXPIRE_S = 0.25
 # More would only wait at the workers, until their attempts ran out and were made twice.
 MOST_IN_FLIGHT = 1_024
+# For each partition. With no bound, the retries after one pause would keep a worker down.
+MOST_SCOUTS = 4
 
 
 async def ask_owner(nats: Client, request: Question) -> Update:
-    return await _ask_partition(nats, request, time.monotonic() + PATIENCE_S, lambda _: None)
+    give_up_s = time.monotonic() + PATIENCE_S
+    while time.monotonic() < give_up_s:
+        answer, _ = await _ask_partition(nats, request, give_up_s)
+        if update := _accepted(answer):
+            return update
+        await asyncio.sleep(RETRY_S)
+    raise unavailable()
 
 
 @dataclass(slots=True)
@@ -44,7 +52,8 @@ class Owners:
     """For a process that asks all the time.
 
     An answer tells which worker gave it. Later requests for that partition go straight there, in
-    parcels with the worker's others. One that fails is asked again by way of its partition.
+    parcels with the worker's others. After a failure, a few scouts ask by way of the partition
+    again, and its other requests wait for them.
     """
 
     def __init__(self, nats: Client) -> None:
@@ -54,6 +63,7 @@ class Owners:
         self._workers: dict[int, str] = {}
         # Not a semaphore: letting hundreds of waiters through at once takes it quadratic time.
         self._queued: deque[_Asked] = deque()
+        self._scouts = [asyncio.Semaphore(MOST_SCOUTS) for _ in range(subjects.PARTITIONS)]
         self._numbers = itertools.count()
         self._sent: dict[int, tuple[float, _Asked]] = {}
 
@@ -65,21 +75,34 @@ class Owners:
 
     async def ask(self, request: Question) -> Update:
         partition, give_up_s = subjects.partition_of(request.table), time.monotonic() + PATIENCE_S
-        asked = _Asked(request, partition, give_up_s, asyncio.get_running_loop().create_future())
-        self._queued.append(asked)
-        self._send_queued()
-        if update := _accepted(await asked.answer):
-            return update
-
-        # Without its place, so that a table in trouble holds up no other.
-        def learn(worker: str) -> None:
-            self._workers[partition] = worker
-
-        return await _ask_partition(self._nats, request, give_up_s, learn)
+        while time.monotonic() < give_up_s:
+            answer = None
+            if partition not in self._workers:
+                answer = await self._scout(request, partition, give_up_s)
+            if answer is None and partition in self._workers:
+                answering = asyncio.get_running_loop().create_future()
+                self._queued.append(_Asked(request, partition, give_up_s, answering))
+                self._send_queued()
+                answer = await answering
+            if update := _accepted(answer):
+                return update
+            await asyncio.sleep(RETRY_S)
+        raise unavailable()
 
     async def expire(self) -> None:
         """Call this every `EXPIRE_S`. A timer for each request would cost more than it does."""
         self._give_up(sent_before_s=time.monotonic() - ATTEMPT_S)
+
+    async def _scout(self, request: Question, partition: int, give_up_s: float) -> Answer | None:
+        """Ask by way of the partition, unless a request ahead of this one finds its worker."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(give_up_s - time.monotonic()), self._scouts[partition]:
+                if partition not in self._workers:
+                    answer, worker = await _ask_partition(self._nats, request, give_up_s)
+                    if answer is not None:
+                        self._workers[partition] = worker
+                    return answer
+        return None
 
     def _send_queued(self) -> None:
         while self._queued and len(self._sent) < MOST_IN_FLIGHT:
@@ -119,27 +142,17 @@ class Owners:
 
 
 async def _ask_partition(
-    nats: Client, request: Question, give_up_s: float, learn: Callable[[str], None]
-) -> Update:
+    nats: Client, request: Question, give_up_s: float
+) -> tuple[Answer | None, str]:
+    """One attempt: its answer, and the worker that gave it."""
     subject = subjects.requests(subjects.partition_of(request.table))
-    payload = messages.encode([(0, request)])
-    while (left_s := give_up_s - time.monotonic()) > 0:
-        if reply := await _attempt(nats, subject, payload, min(left_s, ATTEMPT_S)):
+    timeout_s = min(give_up_s - time.monotonic(), ATTEMPT_S)
+    if nats.is_connected and timeout_s > 0:
+        with suppress(NatsError):
+            reply = await nats.request(subject, messages.encode([(0, request)]), timeout=timeout_s)
             ((_, answer),) = messages.answers_decoder.decode(reply.data)
-            if update := _accepted(answer):
-                learn(reply.reply)
-                return update
-        await asyncio.sleep(RETRY_S)
-    raise unavailable()
-
-
-async def _attempt(nats: Client, subject: str, payload: bytes, timeout_s: float) -> Msg | None:
-    if not nats.is_connected:
-        return None
-    try:
-        return await nats.request(subject, payload, timeout=timeout_s)
-    except NatsError:
-        return None
+            return answer, reply.reply
+    return None, ""
 
 
 def _accepted(answer: Answer | None) -> Update | None:

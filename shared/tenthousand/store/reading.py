@@ -44,11 +44,15 @@ async def read_table(database: Database, table: str) -> StoredTable | None:
     lines = await read_lines(database, table)
     if not lines:
         return None
+    state = fold_lines(table, lines)
+    return StoredTable(lines, state, await read_names(database, (s.guest for s in state.people)))
+
+
+def fold_lines(table: str, lines: Iterable[bytes]) -> State:
     try:
-        state = fold(map(decode_event, lines))
+        return fold(map(decode_event, lines))
     except (msgspec.DecodeError, ValueError) as error:  # a newer release may have written it
         raise StoreFailed(ValueError(f"the log of table {table} cannot be read: {error}")) from None
-    return StoredTable(lines, state, await read_names(database, (s.guest for s in state.people)))
 
 
 async def read_names(database: Database, ids: Iterable[str | None]) -> dict[str, str]:

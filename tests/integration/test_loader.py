@@ -1,0 +1,66 @@
+"""Tables that a worker reads back, many at once."""
+
+import asyncio
+
+import pytest
+
+from tenthousand.runtime.tasks import background
+from tenthousand.store.database import StoreFailed, open_database
+from tenthousand.store.reading import read_table
+from tenthousand_tables.loader import Loader
+from tests.support.players import sensible_move
+
+
+@pytest.fixture
+async def database(stack):
+    async with open_database(stack.settings()) as database:
+        yield database
+
+
+async def load_together(database, tables):
+    loader = Loader(database)
+    loading = [asyncio.create_task(loader.load(table)) for table in tables]
+    await asyncio.sleep(0)
+    async with background(loader.run()):
+        return await asyncio.gather(*loading, return_exceptions=True)
+
+
+async def test_all_that_is_waiting_is_read_in_two_statements(api, stack, database, monkeypatch):
+    tables = [await api.game() for _ in range(3)]
+    view = await tables[1].view()
+    mover = tables[1].mover(view)
+    events = (await mover.do(tables[1].id, **sensible_move(view), id="ä"))["events"]
+    statements, run = [], database.run
+    monkeypatch.setattr(database, "run", lambda *given: statements.append(given) or run(*given))
+
+    *loaded, unknown = await load_together(database, [*(each.id for each in tables), "unknown"])
+
+    assert (len(statements), unknown) == (2, None)
+    for table, found in zip(tables, loaded, strict=True):
+        stored = await read_table(database, table.id)
+        assert (found.state, found.names) == (stored.state, stored.names)
+        assert found.wake_ms == await stack.wake_up_of(table.id)
+    receipts = [found.receipts.get((mover.id, "ä")) for found in loaded]
+    assert receipts == [None, (events[0]["seq"], events[-1]["seq"]), None]
+
+
+async def test_a_log_that_cannot_be_read_does_not_fail_its_batch(api, stack, database):
+    broken, sound = await api.game(), await api.game()
+    await stack.sql.execute("INSERT INTO events VALUES ($1, 999, 'new', '{', -1, 1)", broken.id)
+    failure, found = await load_together(database, [broken.id, sound.id])
+    assert isinstance(failure, StoreFailed)
+    assert broken.id in str(failure)
+    assert found.state.id == sound.id
+
+
+async def test_loading_goes_on_after_a_failed_read_and_a_caller_who_left(api, stack, database):
+    table, loader = await api.game(), Loader(database)
+    given_up = asyncio.create_task(loader.load(table.id))
+    await asyncio.sleep(0)
+    given_up.cancel()
+    async with background(loader.run()):
+        await stack.sql.execute("ALTER TABLE spoilt RENAME TO away")
+        with pytest.raises(StoreFailed):
+            await loader.load(table.id)
+        await stack.sql.execute("ALTER TABLE away RENAME TO spoilt")
+        assert (await loader.load(table.id)).state.id == table.id
