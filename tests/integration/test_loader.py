@@ -1,6 +1,7 @@
 """Tables that a worker reads back, many at once."""
 
 import asyncio
+import json
 
 import pytest
 
@@ -42,6 +43,8 @@ async def test_all_that_is_waiting_is_read_in_two_statements(api, stack, databas
         assert found.wake_ms == await stack.wake_up_of(table.id)
     receipts = [found.receipts.get((mover.id, "ä")) for found in loaded]
     assert receipts == [None, (events[0]["seq"], events[-1]["seq"]), None]
+    receipt, lines = loaded[1].last_answer
+    assert (receipt, [json.loads(line) for line in lines]) == (receipts[1], events)
 
 
 async def test_a_log_that_cannot_be_read_does_not_fail_its_batch(api, stack, database):
@@ -53,14 +56,33 @@ async def test_a_log_that_cannot_be_read_does_not_fail_its_batch(api, stack, dat
     assert found.state.id == sound.id
 
 
-async def test_loading_goes_on_after_a_failed_read_and_a_caller_who_left(api, stack, database):
+async def test_loading_goes_on_after_a_failed_read(api, stack, database):
     table, loader = await api.game(), Loader(database)
-    given_up = asyncio.create_task(loader.load(table.id))
-    await asyncio.sleep(0)
-    given_up.cancel()
     async with background(loader.run()):
         await stack.sql.execute("ALTER TABLE spoilt RENAME TO away")
         with pytest.raises(StoreFailed):
             await loader.load(table.id)
         await stack.sql.execute("ALTER TABLE away RENAME TO spoilt")
         assert (await loader.load(table.id)).state.id == table.id
+
+
+async def test_a_read_that_hangs_or_a_caller_who_leaves_holds_up_no_other(
+    api, database, monkeypatch
+):
+    left, stayed, later = [(await api.game()).id for _ in range(3)]
+    loader, run, hanging, freed = Loader(database), database.run, asyncio.Event(), asyncio.Event()
+
+    async def hang_once(*given):
+        if not hanging.is_set():
+            hanging.set()
+            await freed.wait()
+        return await run(*given)
+
+    monkeypatch.setattr(database, "run", hang_once)
+    leaving, staying = (asyncio.create_task(loader.load(table)) for table in (left, stayed))
+    async with background(loader.run()):
+        await hanging.wait()
+        leaving.cancel()
+        assert (await loader.load(later)).state.id == later
+        freed.set()
+        assert (await staying).state.id == stayed

@@ -9,7 +9,7 @@ from tenthousand.bus import messages, owners, subjects
 from tenthousand.bus.listening import Listener
 from tenthousand.bus.messages import GuestCommand, ReadNames
 from tenthousand.refusal import Refusal
-from tenthousand.runtime.tasks import background
+from tenthousand.runtime.tasks import background, every
 from tenthousand.store.reading import read_lines
 from tests.support.players import sensible_move
 from tests.support.waiting import until
@@ -75,28 +75,56 @@ async def test_requests_past_the_bound_wait_their_turn_unless_they_are_given_up(
     assert max(map(len, parcels)) == 2
 
 
-async def test_only_a_few_requests_look_for_a_worker_and_the_rest_follow_them(
-    idle_stack, monkeypatch
-):
-    monkeypatch.setattr(owners, "ATTEMPT_S", 60)
-    monkeypatch.setattr(owners, "PATIENCE_S", 60)
-    nats, update = idle_stack.nats, messages.Update(1, [], 0, b"")
-    asker, worker = owners.Owners(nats), subjects.worker("mock")
-    await asker.listen(Listener(nats))
-    asked = Counter()
+UPDATE = messages.Update(1, [], 0, b"")
+NEIGHBOURS = [table for table in map(str, range(5_000)) if subjects.partition_of(table) == 0][:50]
+MOCK = subjects.worker("mock")
+
+
+@pytest.fixture
+async def mocked(idle_stack, monkeypatch):
+    """An asker, and what it asks of a worker who answers for any table but the first."""
+    monkeypatch.setattr(owners, "ATTEMPT_S", 600)
+    monkeypatch.setattr(owners, "PATIENCE_S", 600)
+    nats, asked = idle_stack.nats, Counter()
 
     async def answer(message):
-        numbers = [number for number, _ in messages.requests_decoder.decode(message.data)]
-        asked[message.subject] += len(numbers)
-        await nats.publish(message.reply, messages.encode([(n, update) for n in numbers]), worker)
+        requests = messages.requests_decoder.decode(message.data)
+        asked[message.subject] += len(requests)
+        if answers := [(n, UPDATE) for n, each in requests if each.table != NEIGHBOURS[0]]:
+            await nats.publish(message.reply, messages.encode(answers), MOCK)
 
-    partition = subjects.requests(subjects.partition_of("table"))
-    for subject in (partition, worker):
+    for subject in (subjects.requests(0), MOCK):
         await nats.subscribe(subject, cb=answer)
+    asker = owners.Owners(nats)
+    await asker.listen(Listener(nats))
+    return asker, asked
+
+
+async def test_only_a_few_requests_look_for_a_worker_and_the_rest_follow_them(mocked):
+    asker, asked = mocked
     async with background(asker.run()):
-        answers = await asyncio.gather(*(asker.ask(ReadNames("table")) for _ in range(50)))
-    assert answers == [update] * 50
-    assert asked == {partition: owners.MOST_SCOUTS, worker: 50 - owners.MOST_SCOUTS}
+        answers = await asyncio.gather(*(asker.ask(ReadNames(table)) for table in NEIGHBOURS[1:]))
+    assert answers == [UPDATE] * 49
+    assert asked == {subjects.requests(0): owners.MOST_SCOUTS, MOCK: 49 - owners.MOST_SCOUTS}
+
+
+async def test_a_table_that_is_stuck_holds_up_no_other(mocked):
+    asker, asked = mocked
+    stuck = [asker.ask(ReadNames(NEIGHBOURS[0])) for _ in range(2 * owners.MOST_SCOUTS)]
+    async with background(asker.run(), *stuck):
+        await until(lambda: asked)
+        assert await asker.ask(ReadNames(NEIGHBOURS[1])) == UPDATE
+
+
+async def test_a_request_is_given_up_in_time_whether_it_is_sent_or_waits(mocked, monkeypatch):
+    asker, _ = mocked
+    monkeypatch.setattr(owners, "MOST_IN_FLIGHT", 1)
+    async with background(asker.run(), every(0.01, asker.expire)):
+        await asker.ask(ReadNames(NEIGHBOURS[1]))
+        monkeypatch.setattr(owners, "PATIENCE_S", 0.1)
+        stuck = [asker.ask(ReadNames(NEIGHBOURS[0])) for _ in range(2)]
+        refusals = await asyncio.gather(*stuck, return_exceptions=True)
+    assert [refusal.code for refusal in refusals] == ["unavailable"] * 2
 
 
 async def test_a_repeat_of_the_last_command_costs_no_read(api, monkeypatch):

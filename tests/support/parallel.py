@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,6 +25,9 @@ def pytest_xdist_auto_num_workers(config):
 
 
 def pytest_sessionstart(session):
+    # A run that was started with `&` ignores Ctrl-C, and so would the commands that are sent one.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     # Linux shares the cores out by session, and each server and service starts one. In a session
     # together, all the workers would get no more than one of those.
     if is_xdist_worker(session):

@@ -1,4 +1,4 @@
-"""Bring tables into memory. One task reads whatever is waiting, with no timer.
+"""Bring tables into memory. A reader takes whatever is waiting, with no timer.
 
 A worker that takes over needs thousands at once. Read singly, they would time out in the queue for
 a connection, and be asked for again faster than they came.
@@ -15,7 +15,8 @@ from tenthousand.store.database import Database, StoreFailed
 from tenthousand.store.reading import fold_lines, read_names
 from tenthousand_tables.table import Table
 
-LARGEST_BATCH = 100  # folding them holds up every other table
+LARGEST_BATCH = 50  # folding them holds up every other table
+READERS = 4  # so that one dead connection does not stop them all
 
 _TABLES = text("""
 SELECT table_id, seed, due_ms, accepted.*,
@@ -49,6 +50,11 @@ class Loader:
         return found
 
     async def run(self) -> None:
+        async with asyncio.TaskGroup() as readers:
+            for _ in range(READERS):
+                readers.create_task(self._keep_reading())
+
+    async def _keep_reading(self) -> None:
         while not stopping():
             batch = [await self._queue.get()]
             while len(batch) < LARGEST_BATCH and not self._queue.empty():
@@ -84,5 +90,9 @@ def _table(row: Row[*tuple[Any, ...]]) -> Table:
         (guest, command.decode()): (first, last)
         for guest, command, first, last in zip(*accepted, strict=True)
     }
-    state = fold_lines(row.table_id, [line.encode() for line in row.lines])
-    return Table(state, row.seed, {}, receipts, row.due_ms, row.spoilt)
+    lines = [line.encode() for line in row.lines]
+    table = Table(fold_lines(row.table_id, lines), row.seed, {}, receipts, row.due_ms, row.spoilt)
+    if receipts:
+        first, last = max(receipts.values())
+        table.last_answer = ((first, last), lines[first - 1 : last])
+    return table

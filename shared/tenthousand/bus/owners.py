@@ -9,6 +9,7 @@ import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 from nats.aio.client import Client
 from nats.aio.msg import Msg
@@ -64,6 +65,7 @@ class Owners:
         # Not a semaphore: letting hundreds of waiters through at once takes it quadratic time.
         self._queued: deque[_Asked] = deque()
         self._scouts = [asyncio.Semaphore(MOST_SCOUTS) for _ in range(subjects.PARTITIONS)]
+        self._tables_scouts: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._numbers = itertools.count()
         self._sent: dict[int, tuple[float, _Asked]] = {}
 
@@ -91,12 +93,18 @@ class Owners:
 
     async def expire(self) -> None:
         """Call this every `EXPIRE_S`. A timer for each request would cost more than it does."""
-        self._give_up(sent_before_s=time.monotonic() - ATTEMPT_S)
+        now_s = time.monotonic()
+        self._give_up(sent_before_s=now_s - ATTEMPT_S)
+        for asked in itertools.chain(self._queued, (asked for _, asked in self._sent.values())):
+            if asked.give_up_s <= now_s and not asked.answer.done():
+                asked.answer.set_result(None)
 
     async def _scout(self, request: Question, partition: int, give_up_s: float) -> Answer | None:
         """Ask by way of the partition, unless a request ahead of this one finds its worker."""
+        # One for a table, so that a table in trouble holds up no other.
+        turn = self._tables_scouts.setdefault(request.table, asyncio.Lock())
         with suppress(TimeoutError):
-            async with asyncio.timeout(give_up_s - time.monotonic()), self._scouts[partition]:
+            async with asyncio.timeout(give_up_s - time.monotonic()), turn, self._scouts[partition]:
                 if partition not in self._workers:
                     answer, worker = await _ask_partition(self._nats, request, give_up_s)
                     if answer is not None:
@@ -107,7 +115,7 @@ class Owners:
     def _send_queued(self) -> None:
         while self._queued and len(self._sent) < MOST_IN_FLIGHT:
             asked, now_s = self._queued.popleft(), time.monotonic()
-            if asked.answer.cancelled():
+            if asked.answer.done():
                 continue
             worker = self._workers.get(asked.partition)
             if worker is not None and now_s < asked.give_up_s and self._nats.is_connected:
@@ -137,7 +145,7 @@ class Owners:
             _, asked = self._sent.pop(number)
             if _is_worth_asking_again(answer):
                 self._workers.pop(asked.partition, None)
-            if not asked.answer.cancelled():
+            if not asked.answer.done():
                 asked.answer.set_result(answer)
 
 
