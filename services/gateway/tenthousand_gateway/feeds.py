@@ -16,6 +16,7 @@ from tenthousand.refusal import unavailable
 from tenthousand.runtime.logs import log
 from tenthousand.runtime.tasks import Errands
 from tenthousand.store.database import StoreFailed
+from tenthousand.store.reading import UnreadableLog
 from tenthousand_gateway.follower import Follower
 from tenthousand_gateway.records import Records, checked_id
 
@@ -96,7 +97,9 @@ class Feeds:
             feed.offer(await self._records.whole_table(table))
         except StoreFailed as failure:
             log.warning("feed_not_refilled", table=table, error=str(failure))
-            feed.close()  # its clients resume, perhaps at a gateway that can read it
+            # Otherwise the next sweep tries again. Reconnecting would add to a busy pool's load.
+            if isinstance(failure, UnreadableLog):
+                feed.close()  # its clients resume, perhaps at a gateway that can read it
 
     async def _subscribe(self, table: str, feed: _Feed) -> None:
         async with feed.subscribing:

@@ -26,6 +26,10 @@ _NAMES = select(guests.c.id, guests.c.name).where(
 _DAY_SEED = select(days.c.seed).where(days.c.day == bindparam("day"))
 
 
+class UnreadableLog(StoreFailed):
+    """Trying again will not help. A newer release may have written it."""
+
+
 class StoredTable(NamedTuple):
     lines: list[bytes]
     state: State
@@ -51,8 +55,9 @@ async def read_table(database: Database, table: str) -> StoredTable | None:
 def fold_lines(table: str, lines: Iterable[bytes]) -> State:
     try:
         return fold(map(decode_event, lines))
-    except (msgspec.DecodeError, ValueError) as error:  # a newer release may have written it
-        raise StoreFailed(ValueError(f"the log of table {table} cannot be read: {error}")) from None
+    except (msgspec.DecodeError, ValueError) as error:
+        cause = ValueError(f"the log of table {table} cannot be read: {error}")
+        raise UnreadableLog(cause) from None
 
 
 async def read_names(database: Database, ids: Iterable[str | None]) -> dict[str, str]:
