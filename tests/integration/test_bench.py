@@ -3,7 +3,9 @@ import json
 
 import pytest
 
+from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.ports import listen
+from tenthousand_cli.bench.stack import own_stack
 from tenthousand_gateway import limits
 from tenthousand_gateway.follower import Follower
 from tenthousand_gateway.records import Records
@@ -43,6 +45,17 @@ async def test_a_service_that_fails_is_named_without_a_log_that_has_gone(tmp_pat
     assert one_line_complaint(done).endswith(
         f"Port {port} is taken by another program. (a run with --data keeps its logs)"
     )
+
+
+@pytest.mark.local_programs
+def test_a_service_that_dies_in_a_run_is_named_in_place_of_the_broken_socket(tmp_path):
+    def lose_the_gateway():
+        with own_stack(tmp_path) as stack:
+            stack.children["gateway"].stop()
+            raise Fault("A socket broke.")
+
+    with pytest.raises(Fault, match="The gateway service failed"):
+        lose_the_gateway()
 
 
 async def test_a_run_on_a_deployment_shows_a_table_and_leaves_no_seat_taken(idle_stack, tmp_path):

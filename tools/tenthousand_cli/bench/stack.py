@@ -83,9 +83,14 @@ def own_stack(data: Path | None) -> Iterator[Stack]:
         services = running.enter_context(running_services(folder, variables))
         children, url = [*services, *servers.children], f"http://{LOOPBACK}:{port}"
         asyncio.run(until_playable(children, settings, url))
-        yield Stack(
-            url, settings, dict(zip((*SERVICES, "postgres", "nats"), children, strict=True))
-        )
+        named = dict(zip((*SERVICES, "postgres", "nats"), children, strict=True))
+        try:
+            yield Stack(url, settings, named)
+        except Fault:
+            for child in children:
+                if not child.running:  # which says more than the socket that broke
+                    raise child.failure() from None
+            raise
 
 
 @contextmanager
