@@ -89,9 +89,10 @@ class Throws:
         if ahead.ndim == 1:
             best = np.maximum.reduceat(ahead[self._places], self._firsts)
         else:  # where reduceat is several times slower
-            best = ahead[self._ranks[0]]
+            best = ahead.take(self._ranks[0], axis=0)  # indexing would slow a solve by half
             for rank in self._ranks[1:]:
-                np.maximum(best[: len(rank)], ahead[rank], out=best[: len(rank)])
+                offering = best[: len(rank)]
+                np.maximum(offering, ahead.take(rank, axis=0), out=offering)
         return self._chances.dot(best)  # type: ignore[no-any-return]
 
 
