@@ -11,7 +11,10 @@ from tenthousand_cli.stack import apt
 from tenthousand_cli.stack.programs import libraries_in
 from workbench.unpacking import folder_of, unpack
 
+# Chromium without a browser's window around each page, which no test sees and each would pay for.
+_SHELL = "chromium-headless-shell"
 _NAMES = (
+    _SHELL,
     "chromium",
     "chromium-browser",
     "google-chrome",
@@ -35,9 +38,9 @@ def find_chromium() -> Chromium:
 def get_chromium() -> None:
     if _installed() or _unpacked():
         return
-    if not apt.available() or folder_of("chromium").exists():
+    if not apt.available() or folder_of(_SHELL).exists():
         raise Fault(_BY_HAND)
-    unpack("chromium", "fonts-dejavu-core")
+    unpack(_SHELL, "fonts-dejavu-core")
     if not _unpacked():  # Ubuntu's package only points to a snap
         raise Fault(_BY_HAND)
 
@@ -51,8 +54,8 @@ def _installed() -> Chromium | None:
 
 
 def _unpacked() -> Chromium | None:
-    root = folder_of("chromium")
-    program = root / "usr/lib/chromium/chromium"
+    root = folder_of(_SHELL)
+    program = root / "usr/lib/chromium" / _SHELL
     if not program.exists():
         return None
     libraries = [*libraries_in(root), *root.glob("usr/lib/*-linux-*/pulseaudio")]
