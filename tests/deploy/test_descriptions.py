@@ -6,7 +6,6 @@ import stat
 import tomllib
 from urllib.parse import urlsplit
 
-import httpx
 import pytest
 
 from tenthousand.runtime.probes import CHECKS_S
@@ -28,6 +27,7 @@ from tests.deploy.files import (
     read_variables,
     run,
 )
+from tests.support.http import http_client
 from tests.support.stack import SERVICES
 
 PYPROJECT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
@@ -120,7 +120,7 @@ def test_each_selector_finds_the_pods_of_its_own_name():
 
 async def test_the_probes_ask_for_what_is_served(probe_ports):
     metrics_port = int(IMAGE_SETTINGS["TENK_METRICS_PORT"])
-    async with httpx.AsyncClient() as http:
+    async with http_client() as http:
         for service, port in probe_ports.items():
             container = CONTAINERS[service]
             numbers = {each["name"]: each["containerPort"] for each in container["ports"]}

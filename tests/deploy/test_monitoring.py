@@ -5,11 +5,11 @@ import re
 import sys
 from collections import defaultdict
 
-import httpx
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.deploy.files import DEPLOY, IMAGE_SETTINGS, PROJECT, run
+from tests.support.http import http_client
 from tests.support.players import QUICK, Api, ok, refusal
 from tests.support.stack import SERVICES
 from workbench.checkers import find_checker
@@ -50,7 +50,7 @@ async def use_every_part(stack, api):
 
 
 async def test_what_is_queried_is_served_and_what_is_served_is_documented(idle_stack, probe_ports):
-    async with httpx.AsyncClient(base_url=idle_stack.url, timeout=30) as http:
+    async with http_client(base_url=idle_stack.url, timeout=30) as http:
         for port in probe_ports.values():
             assert (await http.get(f"http://127.0.0.1:{port}/metrics")).is_success
         await use_every_part(idle_stack, Api(http))

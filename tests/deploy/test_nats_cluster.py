@@ -20,6 +20,7 @@ from tests.deploy.files import (
     configure_machine,
     run,
 )
+from tests.support.http import http_client
 from tests.support.ports import free_port
 from tests.support.waiting import until
 
@@ -65,7 +66,7 @@ async def test_three_machines_form_a_cluster_that_outlasts_one(tmp_path, config,
         path = CONTAINERS["nats"][probe]["httpGet"]["path"]
         urls = [on_loopback(f"http://{address}:8222{path}") for address in ADDRESSES]
         assert all(server.running for server in servers), servers[0].failure()
-        async with httpx.AsyncClient() as http:
+        async with http_client() as http:
             try:
                 return all([(await http.get(url)).is_success for url in urls])
             except httpx.ConnectError:

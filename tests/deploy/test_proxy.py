@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from tests.deploy.files import DEPLOY
+from tests.support.http import http_client
 from tests.support.players import Api, sensible_move
 from tests.support.ports import free_port
 from tests.support.waiting import until
@@ -35,7 +36,7 @@ def proxy(probe_ports, start_program, tmp_path):
             except httpx.ConnectError:
                 return False
 
-        async with httpx.AsyncClient(base_url=site, timeout=30) as http:
+        async with http_client(base_url=site, timeout=30) as http:
             await until(answers)
             yield http
 

@@ -23,6 +23,7 @@ from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import claim_folder
 from tenthousand_cli.stack.postgres import database_url, postgres_server
 from tenthousand_cli.stack.programs import environment_for, find_programs
+from tests.support.http import http_client
 from tests.support.ports import free_port
 from tests.support.proxy import Proxy
 from tests.support.up import alive
@@ -128,7 +129,7 @@ class Cluster:
     async def settle(self):
         """Wait until every process says that it is ready, and the partitions are shared out."""
         urls = [*self.probes.values(), *self.gateways]
-        async with httpx.AsyncClient(trust_env=False, timeout=3) as http:
+        async with http_client(trust_env=False, timeout=3) as http:
 
             async def all_ready():
                 await asyncio.sleep(0.2)

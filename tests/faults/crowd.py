@@ -12,6 +12,7 @@ import httpx
 from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
 
+from tests.support.http import http_client
 from tests.support.players import QUICK, sensible_move
 
 SILENCE_S = 11
@@ -44,7 +45,7 @@ class Crowd:
         self.longest_wait_s = 0
         self._seed = seed
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=8)
-        self.http = httpx.AsyncClient(trust_env=False, timeout=SILENCE_S, limits=limits)
+        self.http = http_client(trust_env=False, timeout=SILENCE_S, limits=limits)
 
     async def play(self, tables):
         """Keep this many tables going until `winding_up`, and then finish their games."""

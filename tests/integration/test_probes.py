@@ -2,11 +2,11 @@
 
 import json
 
-import httpx
 import nats
 import pytest
 
 from tenthousand.bus import subjects
+from tests.support.http import http_client
 from tests.support.players import QUICK, Api
 from tests.support.ports import free_port
 from tests.support.waiting import until
@@ -21,7 +21,7 @@ SUBJECTS = {
 
 @pytest.fixture
 async def probe():
-    async with httpx.AsyncClient(trust_env=False) as http:
+    async with http_client(trust_env=False) as http:
 
         async def get(port, path="/readyz"):
             response = await http.get(f"http://127.0.0.1:{port}{path}")
@@ -104,7 +104,7 @@ async def test_a_worker_cut_off_from_nats_is_not_ready_and_gives_its_tables_up(
 async def test_logs_name_the_table_and_the_command_and_each_service_has_its_port(up, probe):
     first = free_port(in_a_row=4)
     await up.start(TENK_LOG_LEVEL="debug", TENK_METRICS_PORT=str(first))
-    async with httpx.AsyncClient(base_url=up.url, timeout=30) as http:
+    async with http_client(base_url=up.url, timeout=30) as http:
         table = await Api(http).game()
         await table.move(id="a move")
     lines = map(json.loads, (up.data / "logs/tables.log").read_text().splitlines())

@@ -21,8 +21,8 @@ DUMP = (Path(__file__).parents[1] / "data" / "database-0001.sql").read_text()
 
 
 @pytest.fixture
-async def empty_database(empty_database):
-    """Not so empty: the stack's own migration then finds the first release's data."""
+async def stack_database(empty_database):
+    """The stack's own migration finds the first release's data."""
     await migrate_schema(Settings(database_url=SecretStr(empty_database)), "0001")
     connection = await asyncpg.connect(empty_database)
     await connection.execute(DUMP)

@@ -29,8 +29,8 @@ def bearer(token):
 
 
 @pytest.fixture
-async def empty_database(empty_database):
-    """Not so empty: the stack's own migration then finds that release's schema and data."""
+async def stack_database(empty_database):
+    """The stack's own migration finds that release's schema and data."""
     connection = await asyncpg.connect(empty_database)
     await connection.execute(f"DROP SCHEMA public CASCADE; CREATE SCHEMA public; {DUMP}")
     await connection.close()

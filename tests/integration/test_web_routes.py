@@ -1,12 +1,12 @@
 import io
 import re
 
-import httpx
 import pytest
 import segno
 
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import read_settings
+from tests.support.http import http_client
 from tests.support.players import ok, refusal
 
 
@@ -52,7 +52,7 @@ async def test_lan_prints_the_public_address_with_its_qr_code(up):
     await up.start("--lan", TENK_PUBLIC_URL="http://dice.example:8000/")
     assert "open http://dice.example:8000\n" in up.output
     assert "█▀" in up.output
-    async with httpx.AsyncClient() as http:
+    async with http_client() as http:
         told = ok(await http.get(f"{up.url}/v1/address"))
     assert told == {"public_url": "http://dice.example:8000"}
 

@@ -9,10 +9,10 @@ import subprocess
 import venv
 from pathlib import Path
 
-import httpx
 import pytest
 
 from tests.packaging.building import PROJECT, build
+from tests.support.http import http_client
 from tests.support.players import Api, ok, sensible_move
 from tests.support.terminal import Terminal
 from tests.support.up import tenk
@@ -67,7 +67,7 @@ async def test_it_runs_the_service_and_a_game(installed, up, tmp_path):
     await up.start(TENK_RATE_LIMITS="off")  # the test asks for views faster than a person would
     assert Path(up.child("gateway").cmdline()[0]).is_relative_to(installed)
 
-    async with httpx.AsyncClient(base_url=up.url) as http:
+    async with http_client(base_url=up.url) as http:
         named = re.findall(r'(?:href|src)="(/web/[^"]+)"', (await http.get("/")).text)
         assert {Path(name).suffix for name in named} >= {".js", ".css"}
         for name in named:

@@ -1,8 +1,6 @@
 """Servers and stacks, for every kind of test that needs real ones."""
 
 import asyncio
-import secrets
-from urllib.parse import urlsplit
 
 import asyncpg
 import httpx
@@ -12,6 +10,8 @@ import pytest
 from tenthousand.bus.streams import DAILY_NEWS, EVENTS, SEALED_EVENTS
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.migration import migrate_all
+from tests.support.databases import database_from, migrated_template, spare_the_server
+from tests.support.http import http_client
 from tests.support.players import Api
 from tests.support.proxy import Proxy
 from tests.support.servers import container_servers, docker_answers, local_servers, wants_containers
@@ -28,7 +28,7 @@ def servers(request, tmp_path_factory):
     try:
         source = container_servers() if containers else local_servers(tmp_path_factory.mktemp("s"))
         with source as urls:
-            asyncio.run(_spare_the_disk(urls[0]))
+            asyncio.run(spare_the_server(urls[0]))
             yield urls
     except Fault as fault:
         _give_up(request.session, str(fault))
@@ -40,30 +40,30 @@ def _give_up(session, reason):
     raise pytest.fail.Exception(reason, pytrace=False) from None
 
 
-async def _spare_the_disk(url):
-    """Only a crash of the machine could tell, and each dropped database would cost a full sync."""
-    admin = await asyncpg.connect(url)
-    await admin.execute("ALTER SYSTEM SET fsync = off")
-    await admin.execute("SELECT pg_reload_conf()")
-    await admin.close()
+@pytest.fixture(scope="session")
+def template(servers):
+    return asyncio.run(migrated_template(servers[0]))
 
 
 @pytest.fixture
 async def empty_database(servers):
-    name = f"test_{secrets.token_hex(6)}"
-    admin = await asyncpg.connect(servers[0])
-    await admin.execute(f"CREATE DATABASE {name}")
-    yield urlsplit(servers[0])._replace(path=f"/{name}").geturl()
-    await admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
-    await admin.close()
+    async with database_from(servers[0]) as url:
+        yield url
 
 
 @pytest.fixture
-async def idle_stack(servers, empty_database):
+async def stack_database(servers, template):
+    """What a stack starts from. A test of an upgrade puts an older release's in its place."""
+    async with database_from(servers[0], template) as url:
+        yield url
+
+
+@pytest.fixture
+async def idle_stack(servers, stack_database):
     """A migrated database and an empty stream, with no service running yet."""
-    sql = await asyncpg.create_pool(empty_database, min_size=1)
+    sql = await asyncpg.create_pool(stack_database, min_size=1)
     bus = await nats.connect(servers[1])
-    stack = Stack(empty_database, servers[1], sql=sql, nats=bus)
+    stack = Stack(stack_database, servers[1], sql=sql, nats=bus)
     await migrate_all(stack.settings())
     for stream in (EVENTS, SEALED_EVENTS, DAILY_NEWS):
         await bus.jetstream().purge_stream(stream)
@@ -80,7 +80,7 @@ async def stack(idle_stack):
 
 @pytest.fixture
 async def api(stack):
-    async with httpx.AsyncClient(base_url=stack.url, timeout=30) as http:
+    async with http_client(base_url=stack.url, timeout=30) as http:
         yield Api(http)
 
 
@@ -112,5 +112,5 @@ async def up_api(up):
     await up.start()
     # A restart of the stack would leave idle connections dead.
     fresh = httpx.Limits(max_keepalive_connections=0)
-    async with httpx.AsyncClient(base_url=up.url, timeout=30, limits=fresh) as http:
+    async with http_client(base_url=up.url, timeout=30, limits=fresh) as http:
         yield Api(http)

@@ -4,12 +4,12 @@ import asyncio
 import socket
 from contextlib import asynccontextmanager
 
-import httpx
 import pytest
 from prometheus_client import REGISTRY
 
 from tenthousand.game.days import DAY_MS, day_at
 from tenthousand_gateway import limits
+from tests.support.http import http_client
 from tests.support.players import Api
 from tests.support.waiting import until
 
@@ -24,7 +24,7 @@ def few(rate, at_once):
 @pytest.fixture
 async def gateway_with(idle_stack, monkeypatch):
     """Start the stack. Names in capitals are limits, and the others the gateway's settings."""
-    async with httpx.AsyncClient(base_url=idle_stack.url, timeout=30) as http:
+    async with http_client(base_url=idle_stack.url, timeout=30) as http:
 
         async def start(*others, **changes):
             for name in [name for name in changes if name.isupper()]:
