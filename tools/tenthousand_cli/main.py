@@ -144,6 +144,11 @@ app.command(
 
 def _add_service(name: str, summary: str) -> None:
     def run() -> None:
+        import gc
+
+        # No collecting until it has started. A running service keeps a schedule of its own.
+        gc.set_threshold(500_000)
+
         from tenthousand.runtime.process import run_service
 
         run_service(name, importlib.import_module(f"tenthousand_{name}.service").serve)
