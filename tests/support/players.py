@@ -121,19 +121,22 @@ class Table:
         wanted = [s["guest"] for s in view["seats"] if s["seat"] == number and not s["stand_in"]]
         return next((guest for guest in self.guests if guest.id in wanted), None)
 
-    async def persons_turn(self):
-        def is_theirs(view):
-            return self.mover(view) or view["phase"] == "ended"
+    def _is_theirs(self, view):
+        return self.mover(view) or view["phase"] == "ended"
 
-        return await self.api.view_when(self.id, is_theirs, self._headers)
+    async def persons_turn(self):
+        return await self.api.view_when(self.id, self._is_theirs, self._headers)
 
     async def move(self, **extra):
         view = await self.persons_turn()
         return await self.mover(view).do(self.id, **sensible_move(view), **extra)
 
     async def play_until(self, condition, choose=sensible_move):
-        while not condition(view := await self.persons_turn()):
-            await self.mover(view).do(self.id, **choose(view))
+        view = await self.persons_turn()
+        while not condition(view):
+            view = (await self.mover(view).do(self.id, **choose(view)))["table"]
+            if not self._is_theirs(view):
+                view = await self.persons_turn()
         return view
 
     async def with_dice_on_show(self):
