@@ -46,4 +46,4 @@ def pytest_collection_finish():
     """What has been imported stays, so the collector need not go through it again and again."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(200_000)

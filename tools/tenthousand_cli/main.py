@@ -144,11 +144,6 @@ app.command(
 
 def _add_service(name: str, summary: str) -> None:
     def run() -> None:
-        import gc
-
-        # No collecting until it has started. A running service keeps a schedule of its own.
-        gc.set_threshold(500_000)
-
         from tenthousand.runtime.process import run_service
 
         run_service(name, importlib.import_module(f"tenthousand_{name}.service").serve)
@@ -169,7 +164,7 @@ def main() -> None:
     import gc
 
     # At its usual pace, the collector takes an eighth of the time that the imports do.
-    gc.set_threshold(10_000)
+    gc.set_threshold(200_000)
     # Or Python would take every module apart on its way out, which takes a third of a second.
     atexit.register(gc.freeze)
     # The solver's sums are small, and a pool of threads would only spin on the other cores.

@@ -16,17 +16,15 @@ QUICK_S = 0.0003  # a step that takes less had nothing to do
 STEPS_A_CHECK = 8
 WARY_STEPS = 20  # after garbage is found, none of these is left out
 GROWTH = 1.5
-NEW_OBJECTS = 50_000
 NEVER = 2**30
 
 
 async def keep_collecting() -> None:
     """Look at new objects often, and at all of them only once memory has really grown."""
     least_blocks = sys.getallocatedblocks()
-    if not least_blocks:  # another allocator is in use, so growth cannot be seen
-        gc.set_threshold(NEW_OBJECTS)
-        return
-    gc.set_threshold(NEW_OBJECTS, 1, NEVER)
+    if not least_blocks:
+        return  # another allocator is in use, so growth cannot be seen
+    gc.set_threshold(50_000, 1, NEVER)
     wary_until, pause_s = 0, BUSY_S
     for step in count():
         is_check = step % STEPS_A_CHECK == 0
