@@ -58,6 +58,7 @@ async def test_a_rematch_is_seen_from_inside_the_review_which_back_keeps_open(ro
     await table.finish()
     phone = await room.at(table)
     await phone.press("Review the game")
+    await phone.sees("costliest choices")  # as it arrives, it pushes the next button down
     await phone.press("Replay")
     await phone.page.get_by_role("slider").wait_for()
     await phone.page.go_back()
