@@ -57,8 +57,11 @@ async def test_a_rematch_is_seen_from_inside_the_review_which_back_keeps_open(ro
     table = await api.game(rules=QUICK)
     await table.finish()
     phone = await room.at(table)
-    await phone.press("Review the game")
-    await phone.sees("costliest choices")  # as it arrives, it pushes the next button down
+    async with phone.kept_waiting("**/review"):
+        await phone.press("Review the game")
+        await phone.sees("Working it out")
+        await expect(phone.control("Check the dice")).not_to_be_in_viewport()  # it is about to move
+    await phone.sees("costliest choices")
     await phone.press("Replay")
     await phone.page.get_by_role("slider").wait_for()
     await phone.page.go_back()

@@ -128,8 +128,10 @@ async def test_todays_game_survives_a_reload_and_is_ranked(room, stack):
     await phone.sees("seed stays secret")
 
     jump_to(stack, "2031-03-02T02:00:01")
-    await phone.page.reload()
-    await phone.sees("Every die checks out.")
+    async with phone.kept_waiting("**/ranking?*"):
+        await phone.page.reload()
+        await phone.sees("Every die checks out.")
+        await expect(phone.control("Check the dice")).not_to_be_in_viewport()  # it is about to move
     await phone.press("Open now")
     await phone.press("Practise")
     await phone.press("Got it")

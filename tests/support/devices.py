@@ -1,8 +1,10 @@
 """Phones and laptops in a real Chromium, used as a player uses them."""
 
+import asyncio
 import json
 import re
 from collections import Counter
+from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 from playwright.async_api import expect
@@ -92,6 +94,21 @@ class Device:
     def forgive(self, *kinds):
         """Chromium itself reports each refused request and each lost connection."""
         self.errors[:] = [error for error in self.errors if not any(k in error for k in kinds)]
+
+    @asynccontextmanager
+    async def kept_waiting(self, pattern):
+        """Requests to such addresses do not leave until the block ends."""
+        released = asyncio.Event()
+
+        async def hold(route):
+            await released.wait()
+            await route.continue_()
+
+        await self.page.route(pattern, hold)
+        try:
+            yield
+        finally:
+            released.set()
 
     async def visit(self, path):
         await self.page.goto(self.url + path)

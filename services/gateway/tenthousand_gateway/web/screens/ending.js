@@ -4,7 +4,7 @@ import { downloadLog, readLog } from "../api/log.js";
 import { cue } from "../device/feedback.js";
 import { checkDice } from "../proof/check.js";
 import { testimonyOf } from "../proof/witness.js";
-import { action, fold, reporting } from "../ui/controls.js";
+import { action, fillLater, fold, reporting } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { go, show } from "../ui/router.js";
 import { Cast, points } from "../ui/words.js";
@@ -50,8 +50,7 @@ export function ending(root, link, signal) {
     h("a", { class: "button plain", href: "/" }, "Home"),
     rematch,
   );
-  if (mode === "daily" && day)
-    reporting(dayCards(day, signal).then((cards) => daily.append(...cards)));
+  if (mode === "daily" && day) reporting(fillLater(daily, dayCards(day, signal)));
 
   const playAgain = async () => {
     await link.send({ type: "rematch" });

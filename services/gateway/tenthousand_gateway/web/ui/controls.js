@@ -68,20 +68,27 @@ export function labelled(label, control) {
   return h("div", { class: "setting" }, h("label", { for: control.id }, label), control);
 }
 
+/**
+ * Until its content comes the box is a screen high, so that no button below moves from under a finger.
+ * @param {HTMLElement} box @param {Promise<import("./dom.js").Child>} content
+ */
+export async function fillLater(box, content) {
+  box.replaceChildren(h("p", { class: "quiet awaited", role: "status" }, "Working it out…"));
+  try {
+    box.replaceChildren(...h("div", {}, await content).childNodes);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    box.replaceChildren(h("p", { role: "alert" }, error.message));
+  }
+}
+
 /** A part of a page that is only worked out when it is opened. @param {string} title @param {() => Promise<import("./dom.js").Child>} load */
 export function fold(title, load) {
   const body = h("div", { class: "stack" });
   const details = h("details", { class: "card" }, h("summary", {}, title), body);
   details.addEventListener("toggle", async () => {
     history.replaceState({ ...history.state, [title]: details.open }, ""); // for the Back button
-    if (!details.open) return;
-    body.replaceChildren(h("p", { class: "quiet", role: "status" }, "Working it out…"));
-    try {
-      body.replaceChildren(...h("div", {}, await load()).childNodes);
-    } catch (error) {
-      if (!(error instanceof Problem)) throw error;
-      body.replaceChildren(h("p", { role: "alert" }, error.message));
-    }
+    if (details.open) await fillLater(body, load());
   });
   details.open = Boolean(history.state?.[title]);
   return details;
