@@ -24,7 +24,8 @@ test: packages
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadgroup $(ARGS)
 
 faults: setup
-	$(BIN)/python -m tests.faults.run $(ARGS)
+	@$(WORKBENCH) get nats || true
+	PYTHONPATH=tools $(BIN)/python -m tests.faults.run $(ARGS)
 
 lint: packages
 	$(BIN)/ruff check .

@@ -49,7 +49,7 @@ x-nats-settings: &nats-settings
     "nats://route:${ROUTE_PASSWORD}@nats-3:6222"]
 
 x-nats: &nats
-  image: nats:2.11.8-alpine
+  image: nats:2.15.1-alpine
   command: [nats-server, --config, /etc/tenk/nats.conf]
   restart: unless-stopped
   logging: *logging

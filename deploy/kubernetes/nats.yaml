@@ -30,7 +30,7 @@ spec:
             matchLabels: {app: nats}
       containers:
         - name: nats
-          image: nats:2.11.8-alpine
+          image: nats:2.15.1-alpine
           command: [nats-server, --config, /etc/tenk/nats.conf]
           env:
             - name: NATS_NAME

@@ -7,9 +7,11 @@ import shutil
 import httpx
 import nats
 import pytest
+from nats.aio.client import ServerVersion
 from nats.errors import Error as NatsError
 
 from tenthousand.bus.streams import EVENTS, ensure_streams
+from tenthousand_cli.migration import cluster_warning
 from tenthousand_cli.stack.programs import environment_for, find_programs
 from tests.deploy.files import (
     ADDRESSES,
@@ -17,6 +19,7 @@ from tests.deploy.files import (
     CONTAINERS,
     DEPLOY,
     PASSWORD,
+    attempt,
     configure_machine,
     run,
 )
@@ -48,7 +51,24 @@ def test_nats_accepts_what_compose_and_kubernetes_give_it(config):
         run(program, "-t", "--config", config, **filled, **environment_for(program))
 
 
-async def test_three_machines_form_a_cluster_that_outlasts_one(tmp_path, config, start_program):
+@pytest.mark.parametrize(
+    ("version", "replicas", "warns"),
+    [("2.9.10", 3, True), ("2.9.10", 1, False), ("2.10.9", 2, True), ("2.10.27", 3, False)],
+)
+def test_only_a_cluster_of_old_servers_gets_a_warning(version, replicas, warns):
+    assert (
+        f"NATS {version}," in (cluster_warning(ServerVersion(version), replicas) or "")
+    ) == warns
+
+
+def test_compose_and_kubernetes_name_a_nats_that_gets_no_warning():
+    (image,) = {COMPOSE["services"]["nats-1"]["image"], CONTAINERS["nats"]["image"]}
+    assert cluster_warning(ServerVersion(image.removeprefix("nats:")), 3) is None
+
+
+async def test_three_machines_form_a_cluster_that_outlasts_one(
+    tmp_path, config, start_program, stack_database
+):
     places = [f"{address}:{port}" for address in ADDRESSES for port in (4222, 6222, 8222)]
     here = {place: f"127.0.0.1:{free_port()}" for place in places}
 
@@ -94,6 +114,11 @@ async def test_three_machines_form_a_cluster_that_outlasts_one(tmp_path, config,
                 return False
 
         await until(has_three_replicas)
+        here_too = {"TENK_DATABASE_URL": stack_database, "TENK_NATS_URL": ",".join(urls)}
+        done = await asyncio.to_thread(attempt, "tenk", "migrate", **files["tenk"] | here_too)
+        warning = cluster_warning(client.connected_server_version, 3)
+        assert (done.returncode, done.stderr.strip() or None) == (0, warning)
+
         (subject,) = (await jetstream.stream_info(EVENTS)).config.subjects
         await jetstream.publish(subject.replace(">", "any"), b"kept", timeout=10)
         servers[0].stop()

@@ -28,6 +28,7 @@ from tests.support.ports import free_port
 from tests.support.proxy import Proxy
 from tests.support.up import alive
 from tests.support.waiting import until
+from workbench.cluster_nats import find_cluster_nats
 
 PROJECT = Path(__file__).parents[2]
 SERVICES = ("gateway", "tables", "bots", "scheduler")
@@ -154,7 +155,8 @@ class Cluster:
         return {row["partition"] for row in rows}
 
     def _node(self, number, ports):
-        program, name = find_programs(None).nats, f"nats-{number + 1}"
+        program = find_cluster_nats() if len(ports) > 1 else find_programs().nats
+        name = f"nats-{number + 1}"
         store, (port, route_port) = self._folder.path / name, ports[number]
         command = [program, "-a", "127.0.0.1", "-p", str(port), "-n", name, "-js", "-sd", store]
         if len(ports) > 1:

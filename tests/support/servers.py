@@ -14,7 +14,7 @@ from tenthousand_cli.stack.programs import environment_for, find_programs, missi
 from tenthousand_cli.stack.servers import private_servers
 
 POSTGRES_IMAGE = "postgres:17.6-alpine"
-NATS_IMAGE = "nats:2.11.8-alpine"
+NATS_IMAGE = "nats:2.15.1-alpine"
 
 
 def wants_containers(asked):

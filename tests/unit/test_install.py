@@ -9,6 +9,7 @@ from tenthousand_cli.stack.install import install_missing
 from tenthousand_cli.stack.programs import find_programs
 from tests.support.terminal import Terminal
 from tests.support.up import one_line_complaint, tenk
+from workbench.cluster_nats import find_cluster_nats, get_cluster_nats
 
 
 @pytest.fixture
@@ -47,6 +48,22 @@ def test_when_apt_fails_it_gives_the_cause_and_names_what_to_install(bare_machin
         program(bare_machine / name, "echo 'E: no network' >&2; exit 100")
     with pytest.raises(Fault, match=r"install Postgres .* E: no network"):
         install_missing()
+
+
+def test_a_cluster_gets_a_newer_nats_only_in_place_of_an_old_one(bare_machine, monkeypatch):
+    monkeypatch.setattr("workbench.unpacking.unpacked_root", lambda: bare_machine / "cache/got")
+    own, newer = bare_machine / "nats-server", bare_machine / "cache/nats-server/usr/sbin"
+    for name in ("postgres", "initdb", "apt-get", "apt-cache", "dpkg-deb"):
+        program(bare_machine / name)
+    program(own, "echo nats-server: v2.9.10")
+    with pytest.raises(Fault, match=r"nats-server 2\.10\.27 or later .* no mirror of Debian"):
+        get_cluster_nats()
+    assert find_cluster_nats() == own
+    newer.mkdir(parents=True)
+    program(newer / own.name, "echo nats-server: v2.10.27")
+    assert find_cluster_nats() == newer / own.name
+    program(own, "echo nats-server: v2.15.1")
+    assert find_cluster_nats() == own
 
 
 async def test_up_asks_on_a_terminal_and_elsewhere_names_the_command(bare_machine):

@@ -81,7 +81,8 @@ async def migrate() -> None:
     from tenthousand_cli.migration import migrate_all
 
     configure_logs("error")
-    await migrate_all(read_settings())
+    if warning := await migrate_all(read_settings()):
+        print(warning, file=sys.stderr)
     print("The schema and the streams are up to date.")
 
 

@@ -1,5 +1,6 @@
 """Prepare Postgres and NATS for the services."""
 
+from nats.aio.client import ServerVersion
 from nats.errors import Error as NatsError
 
 from tenthousand.bus.connection import connect
@@ -7,9 +8,11 @@ from tenthousand.bus.streams import ensure_streams, set_replicas
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.migrate import migrate_schema
+from tenthousand_cli.stack.programs import SOUND_IN_A_CLUSTER
 
 
-async def migrate_all(settings: Settings) -> None:
+async def migrate_all(settings: Settings) -> str | None:
+    """Gives a warning for the operator, if there is one."""
     async with connect(settings, "migrate") as nats:
         await migrate_schema(settings)
         try:
@@ -19,3 +22,15 @@ async def migrate_all(settings: Settings) -> None:
         except NatsError as error:
             question = "Is JetStream on, with a server for each replica?"
             raise Fault(f"Cannot create the stream. {question} NATS said: {error}") from None
+        return cluster_warning(nats.connected_server_version, settings.stream_replicas or 1)
+
+
+def cluster_warning(server: ServerVersion, replicas: int) -> str | None:
+    version = (server.major, server.minor, server.patch)
+    if replicas == 1 or version >= SOUND_IN_A_CLUSTER:
+        return None
+    found, sound = (".".join(map(str, each)) for each in (version, SOUND_IN_A_CLUSTER))
+    return (
+        f"Warning: in a cluster of NATS {found}, readers may miss events after a server stalls. "
+        f"Games lose nothing. Use NATS {sound} or later."
+    )

@@ -3,6 +3,7 @@ import sys
 from tenthousand.runtime.fault import Fault
 from workbench.checkers import get_checkers
 from workbench.chromium import get_chromium
+from workbench.cluster_nats import get_cluster_nats
 from workbench.npm import get_packages, run_tool
 
 try:
@@ -11,10 +12,13 @@ try:
             get_packages()
             get_chromium()
             get_checkers()
+            get_cluster_nats()
+        case ["get", "nats"]:
+            get_cluster_nats()
         case ["run", tool, *arguments]:
             get_packages()
             sys.exit(run_tool(tool, arguments))
         case _:
-            sys.exit("Usage: python -m workbench get | run TOOL [ARGUMENT…]")
+            sys.exit("Usage: python -m workbench get [nats] | run TOOL [ARGUMENT…]")
 except Fault as fault:
     sys.exit(str(fault))

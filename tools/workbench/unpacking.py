@@ -12,13 +12,15 @@ def folder_of(name: str) -> Path:
     return unpacked_root().with_name(name)
 
 
-def unpack(name: str, *others: str) -> None:
+def unpack(name: str, *others: str, debian_release: str | None = None) -> None:
     """The folder appears whole or not at all."""
     folder = folder_of(name)
     print(f"Getting {name} with apt, unpacked into {folder}.", flush=True)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with apt.private_apt() as packages, tempfile.TemporaryDirectory(dir=folder.parent) as here:
+            if debian_release:
+                packages.use_debian(debian_release)
             packages.unpack([name, *others], Path(here) / name)
             (Path(here) / name).replace(folder)
     except (apt.AptFailed, OSError) as failure:

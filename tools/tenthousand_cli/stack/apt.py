@@ -24,6 +24,7 @@ class Apt:
     """apt with the system's sources and keys, but lists and downloads of its own."""
 
     def __init__(self, scratch: Path) -> None:
+        self._sources = scratch / "sources.list"
         self._archives = scratch / "cache" / "archives"
         for folder in (self._archives, scratch / "lists"):
             (folder / "partial").mkdir(parents=True)
@@ -36,6 +37,16 @@ class Apt:
     def update(self) -> None:
         # One broken source fails the update. If that matters, a later step says what is missing.
         subprocess.run(["apt-get", *self._options, "update"], capture_output=True, check=False)
+
+    def use_debian(self, release: str) -> None:
+        """From now on, take packages from that release, on the system's own mirror."""
+        only = ("Origin: Debian", "Label: Debian")  # not its security updates or backports
+        found = _run("apt-get", *self._options, "indextargets", "--format=$(REPO_URI)", *only)
+        if not found.strip():
+            raise AptFailed("this system has no mirror of Debian")
+        self._sources.write_text(f"deb {found.split()[0]} {release} main\n")
+        self._options += [f"-oDir::Etc::SourceList={self._sources}", "-oDir::Etc::SourceParts=-"]
+        self.update()
 
     def dependencies(self, package: str) -> list[str]:
         lines = _run("apt-cache", *self._options, "depends", "--important", package).splitlines()

@@ -14,6 +14,8 @@ from tenthousand.runtime.fault import Fault
 POSTGRES = "Postgres"
 NATS = "nats-server"
 WHAT_TO_INSTALL = {POSTGRES: "Postgres 14 or later", NATS: "nats-server 2.9.10 or later"}
+# The oldest NATS whose replicas were seen to stay alike through freezes of their leader.
+SOUND_IN_A_CLUSTER = (2, 10, 27)
 
 _POSTGRES_FOLDERS = (
     "usr/lib/postgresql/*/bin",

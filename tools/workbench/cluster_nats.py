@@ -1,0 +1,36 @@
+"""A nats-server whose replicas stay alike through the faults that the tests inflict."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from tenthousand.runtime.fault import Fault
+from tenthousand_cli.stack import apt
+from tenthousand_cli.stack.programs import NATS, SOUND_IN_A_CLUSTER, environment_for, find_programs
+from workbench.unpacking import folder_of, unpack
+
+_DEBIAN_13 = "trixie"
+
+
+def find_cluster_nats() -> Path:
+    """The machine's own, unless that is too old and a newer one has been got."""
+    own, newer = find_programs().nats, folder_of(NATS) / "usr/sbin" / NATS
+    return newer if newer.exists() and not _is_sound(own) else own
+
+
+def get_cluster_nats() -> None:
+    if _is_sound(find_cluster_nats()):
+        return
+    version = ".".join(map(str, SOUND_IN_A_CLUSTER))
+    needed = f"The tests of faults can fail without {NATS} {version} or later on the PATH."
+    if not apt.available():
+        raise Fault(needed)
+    try:
+        unpack(NATS, debian_release=_DEBIAN_13)
+    except Fault as fault:
+        raise Fault(f"{needed} {fault}") from None
+
+
+def _is_sound(program: Path) -> bool:
+    said = subprocess.check_output([program, "--version"], env=environment_for(program), text=True)
+    return tuple(map(int, re.findall(r"\d+", said)[:3])) >= SOUND_IN_A_CLUSTER
