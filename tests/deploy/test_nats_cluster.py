@@ -114,8 +114,8 @@ async def test_three_machines_form_a_cluster_that_outlasts_one(
                 return False
 
         await until(has_three_replicas)
-        here_too = {"TENK_DATABASE_URL": stack_database, "TENK_NATS_URL": ",".join(urls)}
-        done = await asyncio.to_thread(attempt, "tenk", "migrate", **files["tenk"] | here_too)
+        servers_only = {"TENK_DATABASE_URL": stack_database, "TENK_NATS_URL": ",".join(urls)}
+        done = await asyncio.to_thread(attempt, "tenk", "migrate", **servers_only)
         warning = cluster_warning(client.connected_server_version, 3)
         assert (done.returncode, done.stderr.strip() or None) == (0, warning)
 

@@ -50,20 +50,35 @@ def test_when_apt_fails_it_gives_the_cause_and_names_what_to_install(bare_machin
         install_missing()
 
 
-def test_a_cluster_gets_a_newer_nats_only_in_place_of_an_old_one(bare_machine, monkeypatch):
+@pytest.fixture
+def old_nats(bare_machine, monkeypatch):
+    """The machine's own, on the PATH, beside an apt that finds nothing."""
     monkeypatch.setattr("workbench.unpacking.unpacked_root", lambda: bare_machine / "cache/got")
-    own, newer = bare_machine / "nats-server", bare_machine / "cache/nats-server/usr/sbin"
+    monkeypatch.delenv("TENK_PROGRAMS_PATH")
     for name in ("postgres", "initdb", "apt-get", "apt-cache", "dpkg-deb"):
         program(bare_machine / name)
-    program(own, "echo nats-server: v2.9.10")
-    with pytest.raises(Fault, match=r"nats-server 2\.10\.27 or later .* no mirror of Debian"):
+    program(bare_machine / "nats-server", "echo nats-server: v2.9.10")
+    return bare_machine / "nats-server"
+
+
+@pytest.mark.parametrize(("system", "end"), [("debian", "be reached"), ("ubuntu", "the PATH.")])
+def test_where_no_newer_nats_can_be_had_its_version_is_named(old_nats, monkeypatch, system, end):
+    monkeypatch.setattr("platform.freedesktop_os_release", lambda: {"ID": system})
+    with pytest.raises(Fault, match=rf"nats-server 2\.10\.27 or later .*{end}$"):
         get_cluster_nats()
-    assert find_cluster_nats() == own
-    newer.mkdir(parents=True)
-    program(newer / own.name, "echo nats-server: v2.10.27")
-    assert find_cluster_nats() == newer / own.name
-    program(own, "echo nats-server: v2.15.1")
-    assert find_cluster_nats() == own
+    assert find_cluster_nats() == old_nats
+
+
+def test_a_newer_nats_stands_in_only_for_an_old_one_that_nobody_chose(old_nats, monkeypatch):
+    newer = old_nats.parent / "cache/nats-server/usr/sbin/nats-server"
+    newer.parent.mkdir(parents=True)
+    program(newer, "echo nats-server: v2.10.27")
+    assert find_cluster_nats() == newer
+    with monkeypatch.context() as chosen:
+        chosen.setenv("TENK_PROGRAMS_PATH", str(old_nats.parent))
+        assert find_cluster_nats() == old_nats
+    program(old_nats, "echo nats-server: v2.15.1")
+    assert find_cluster_nats() == old_nats
 
 
 async def test_up_asks_on_a_terminal_and_elsewhere_names_the_command(bare_machine):

@@ -4,7 +4,7 @@ from nats.aio.client import ServerVersion
 from nats.errors import Error as NatsError
 
 from tenthousand.bus.connection import connect
-from tenthousand.bus.streams import ensure_streams, set_replicas
+from tenthousand.bus.streams import EVENTS, ensure_streams, set_replicas
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.migrate import migrate_schema
@@ -19,10 +19,11 @@ async def migrate_all(settings: Settings) -> str | None:
             await ensure_streams(nats.jetstream(), settings.stream_replicas)
             if settings.stream_replicas is not None:
                 await set_replicas(nats.jetstream(), settings.stream_replicas)
+            replicas = (await nats.jetstream().stream_info(EVENTS)).config.num_replicas
         except NatsError as error:
             question = "Is JetStream on, with a server for each replica?"
             raise Fault(f"Cannot create the stream. {question} NATS said: {error}") from None
-        return cluster_warning(nats.connected_server_version, settings.stream_replicas or 1)
+        return cluster_warning(nats.connected_server_version, replicas or 1)
 
 
 def cluster_warning(server: ServerVersion, replicas: int) -> str | None:

@@ -6,13 +6,22 @@ from workbench.chromium import get_chromium
 from workbench.cluster_nats import get_cluster_nats
 from workbench.npm import get_packages, run_tool
 
+
+def _get_all() -> str | None:
+    """One thing that cannot be had does not keep the tests from the others."""
+    faults = []
+    for get in (get_packages, get_chromium, get_checkers, get_cluster_nats):
+        try:
+            get()
+        except Fault as fault:
+            faults.append(str(fault))
+    return "\n".join(faults) or None
+
+
 try:
     match sys.argv[1:]:
         case ["get"]:
-            get_packages()
-            get_chromium()
-            get_checkers()
-            get_cluster_nats()
+            sys.exit(_get_all())
         case ["get", "nats"]:
             get_cluster_nats()
         case ["run", tool, *arguments]:

@@ -1,5 +1,7 @@
 """A nats-server whose replicas stay alike through the faults that the tests inflict."""
 
+import os
+import platform
 import re
 import subprocess
 from pathlib import Path
@@ -15,7 +17,7 @@ _DEBIAN_13 = "trixie"
 def find_cluster_nats() -> Path:
     """The machine's own, unless that is too old and a newer one has been got."""
     own, newer = find_programs().nats, folder_of(NATS) / "usr/sbin" / NATS
-    return newer if newer.exists() and not _is_sound(own) else own
+    return newer if newer.exists() and not _is_chosen() and not _is_sound(own) else own
 
 
 def get_cluster_nats() -> None:
@@ -23,12 +25,18 @@ def get_cluster_nats() -> None:
         return
     version = ".".join(map(str, SOUND_IN_A_CLUSTER))
     needed = f"The tests of faults can fail without {NATS} {version} or later on the PATH."
-    if not apt.available():
+    if _is_chosen() or not (
+        apt.available() and platform.freedesktop_os_release()["ID"] == "debian"
+    ):
         raise Fault(needed)
     try:
         unpack(NATS, debian_release=_DEBIAN_13)
     except Fault as fault:
         raise Fault(f"{needed} {fault}") from None
+
+
+def _is_chosen() -> bool:
+    return "TENK_PROGRAMS_PATH" in os.environ
 
 
 def _is_sound(program: Path) -> bool:

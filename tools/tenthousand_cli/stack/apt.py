@@ -43,7 +43,7 @@ class Apt:
         only = ("Origin: Debian", "Label: Debian")  # not its security updates or backports
         found = _run("apt-get", *self._options, "indextargets", "--format=$(REPO_URI)", *only)
         if not found.strip():
-            raise AptFailed("this system has no mirror of Debian")
+            raise AptFailed("no mirror of Debian could be reached")
         self._sources.write_text(f"deb {found.split()[0]} {release} main\n")
         self._options += [f"-oDir::Etc::SourceList={self._sources}", "-oDir::Etc::SourceParts=-"]
         self.update()
