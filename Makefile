@@ -45,7 +45,8 @@ setup: packages
 
 packages: | $(UV)
 	@test -d .venv && "$(UV)" sync --check --quiet 2>/dev/null \
-		|| { echo "Installing the Python packages into .venv."; "$(UV)" sync --quiet --compile-bytecode; }
+		|| { echo "Installing the Python packages into .venv."; \
+		"$(UV)" sync --quiet --compile-bytecode $$(test -d .venv || python3 tools/choose_python.py); }
 
 client-types: packages
 	PYTHONPATH=tools $(BIN)/python -m workbench.client_types

@@ -1,9 +1,11 @@
 """Getting the servers' programs, with fakes of apt and Homebrew."""
 
 import socket
+import sys
 
 import pytest
 
+from choose_python import is_quicker
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.stack.install import install_missing
 from tenthousand_cli.stack.programs import find_programs
@@ -48,6 +50,24 @@ def test_when_apt_fails_it_gives_the_cause_and_names_what_to_install(bare_machin
         program(bare_machine / name, "echo 'E: no network' >&2; exit 100")
     with pytest.raises(Fault, match=r"install Postgres .* E: no network"):
         install_missing()
+
+
+@pytest.mark.parametrize(
+    ("own_build", "its_version", "taken"),
+    [
+        ("--enable-shared", sys.version_info[:2], True),
+        ("--enable-optimizations", sys.version_info[:2], False),
+        ("--enable-shared", (3, 9), False),
+    ],
+    ids=["unoptimised", "optimised", "another version"],
+)
+def test_the_systems_python_replaces_only_a_slow_build_of_its_version(
+    tmp_path, monkeypatch, own_build, its_version, taken
+):
+    monkeypatch.setattr("sysconfig.get_config_var", lambda _: own_build)
+    assert not is_quicker(str(tmp_path / "python3"))
+    program(tmp_path / "python3", f"echo '{its_version}'")
+    assert is_quicker(str(tmp_path / "python3")) == taken
 
 
 @pytest.fixture
