@@ -55,4 +55,7 @@ def test_bash_completes_commands_flags_and_choices(tmp_path):
 def test_zshs_script_registers_the_function_that_it_defines(tmp_path):
     script = tenk(tmp_path, "completion", "zsh").stdout
     (function,) = re.findall(r"^compdef (\w+) tenk$", script, re.M)
-    assert f"\n{function}() {{" in script
+    body = script.partition(f"\n{function}() {{")[2]
+    (librarys,) = re.findall(r'(\w+) "\$@"', body)
+    assert f"\n{librarys}() {{" in script
+    assert "_files" in body

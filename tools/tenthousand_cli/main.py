@@ -33,6 +33,16 @@ BOTS = Group("Bots", sort_key=2)
 SERVICES = Group("One service, on servers that you run", sort_key=3)
 
 Port = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=65_535))]
+# Where nothing else fits. In zsh the library's function turns insertion off if it finds nothing.
+_FILE_NAMES_TOO = {
+    "bash": "compopt -o default tenk 2>/dev/null",
+    "zsh": """_tenk() {
+  local insertion=$compstate[insert]
+  _cyclopts_tenk "$@"
+  (( compstate[nmatches] )) || { compstate[insert]=$insertion; _files; }
+}
+compdef _tenk tenk""",
+}
 
 
 @app.command(group=RUNNING)
@@ -108,7 +118,7 @@ async def status(*, watch: bool = False, json: bool = False) -> None:
 
 @app.command
 def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
-    """Print the script with which a shell completes tenk's commands and flags.
+    """Print the script with which a shell completes tenk's commands, flags and file names.
 
     Parameters
     ----------
@@ -116,10 +126,7 @@ def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
         The shell that will load it.
     """
     print(app.generate_completion(shell=shell))
-    if shell == "bash":  # file names too, where nothing else fits
-        print("compopt -o default tenk 2>/dev/null")
-    elif shell == "zsh":  # the library's script only defines the function
-        print("compdef _cyclopts_tenk tenk")
+    print(_FILE_NAMES_TOO.get(shell, ""))
 
 
 app.command(play, group=PLAYING)
