@@ -70,6 +70,21 @@ async def test_closing_reveals_the_seed_and_keeps_the_reason(api, run):
     assert "has finished" in one_line_complaint(await run("admin", "pause", table.id, "--reason=x"))
 
 
+async def test_show_tells_each_event_in_words_as_the_table_then_stood(api, run):
+    table = await api.game(rules=QUICK)
+    shown = (await run("admin", "show", table.id)).stdout
+    for words in ("The briefing begins.", "Ana is ready", "--- Turn 1 of"):
+        assert words in shown
+
+    ana, bo, cy = [await api.guest(name) for name in ("Ana", "Bo", "Cy")]
+    lobby = (await ana.open())["id"]
+    for guest, command in ((bo, "join"), (cy, "join"), (ana, "leave"), (bo, "leave")):
+        await guest.do(lobby, type=command)
+    shown = (await run("admin", "show", lobby)).stdout
+    for words in (f"Table {lobby} opens", "Ana sits down.", "Bo is now the host."):
+        assert words in shown
+
+
 async def test_an_erased_name_goes_from_open_screens_and_the_guest_plays_on(api, run):
     table = await api.game(rules=QUICK)
     async with api.socket(table.id) as socket:

@@ -7,15 +7,14 @@ from msgspec.structs import replace
 
 from tenthousand.audit.records import Record, by_table, is_seed_line, typed
 from tenthousand.audit.verifier import Report, Verifier
-from tenthousand.game import events as e
 from tenthousand.game.state import State
 from tenthousand.game.times import to_ms
 from tenthousand.game.view import View, view_of
-from tenthousand.rules.ruleset import PRESETS, Rules
 from tenthousand.runtime.fault import Fault
+from tenthousand_cli.audit.transcript import in_words
 from tenthousand_cli.audit.verifying import describe
 from tenthousand_cli.output import print_json, printable
-from tenthousand_cli.terminal.words import faces, tell
+from tenthousand_cli.terminal.words import faces
 
 
 class _Replay:
@@ -42,7 +41,7 @@ class _Replay:
         view, event = _view(state, record["seq"]), typed(record)
         if self._at is None:
             words = f"An event of the unknown type {record['type']!r}."
-            self.lines.append((view.seq, record["at"], _words(event, view) if event else words))
+            self.lines.append((view.seq, record["at"], in_words(event, view) if event else words))
         elif self._at == view.seq:
             self.view = view
 
@@ -104,34 +103,3 @@ def _view(state: State, seq: int) -> View:
         replace(seat, name=f"Seat {seat.seat} ({seat.bot or 'person'})") for seat in view.seats
     ]
     return replace(view, seq=seq, code=state.code, seats=tuple(seats))
-
-
-def _words(event: e.Event, view: View) -> str:
-    match event:
-        case e.TableOpened():
-            kind = f"{event.mode} game of {event.day}" if event.day else f"code {event.code}"
-            rules = _changes(event.preset, event.rules)
-            return f"Table {event.table} opens on {event.at[:10]}, UTC: {kind}, {rules}."
-        case e.RulesChanged():
-            return f"The rules are now {_changes(view.preset, event.rules)}."
-        case e.SeatLeft():
-            return f"Seat {event.seat} {'leaves' if event.reason == 'left' else 'is removed'}."
-        case e.BriefingStarted():
-            return "The briefing begins."
-        case e.SeatReady():
-            entropy = f"entropy {event.entropy}" if event.entropy else "no entropy"
-            return f"{view.seat(event.seat).name} is ready, with {entropy}."
-        case e.TurnStarted():
-            seat = view.seat(event.seat)
-            return f"--- Turn {event.turn} of {seat.name}, who has {seat.total:,}"
-        case e.Rematched():
-            return f"The rematch is table {event.next}."
-    return str(tell(event, view) or event.type)
-
-
-def _changes(preset: str, rules: Rules) -> str:
-    usual = PRESETS[preset].rules
-    changed = [
-        name for name in rules.__struct_fields__ if getattr(rules, name) != getattr(usual, name)
-    ]
-    return " ".join([preset, *(f"{name}={getattr(rules, name)}".lower() for name in changed)])

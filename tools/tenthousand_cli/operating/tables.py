@@ -9,7 +9,8 @@ from sqlalchemy import select
 from tenthousand.bus.messages import Intervene, ReadNames
 from tenthousand.bus.owners import ask_owner
 from tenthousand.bus.subjects import partition_of
-from tenthousand.game.events import decode_event
+from tenthousand.game.events import SeatTaken, decode_event
+from tenthousand.game.evolve import fold
 from tenthousand.game.identifiers import TABLE_ID, read_code
 from tenthousand.game.interventions import Action, check_reason
 from tenthousand.game.times import optional_text, to_text
@@ -21,6 +22,7 @@ from tenthousand.store.condition import is_stuck
 from tenthousand.store.database import Database
 from tenthousand.store.reading import read_names
 from tenthousand.store.schema import games, leases, wake_ups
+from tenthousand_cli.audit.transcript import in_words
 from tenthousand_cli.connections import operators_nats
 from tenthousand_cli.output import print_json, printable
 from tenthousand_cli.terminal.words import faces, name_of, tell
@@ -92,8 +94,11 @@ async def show_table(database: Database, typed: str, *, as_json: bool) -> None:
     if turn := view.turn:
         dice = faces(turn.dice) or "no dice yet"
         print(f"{name_of(view, turn.seat)} to move: {dice}, {turn.at_stake:,} at stake")
-    for event in map(decode_event, last):
-        print(f"  {event.seq:>4}  {event.at}  {tell(event, view) or event.type}")
+    log = [decode_event(line) for line in lines]
+    sitters = await read_names(database, (e.guest for e in log if isinstance(e, SeatTaken)))
+    for event in log[-LAST_EVENTS:]:
+        then = view_of(fold(log[: event.seq]), sitters, system_clock())
+        print(f"  {event.seq:>4}  {event.at}  {tell(event, then) or in_words(event, then)}")
 
 
 async def intervene(database: Database, typed: str, action: Action, reason: str) -> None:

@@ -1,0 +1,38 @@
+"""A sentence for every event, even those that players are not told."""
+
+from tenthousand.game import events as e
+from tenthousand.game.view import View
+from tenthousand.rules.ruleset import PRESETS, Rules
+from tenthousand_cli.terminal.words import name_of, tell
+
+
+def in_words(event: e.Event, view: View) -> str:
+    """`view` is the table just after the event."""
+    match event:
+        case e.TableOpened():
+            kind = f"{event.mode} game of {event.day}" if event.day else f"code {event.code}"
+            rules = _changes(event.preset, event.rules)
+            return f"Table {event.table} opens on {event.at[:10]}, UTC: {kind}, {rules}."
+        case e.RulesChanged():
+            return f"The rules are now {_changes(view.preset, event.rules)}."
+        case e.SeatLeft():
+            return f"Seat {event.seat} {'leaves' if event.reason == 'left' else 'is removed'}."
+        case e.BriefingStarted():
+            return "The briefing begins."
+        case e.SeatReady():
+            entropy = f"entropy {event.entropy}" if event.entropy else "no entropy"
+            return f"{name_of(view, event.seat)} is ready, with {entropy}."
+        case e.TurnStarted():
+            who, total = name_of(view, event.seat), view.seat(event.seat).total
+            return f"--- Turn {event.turn} of {who}, who has {total:,}"
+        case e.Rematched():
+            return f"The rematch is table {event.next}."
+    return str(tell(event, view) or event.type)
+
+
+def _changes(preset: str, rules: Rules) -> str:
+    usual = PRESETS[preset].rules
+    changed = [
+        name for name in rules.__struct_fields__ if getattr(rules, name) != getattr(usual, name)
+    ]
+    return " ".join([preset, *(f"{name}={getattr(rules, name)}".lower() for name in changed)])
