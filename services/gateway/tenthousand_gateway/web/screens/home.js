@@ -8,10 +8,21 @@ import { faces } from "../ui/scoring.js";
 import { setTitle } from "../ui/shell.js";
 import { Cast, dayInWords, listed } from "../ui/words.js";
 
+const WAIT_FOR_GAMES_MS = 500;
+
 /** @type {Page} */
-export function home(root, signal) {
+export async function home(root, signal) {
   const running = h("section", { class: "card stack", hidden: true });
   const past = h("section", { class: "card stack", hidden: true });
+  const listing = reporting(
+    listTables(running, "Your games in progress", "status=running", signal),
+  );
+  // A list that is late goes at the end, so that it moves no button from under a finger.
+  const inTime = await Promise.race([
+    listing.then(() => true),
+    new Promise((resolve) => setTimeout(resolve, WAIT_FOR_GAMES_MS, false)),
+  ]);
+  if (signal.aborted) return;
   const withFriends = async () => {
     const body = { preset: "classic", bot_pace_ms: pace().botMs };
     go(`/table/${(await askAsGuest("POST", "tables", { body, signal })).id}`);
@@ -28,15 +39,16 @@ export function home(root, signal) {
     root,
     "Roll again, or bank it?",
     h("p", { class: "lead" }, "Six dice and a race to 10,000. No account, nothing to install."),
-    running,
+    inTime && running,
     ways,
     h("div", { class: "card stack" }, nameField(), codeForm()),
-    past,
     h("a", { class: "button plain", href: "/rules" }, "Rules, odds and tips"),
+    !inTime && running,
+    past,
   );
   setTitle("");
-  reporting(listTables(running, "Your games in progress", "status=running", signal));
-  reporting(listTables(past, "Your last games", "status=past&limit=5", signal));
+  await listing;
+  await reporting(listTables(past, "Your last games", "status=past&limit=5", signal));
 }
 
 /** @param {number} face @param {string} title @param {string} detail */
