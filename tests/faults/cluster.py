@@ -114,14 +114,24 @@ class Cluster:
         return (await until(answer, RECOVERY_S))[0]
 
     async def start(self):
-        async def migrated():
-            with suppress(Fault):  # the NATS servers may still be electing a leader
-                await migrate_all(self.settings())
-                return True
+        servers, refusals = [*self.of("postgres"), *self.of("nats")], []
 
-        for process in (*self.of("postgres"), *self.of("nats")):
+        async def migrated():
+            try:
+                await migrate_all(self.settings())
+            except Fault as fault:  # the NATS servers may still be electing a leader
+                refusals.append(str(fault))
+                return False
+            return True
+
+        for process in servers:
             process.start()
-        await until(migrated, RECOVERY_S)
+        try:
+            await until(migrated, RECOVERY_S)
+        except AssertionError as error:
+            logs = [f"{each.name}: {line}" for each in servers for line in each.said()[-25:]]
+            error.add_note("\n".join([*dict.fromkeys(refusals + self.unplanned_exits), *logs]))
+            raise
         for process in self.processes:
             if not process.wanted:
                 process.start()
