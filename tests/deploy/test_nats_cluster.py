@@ -9,9 +9,12 @@ import nats
 import pytest
 from nats.aio.client import ServerVersion
 from nats.errors import Error as NatsError
+from pydantic import SecretStr
 
 from tenthousand.bus.streams import EVENTS, ensure_streams
-from tenthousand_cli.migration import cluster_warning
+from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.settings import Settings
+from tenthousand_cli.migration import cluster_warning, migrate_all
 from tenthousand_cli.stack.programs import environment_for, find_programs
 from tests.deploy.files import (
     ADDRESSES,
@@ -26,6 +29,7 @@ from tests.deploy.files import (
 from tests.support.http import http_client
 from tests.support.ports import free_port
 from tests.support.waiting import until
+from workbench.cluster_nats import find_cluster_nats
 
 pytestmark = pytest.mark.local_programs
 
@@ -53,7 +57,7 @@ def test_nats_accepts_what_compose_and_kubernetes_give_it(config):
 
 @pytest.mark.parametrize(
     ("version", "replicas", "warns"),
-    [("2.9.10", 3, True), ("2.9.10", 1, False), ("2.10.9", 2, True), ("2.10.27", 3, False)],
+    [("2.9.10", 3, True), ("2.9.10", 1, False), ("2.10.27", 2, True), ("2.15.1", 3, False)],
 )
 def test_only_a_cluster_of_old_servers_gets_a_warning(version, replicas, warns):
     assert (
@@ -67,7 +71,7 @@ def test_compose_and_kubernetes_name_a_nats_that_gets_no_warning():
 
 
 async def test_three_machines_form_a_cluster_that_outlasts_one(
-    tmp_path, config, start_program, stack_database
+    tmp_path, config, start_program, stack_database, monkeypatch
 ):
     places = [f"{address}:{port}" for address in ADDRESSES for port in (4222, 6222, 8222)]
     here = {place: f"127.0.0.1:{free_port()}" for place in places}
@@ -75,7 +79,7 @@ async def test_three_machines_form_a_cluster_that_outlasts_one(
     def on_loopback(text):
         return re.sub(r"[\d.]+:\d222", lambda place: here[place[0]], text)
 
-    program, servers = find_programs().nats, []
+    program, servers = find_cluster_nats(), []
     for address in ADDRESSES:
         files = configure_machine(tmp_path / address, address)
         variables = {name: on_loopback(value) for name, value in files["nats"].items()}
@@ -118,6 +122,12 @@ async def test_three_machines_form_a_cluster_that_outlasts_one(
         done = await asyncio.to_thread(attempt, "tenk", "migrate", **servers_only)
         warning = cluster_warning(client.connected_server_version, 3)
         assert (done.returncode, done.stderr.strip() or None) == (0, warning)
+
+        monkeypatch.setattr("tenthousand_cli.migration.SOUND_IN_A_CLUSTER", (99, 0, 0))
+        servers_at = {"database_url": SecretStr(stack_database), "nats_url": SecretStr(urls[0])}
+        assert "Use NATS 99.0.0" in await migrate_all(Settings(**servers_at))
+        with pytest.raises(Fault, match=r"a server for each replica\? .* Use NATS 99\.0\.0"):
+            await migrate_all(Settings(**servers_at, stream_replicas=5))
 
         (subject,) = (await jetstream.stream_info(EVENTS)).config.subjects
         await jetstream.publish(subject.replace(">", "any"), b"kept", timeout=10)

@@ -84,7 +84,7 @@ def old_nats(bare_machine, monkeypatch):
 @pytest.mark.parametrize(("system", "end"), [("debian", "be reached"), ("ubuntu", "the PATH.")])
 def test_where_no_newer_nats_can_be_had_its_version_is_named(old_nats, monkeypatch, system, end):
     monkeypatch.setattr("platform.freedesktop_os_release", lambda: {"ID": system})
-    with pytest.raises(Fault, match=rf"nats-server 2\.10\.27 or later .*{end}$"):
+    with pytest.raises(Fault, match=rf"nats-server 2\.15\.1 or later .*{end}$"):
         get_cluster_nats()
     assert find_cluster_nats() == old_nats
 
@@ -92,13 +92,32 @@ def test_where_no_newer_nats_can_be_had_its_version_is_named(old_nats, monkeypat
 def test_a_newer_nats_stands_in_only_for_an_old_one_that_nobody_chose(old_nats, monkeypatch):
     newer = old_nats.parent / "cache/nats-server/usr/sbin/nats-server"
     newer.parent.mkdir(parents=True)
-    program(newer, "echo nats-server: v2.10.27")
+    for no_better in ("echo nats-server: v2.10.27", "exit 1"):
+        program(newer, no_better)
+        assert find_cluster_nats() == old_nats
+    program(newer, "echo nats-server: v2.15.1")
     assert find_cluster_nats() == newer
     with monkeypatch.context() as chosen:
         chosen.setenv("TENK_PROGRAMS_PATH", str(old_nats.parent))
         assert find_cluster_nats() == old_nats
     program(old_nats, "echo nats-server: v2.15.1")
     assert find_cluster_nats() == old_nats
+
+
+def test_a_nats_that_was_got_is_replaced_once_it_is_too_old(old_nats, monkeypatch):
+    def offer(version):
+        made = '"$3/usr/sbin/nats-server"'
+        script = f"printf '#!/bin/sh\\necho {version}' >{made}; /bin/chmod +x {made}"
+        program(old_nats.with_name("dpkg-deb"), f'/bin/mkdir -p "$3/usr/sbin"; {script}')
+
+    monkeypatch.setattr("platform.freedesktop_os_release", lambda: {"ID": "debian"})
+    program(old_nats.with_name("apt-get"), 'echo mirror; case "$*" in *download*) : >a.deb;; esac')
+    offer("v2.10.27")
+    with pytest.raises(Fault, match="Debian's is older"):
+        get_cluster_nats()
+    offer("v2.15.1")
+    get_cluster_nats()
+    assert find_cluster_nats() == old_nats.parent / "cache/nats-server/usr/sbin/nats-server"
 
 
 async def test_up_asks_on_a_terminal_and_elsewhere_names_the_command(bare_machine):

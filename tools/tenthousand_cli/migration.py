@@ -22,7 +22,9 @@ async def migrate_all(settings: Settings) -> str | None:
             replicas = (await nats.jetstream().stream_info(EVENTS)).config.num_replicas
         except NatsError as error:
             question = "Is JetStream on, with a server for each replica?"
-            raise Fault(f"Cannot create the stream. {question} NATS said: {error}") from None
+            story = f"Cannot create the stream. {question} NATS said: {error}"
+            warning = cluster_warning(nats.connected_server_version, settings.stream_replicas or 1)
+            raise Fault(f"{story}. {warning}" if warning else story) from None
         return cluster_warning(nats.connected_server_version, replicas or 1)
 
 
@@ -32,6 +34,6 @@ def cluster_warning(server: ServerVersion, replicas: int) -> str | None:
         return None
     found, sound = (".".join(map(str, each)) for each in (version, SOUND_IN_A_CLUSTER))
     return (
-        f"Warning: in a cluster of NATS {found}, readers may miss events after a server stalls. "
-        f"Games lose nothing. Use NATS {sound} or later."
+        f"Warning: in a cluster of NATS {found}, a server may fail to join until it is restarted, "
+        f"or readers may miss events. Games lose nothing. Use NATS {sound} or later."
     )

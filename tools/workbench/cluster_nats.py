@@ -1,4 +1,4 @@
-"""A nats-server whose replicas stay alike through the faults that the tests inflict."""
+"""A nats-server whose clusters always form, and whose replicas stay alike through faults."""
 
 import os
 import platform
@@ -11,28 +11,30 @@ from tenthousand_cli.stack import apt
 from tenthousand_cli.stack.programs import NATS, SOUND_IN_A_CLUSTER, environment_for, find_programs
 from workbench.unpacking import folder_of, unpack
 
-_DEBIAN_13 = "trixie"
+_DEBIAN_14 = "forky"
 
 
 def find_cluster_nats() -> Path:
     """The machine's own, unless that is too old and a newer one has been got."""
     own, newer = find_programs().nats, folder_of(NATS) / "usr/sbin" / NATS
-    return newer if newer.exists() and not _is_chosen() and not _is_sound(own) else own
+    return newer if not _is_chosen() and not _is_sound(own) and _is_sound(newer) else own
 
 
 def get_cluster_nats() -> None:
     if _is_sound(find_cluster_nats()):
         return
     version = ".".join(map(str, SOUND_IN_A_CLUSTER))
-    needed = f"The tests of faults can fail without {NATS} {version} or later on the PATH."
+    needed = f"The tests of clusters can fail without {NATS} {version} or later on the PATH."
     if _is_chosen() or not (
         apt.available() and platform.freedesktop_os_release()["ID"] == "debian"
     ):
         raise Fault(needed)
     try:
-        unpack(NATS, debian_release=_DEBIAN_13)
+        unpack(NATS, debian_release=_DEBIAN_14)
     except Fault as fault:
         raise Fault(f"{needed} {fault}") from None
+    if not _is_sound(find_cluster_nats()):
+        raise Fault(f"{needed} Debian's is older, or does not run here.")
 
 
 def _is_chosen() -> bool:
@@ -40,5 +42,9 @@ def _is_chosen() -> bool:
 
 
 def _is_sound(program: Path) -> bool:
-    said = subprocess.check_output([program, "--version"], env=environment_for(program), text=True)
+    try:
+        asked = [str(program), "--version"]
+        said = subprocess.check_output(asked, env=environment_for(program), text=True)
+    except (OSError, subprocess.CalledProcessError):
+        return False
     return tuple(map(int, re.findall(r"\d+", said)[:3])) >= SOUND_IN_A_CLUSTER

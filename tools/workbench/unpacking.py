@@ -1,5 +1,6 @@
 """Debian's build of a program, in a folder of its own."""
 
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -13,7 +14,7 @@ def folder_of(name: str) -> Path:
 
 
 def unpack(name: str, *others: str, debian_release: str | None = None) -> None:
-    """The folder appears whole or not at all."""
+    """The folder appears whole or not at all, in place of any that was there."""
     folder = folder_of(name)
     print(f"Getting {name} with apt, unpacked into {folder}.", flush=True)
     try:
@@ -21,7 +22,10 @@ def unpack(name: str, *others: str, debian_release: str | None = None) -> None:
         with apt.private_apt() as packages, tempfile.TemporaryDirectory(dir=folder.parent) as here:
             if debian_release:
                 packages.use_debian(debian_release)
-            packages.unpack([name, *others], Path(here) / name)
+                packages.unpack_alone([name, *others], Path(here) / name)
+            else:
+                packages.unpack([name, *others], Path(here) / name)
+            shutil.rmtree(folder, ignore_errors=True)
             (Path(here) / name).replace(folder)
     except (apt.AptFailed, OSError) as failure:
         raise Fault(f"Please install {name}. apt could not: {failure}") from None

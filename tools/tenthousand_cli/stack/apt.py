@@ -56,6 +56,14 @@ class Apt:
         """The packages, and whatever they depend on that this system lacks."""
         fetch = ["install", "--download-only", "--reinstall", "--no-install-recommends", "--yes"]
         _run("apt-get", *self._options, *fetch, *packages)
+        self._extract(into)
+
+    def unpack_alone(self, packages: list[str], into: Path) -> None:
+        """Without what they depend on, which in another release may clash with this system."""
+        _run("apt-get", *self._options, "download", *packages, cwd=self._archives)
+        self._extract(into)
+
+    def _extract(self, into: Path) -> None:
         for archive in sorted(self._archives.glob("*.deb")):
             _run("dpkg-deb", "--extract", str(archive), str(into))
             archive.unlink()
@@ -70,8 +78,8 @@ def private_apt() -> Iterator[Apt]:
         yield apt
 
 
-def _run(*command: str) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+def _run(*command: str, cwd: Path | None = None) -> str:
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
     if done.returncode:
         raise AptFailed((done.stderr.strip() or f"{command[0]} failed").splitlines()[-1])
     return done.stdout
