@@ -8,7 +8,7 @@ import threading
 from collections.abc import Generator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import cache, partial
+from functools import cache
 
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.arena.games import Arena, Contest, Deal
@@ -30,10 +30,13 @@ def play_deals(contest: Contest, deals: int, jobs: int) -> Generator[Deal]:
             # Ctrl-C is for this process alone, and workers that start now inherit the mask.
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             try:
-                batch = pool.map(partial(_play, contest), range(first, min(first + _BATCH, deals)))
+                # Not `pool.map`, which cancels what is left. In Python 3.11, the pool's thread
+                # crashes if it finds a cancelled deal when a worker dies.
+                numbers = range(first, min(first + _BATCH, deals))
+                batch = [pool.submit(_play, contest, number) for number in numbers]
             finally:
                 signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
-            yield from batch
+            yield from (deal.result() for deal in batch)
     except BrokenProcessPool:
         raise Fault("A bot ended the process that it was playing in.") from None
     finally:
