@@ -13,13 +13,13 @@ from tenthousand.store.schema import games, wake_ups
 STUCK_MS = 15_000
 MOST_COUNTED_A_PARTITION = 1_000
 
+_UNOWNED = text("""
+SELECT count(*) FROM leases
+WHERE NOT EXISTS (SELECT FROM workers WHERE id = worker AND expires_at > now())
+""")
 _CONDITION = text("""
 SELECT
     (SELECT count(*) FROM workers WHERE expires_at > now()) AS workers,
-    (
-        SELECT count(*) FROM leases
-        WHERE NOT EXISTS (SELECT FROM workers WHERE id = worker AND expires_at > now())
-    ) AS unowned,
     (
         SELECT count(*) FROM relay_cursors AS relayed, LATERAL (
             SELECT FROM events WHERE partition = relayed.partition AND position > relayed.position
@@ -55,6 +55,11 @@ def is_stuck(now_ms: int) -> ColumnElement[bool]:
     return games.c.finished_ms.is_(None) & ~exists().where(in_time)
 
 
+async def count_unowned_partitions(database: Database) -> int:
+    ((count,),) = await database.run(_UNOWNED)
+    return int(count)
+
+
 async def read_condition(database: Database, now_ms: int) -> Condition:
     values = {"most": MOST_COUNTED_A_PARTITION, "day": day_at(now_ms)}
     (row,) = await database.run(_CONDITION, values)
@@ -69,7 +74,7 @@ async def read_condition(database: Database, now_ms: int) -> Condition:
     waiting_since_ms = [to_ms(msgspec.json.decode(body)["at"]) for body in row.oldest]
     return Condition(
         table_workers=row.workers,
-        unowned_partitions=row.unowned,
+        unowned_partitions=await count_unowned_partitions(database),
         relay_lag_events=row.unrelayed,
         relay_lag_ms=now_ms - min([now_ms, *waiting_since_ms]),
         overdue_ms=now_ms - overdue[0].due_ms if overdue else 0,

@@ -1,0 +1,117 @@
+"""Today's game: the day, its ranking, a guest's history, and the tables to play it at."""
+
+from msgspec.structs import asdict
+
+from tenthousand.app.paging import Page
+from tenthousand.app.tables import table_id_for
+from tenthousand.bus.messages import OpenBriefing
+from tenthousand.game.days import (
+    DAY_MS,
+    SEALED_AFTER_MS,
+    day_at,
+    day_before,
+    is_day,
+    opens_ms,
+    reveal_ms,
+)
+from tenthousand.game.identifiers import daily_table_id
+from tenthousand.game.listings import Day, History, PlayedDay, Ranked, Ranking, Result
+from tenthousand.game.opening import daily_lineup
+from tenthousand.game.streaks import line_to_share, live_streak, streaks
+from tenthousand.game.summary import Summary
+from tenthousand.game.times import to_text
+from tenthousand.refusal import Refusal
+from tenthousand.rules.dice import commitment
+from tenthousand.runtime.clock import Clock
+from tenthousand.store import days, games
+from tenthousand.store.database import Database
+
+RANKING_NOTE = "The ranking is on trust: with no accounts, a second browser can preview the dice."
+
+
+class Daily:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    async def day(self, day: str | None) -> Day:
+        """Today, unless another is named. A future day is not found, even if it has its seed."""
+        now_ms = self._clock()
+        today = day_at(now_ms)
+        if not is_day(day := day or today):
+            raise Refusal("invalid", f"A day is a date, such as {today}.")
+        seed = await days.read_day_seed(self._database, day) if day <= today else None
+        if seed is None and day == today:
+            raise Refusal("unavailable", "Today's game is not ready yet. Try again in a moment.")
+        if seed is None:
+            raise Refusal("not_found", "That day has no game.")
+        last_revealed = day_before(day_at(now_ms - SEALED_AFTER_MS))
+        can_practise = await days.read_day_seed(self._database, last_revealed) is not None
+        return Day(
+            day=day,
+            commitment=commitment(seed),
+            seed=seed.hex() if now_ms >= reveal_ms(day) else None,
+            now=to_text(now_ms),
+            closes_at=to_text(opens_ms(day) + DAY_MS),
+            reveals_at=to_text(reveal_ms(day)),
+            practice_day=last_revealed if can_practise else None,
+        )
+
+    async def daily_request(self, guest_id: str, token: str, *, bot_pace_ms: int) -> OpenBriefing:
+        today = (await self.day(None)).day
+        lineup = daily_lineup(guest_id, today, "daily", bot_pace_ms)
+        return OpenBriefing(daily_table_id(today, token), lineup)
+
+    async def practice_request(
+        self, guest_id: str, token: str, day: str, *, bot_pace_ms: int, request_id: str | None
+    ) -> OpenBriefing:
+        if (known := await self.day(day)).seed is None:
+            raise Refusal("sealed", f"That day can be practised from {known.reveals_at}.")
+        lineup = daily_lineup(guest_id, day, "practice", bot_pace_ms)
+        return OpenBriefing(table_id_for(f"practice:{day}", token, request_id), lineup)
+
+    async def ranking(self, day: str, page: Page, guest_id: str | None) -> Ranking:
+        revealed = (await self.day(day)).seed is not None
+        first, last = page.offset + 1, page.offset + page.limit
+        players, found = await games.ranking(
+            self._database, day, first=first, last=last, guest=guest_id
+        )
+        entries = {game.place: _ranked(game, guest_id, revealed=revealed) for game in found}
+        return Ranking(
+            day=day,
+            players=players,
+            entries=[entry for place, entry in entries.items() if first <= place <= last],
+            next=last if last < players else None,
+            you=next((entry for entry in entries.values() if entry.you), None),
+            note=RANKING_NOTE,
+        )
+
+    async def history(self, guest_id: str, page: Page) -> History:
+        now_ms = self._clock()
+        found = await games.search(self._database, games.Filters(guest=guest_id, mode="daily"))
+        by_day = {game.day: game for game in found if game.day is not None}
+        lengths = streaks([day for day, game in by_day.items() if game.won is not None])
+        unfinished = [day for day, game in by_day.items() if game.finished_ms is None]
+        still_open = [day for day in unfinished if now_ms < reveal_ms(day)]
+        shown, next_offset = page.cut(sorted(by_day, reverse=True)[page.offset :])
+        return History(
+            streak=live_streak(lengths, day_at(now_ms), still_open),
+            longest_streak=max(lengths.values(), default=0),
+            days=[_played(day, by_day[day], lengths.get(day, 0)) for day in shown],
+            next=next_offset,
+        )
+
+
+def _ranked(game: games.RankedGame, guest_id: str | None, *, revealed: bool) -> Ranked:
+    you = game.guest == guest_id
+    table = game.table if revealed or you else None
+    return Ranked(
+        **asdict(game.result), rank=game.rank, name=game.name or None, you=you, table=table
+    )
+
+
+def _played(day: str, game: Summary, streak: int) -> PlayedDay:
+    if game.won is None:
+        return PlayedDay(day, game.table_id, game.phase, None, None)
+    result = Result(**{name: getattr(game, name) for name in Result.__struct_fields__})
+    return PlayedDay(day, game.table_id, game.phase, result, line_to_share(day, result, streak))

@@ -1,0 +1,94 @@
+"""Hints, advice and reviews, as encoded JSON. The bots service computes them."""
+
+import asyncio
+import time
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+
+from nats.aio.client import Client
+from nats.errors import Error as NatsError
+
+from tenthousand.app.tables import Tables
+from tenthousand.bus import messages, subjects
+from tenthousand.bus.messages import LogHint
+from tenthousand.bus.owners import Owners
+from tenthousand.bus.questions import (
+    ADVICE_S,
+    MOST_EVENTS,
+    REVIEW_S,
+    AdviceQuestion,
+    answered_decoder,
+    pack_log,
+)
+from tenthousand.game.decide import turn_to_hint
+from tenthousand.refusal import Refusal, too_busy
+from tenthousand.rules.ruleset import house_rules
+from tenthousand.strategy.levels import LEVELS
+from tenthousand.strategy.position import Position, position_in
+from tenthousand.strategy.possible import check_possible
+
+# Long enough for a bot worker to restart.
+RETRY_FOR_S = 2
+RETRY_S = 0.2
+
+
+class Hints:
+    def __init__(self, nats: Client, owners: Owners, tables: Tables) -> None:
+        self._nats = nats
+        self._owners = owners
+        self._tables = tables
+
+    async def advice(
+        self,
+        *,
+        preset: str,
+        rules: Mapping[str, object] | None,
+        totals: tuple[int, ...],
+        at_stake: int,
+        dice: tuple[int, ...],
+        level: str | None,
+    ) -> bytes:
+        level = "expert" if level is None else level
+        if level not in LEVELS:
+            choices = ", ".join(LEVELS)
+            raise Refusal("invalid", f"There is no level {level!r}. Choose from {choices}.")
+        position = Position(house_rules(preset, rules or {}), totals, at_stake, dice)
+        check_possible(position, preset)
+        question = messages.encode(AdviceQuestion(position, level))
+        return await self._ask_bots(subjects.ADVICE, question, ADVICE_S)
+
+    async def hint(self, table: str, guest_id: str, decision: int | None) -> bytes:
+        """The hint is logged after it is computed and before it is returned.
+
+        So a hint that fails leaves no event, and no hint is given without its event.
+        """
+        state = (await self._tables.stored(table)).state
+        if decision is None:
+            decision = state.decision if state.turn else 0
+        turn_to_hint(state, guest=guest_id, decision=decision)
+        question = messages.encode(AdviceQuestion(position_in(state), decision=decision))
+        hint = await self._ask_bots(subjects.HINTS, question, ADVICE_S)
+        await self._owners.ask(LogHint(state.id, guest_id, decision))
+        return hint
+
+    async def review(self, table: str) -> bytes:
+        if await self._tables.last_seq(table) > MOST_EVENTS:
+            raise Refusal("too_large", f"A review covers a game of at most {MOST_EVENTS:,} events.")
+        stored = await self._tables.stored(table)
+        if stored.state.phase != "ended":
+            raise Refusal("wrong_phase", "Only a game that was played to its end has a review.")
+        return await self._ask_bots(subjects.REVIEWS, pack_log(stored.lines), REVIEW_S)
+
+    async def _ask_bots(self, subject: str, question: bytes, timeout_s: float) -> bytes:
+        give_up_s = time.monotonic() + RETRY_FOR_S
+        while time.monotonic() < give_up_s:
+            if self._nats.is_connected:
+                with suppress(NatsError):
+                    reply = await self._nats.request(subject, question, timeout_s)
+                    answer = answered_decoder.decode(reply.data)
+                    if answer.problem is not None:
+                        raise Refusal.of(answer.problem)
+                    return zlib.decompress(answer.packed)
+            await asyncio.sleep(RETRY_S)
+        raise too_busy()

@@ -1,0 +1,115 @@
+"""Open, read and command tables. Reading needs neither NATS nor the table's owner."""
+
+import secrets
+from collections.abc import Collection, Mapping
+
+import msgspec
+from msgspec import Struct
+
+from tenthousand.bus.messages import GuestCommand, OpenBriefing, OpenLobby, Update
+from tenthousand.bus.owners import Owners
+from tenthousand.game.days import reveal_ms
+from tenthousand.game.identifiers import TABLE_ID, day_of_table, derived_id, read_code
+from tenthousand.game.opening import Setting
+from tenthousand.game.view import view_of
+from tenthousand.refusal import Refusal, no_such_table
+from tenthousand.rules.ruleset import house_rules
+from tenthousand.runtime.clock import Clock
+from tenthousand.store import days, games, reading
+from tenthousand.store.database import Database
+from tenthousand.store.reading import StoredTable
+
+
+class RevealedSeed(Struct):
+    """The last line of a daily game's export, once its day is revealed."""
+
+    table: str
+    seed: str
+
+
+def checked_id(table: str) -> str:
+    """A table's id becomes part of a NATS subject, so any other text is refused."""
+    if not TABLE_ID.fullmatch(table):
+        raise no_such_table()
+    return table
+
+
+def table_id_for(kind: str, token: str, request_id: str | None) -> str:
+    """The same request always names the same table, and only the token's holder can tell which."""
+    return derived_id(kind, token, request_id or secrets.token_hex(16))
+
+
+class Tables:
+    checked_id = staticmethod(checked_id)
+
+    def __init__(self, database: Database, clock: Clock, owners: Owners) -> None:
+        self._database = database
+        self._clock = clock
+        self._owners = owners
+
+    def lobby_request(
+        self,
+        guest_id: str,
+        token: str,
+        *,
+        preset: str,
+        rules: Mapping[str, object] | None,
+        bots: tuple[str, ...] | None,
+        bot_pace_ms: int,
+        request_id: str | None,
+    ) -> OpenLobby:
+        setting = Setting(preset, house_rules(preset, rules or {}), bot_pace_ms)
+        return OpenLobby(table_id_for("table", token, request_id), setting, guest_id, bots or ())
+
+    async def open(self, request: OpenLobby | OpenBriefing) -> bytes:
+        """Returns the view as JSON. Opening a table that exists changes nothing."""
+        return (await self._owners.ask(request)).view
+
+    async def command(self, command: GuestCommand) -> Update:
+        checked_id(command.table)
+        return await self._owners.ask(command)
+
+    async def stored(self, table: str) -> StoredTable:
+        stored = await reading.read_table(self._database, checked_id(table))
+        if stored is None:
+            raise no_such_table()
+        return stored
+
+    async def whole_table(self, table: str) -> Update:
+        """Every event so far, and the view after the last."""
+        stored = await self.stored(table)
+        view = view_of(stored.state, stored.names, self._clock())
+        return Update(1, stored.lines, view.seq, msgspec.json.encode(view))
+
+    async def view(self, table: str) -> bytes:
+        return (await self.whole_table(table)).view
+
+    async def log(self, table: str, after: int) -> list[bytes]:
+        lines = await reading.read_lines(self._database, checked_id(table), first=after + 1)
+        if not lines and not await self.exists(table):
+            raise no_such_table()
+        return lines
+
+    async def export(self, table: str) -> list[bytes]:
+        """The whole log. A daily game's is followed by the day's seed, once that is revealed."""
+        lines, day = await self.log(table, 0), day_of_table(table)
+        is_revealed = day is not None and self._clock() >= reveal_ms(day)
+        if day and is_revealed and (seed := await days.read_day_seed(self._database, day)):
+            lines.append(msgspec.json.encode(RevealedSeed(table, seed.hex())))
+        return lines
+
+    async def with_code(self, typed: str) -> str:
+        code = read_code(typed)
+        table = await games.id_with_code(self._database, code) if code else None
+        if table is None:
+            raise Refusal("not_found", "No table has that code.")
+        return table
+
+    async def exists(self, table: str) -> bool:
+        return await self.last_seq(table) > 0
+
+    async def last_seq(self, table: str) -> int:
+        return (await self.last_seqs([checked_id(table)])).get(table, 0)
+
+    async def last_seqs(self, tables: Collection[str]) -> dict[str, int]:
+        return await games.last_seqs(self._database, tables)
