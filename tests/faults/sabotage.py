@@ -4,7 +4,8 @@ import asyncio
 import sys
 
 from tenthousand.runtime.process import run_service
-from tenthousand_tables import committer, leases
+from tenthousand.store import leases
+from tenthousand_tables import committer
 from tenthousand_tables.ownership import Ownership
 from tenthousand_tables.partition import Partition
 from tenthousand_tables.service import serve

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tenthousand.bus.subjects import partition_of
 from tenthousand.runtime.clock import system_clock
-from tenthousand_tables.leases import LEASE_S
+from tenthousand.store.leases import LEASE_S
 from tenthousand_tables.ownership import RENEW_S
 from tests.faults.crowd import TURN_S
 from tests.faults.stream import read_stream

@@ -103,7 +103,7 @@ async def test_status_names_each_thing_that_is_wrong(api, stack, run):
 
     await stack.stop("bots", "gateway")
     assert "closes every live game" in one_line_complaint(await run("admin", "restored"))
-    probes = await stack.nats.subscribe(subjects.GATEWAY_PULSE)
+    probes = await stack.nats.subscribe(subjects.GATEWAY_HEARTBEAT)
     while not probes.pending_msgs:  # until the others have probed the gateways' silent subject
         assert await wrong(stack) == {"bot_workers", "gateways"}
     await stack.stop()

@@ -15,7 +15,7 @@ SUBJECTS = {
     "gateway": subjects.PRESENCE,
     "tables": subjects.requests(7),
     "bots": subjects.bot("easy"),
-    "scheduler": subjects.GATEWAY_PULSE,
+    "scheduler": subjects.GATEWAY_HEARTBEAT,
 }
 
 

@@ -11,8 +11,8 @@ from tenthousand.bus.subjects import PARTITIONS, partition_of
 from tenthousand.game.chain import canonical
 from tenthousand.game.events import TableClosed
 from tenthousand.game.summary import Summary
+from tenthousand.store import leases
 from tenthousand.store.database import open_database
-from tenthousand_tables import leases
 from tenthousand_tables.append import Receipt, Write, append
 from tenthousand_tables.committer import Committer
 from tenthousand_tables.outbox import Outbox

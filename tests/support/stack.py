@@ -86,7 +86,7 @@ class Stack:
             if not message.headers:
                 heard.append(message)
 
-        subscription = await self.nats.subscribe(subjects.GATEWAY_PULSE, cb=hear)
+        subscription = await self.nats.subscribe(subjects.GATEWAY_HEARTBEAT, cb=hear)
         yield heard
         await subscription.unsubscribe()
 

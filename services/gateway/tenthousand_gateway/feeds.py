@@ -14,7 +14,7 @@ from tenthousand.bus import messages, subjects
 from tenthousand.bus.messages import Update
 from tenthousand.refusal import unavailable
 from tenthousand.runtime.logs import log
-from tenthousand.runtime.tasks import Errands
+from tenthousand.runtime.tasks import BackgroundTasks
 from tenthousand.store.database import StoreFailed
 from tenthousand.store.reading import UnreadableLog
 from tenthousand_gateway.follower import Follower
@@ -49,7 +49,7 @@ class Feeds:
         self._nats = nats
         self._records = records
         self._feeds: dict[str, _Feed] = {}
-        self._errands = Errands()
+        self._errands = BackgroundTasks()
         self._closed = False
 
     @asynccontextmanager

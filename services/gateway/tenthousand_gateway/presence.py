@@ -18,7 +18,7 @@ from nats.aio.msg import Msg
 from tenthousand.bus import messages, subjects
 from tenthousand.bus.connection import tell
 from tenthousand.bus.listening import Listener
-from tenthousand.runtime.tasks import Errands
+from tenthousand.runtime.tasks import BackgroundTasks
 
 REPEAT_S = 5
 FORGET_S = 12
@@ -55,7 +55,7 @@ class Presence:
         self._nats = nats
         self._gateway = secrets.token_hex(8)
         self._rooms: dict[str, Room] = {}
-        self._errands = Errands()
+        self._errands = BackgroundTasks()
 
     async def listen(self, listener: Listener) -> None:
         await listener.watch(subjects.PRESENCE, self._hear).start()

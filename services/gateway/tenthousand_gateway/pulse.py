@@ -10,4 +10,4 @@ from tenthousand.store.database import Database
 async def send_pulse(database: Database, nats: Client) -> None:
     # A gateway without Postgres can identify nobody, so it is no way in.
     if await database.trouble() is None:
-        await tell(nats, subjects.GATEWAY_PULSE)
+        await tell(nats, subjects.GATEWAY_HEARTBEAT)

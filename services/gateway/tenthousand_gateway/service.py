@@ -8,7 +8,7 @@ from nats.aio.client import Client
 
 from tenthousand.bus.connection import connect
 from tenthousand.bus.listening import CHECK_S, Listener
-from tenthousand.bus.messages import PULSE_S
+from tenthousand.bus.messages import GATEWAY_HEARTBEAT_S
 from tenthousand.bus.owners import EXPIRE_S, Owners
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.http import serve_http
@@ -59,7 +59,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
                 serve_http(app, settings.host, settings.port, on_stopping=stop_feeds, **options),
                 serve_probes(settings, "gateway", backend.listener.trouble, reserved.trouble),
                 background(
-                    every(PULSE_S, partial(send_pulse, reserved, nats)),
+                    every(GATEWAY_HEARTBEAT_S, partial(send_pulse, reserved, nats)),
                     every(SWEEP_S, backend.feeds.sweep),
                     every(REPEAT_S, backend.presence.repeat),
                     every(PATROL_S, lines.patrol),

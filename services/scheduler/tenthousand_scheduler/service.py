@@ -40,10 +40,10 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         if settings.metrics_port is not None:
             jobs.append((metrics.SURVEY_S, survey))
 
-        async def hear_pulse(_: Msg) -> None:
-            uptime.hear_pulse()
+        async def hear_heartbeat(_: Msg) -> None:
+            uptime.hear_heartbeat()
 
-        await broker.subscriber(subjects.GATEWAY_PULSE, hear_pulse).start()
+        await broker.subscriber(subjects.GATEWAY_HEARTBEAT, hear_heartbeat).start()
         await _patient(days.make_seeds)()  # so that Today's game is there once this is ready
         async with (
             background(*(every(seconds, _patient(job)) for seconds, job in jobs)),

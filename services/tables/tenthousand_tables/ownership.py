@@ -17,8 +17,8 @@ from tenthousand.bus.subjects import LEASES_CHANGED, PARTITIONS
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import log
 from tenthousand.runtime.tasks import stopping, wait
+from tenthousand.store import leases
 from tenthousand.store.database import Database, StoreFailed
-from tenthousand_tables import leases
 from tenthousand_tables.metrics import PARTITIONS_HELD, TABLES_IN_MEMORY
 from tenthousand_tables.outbox import Outbox
 from tenthousand_tables.partition import Partition

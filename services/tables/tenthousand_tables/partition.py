@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 
 from tenthousand.refusal import unavailable
-from tenthousand.runtime.tasks import Errands
+from tenthousand.runtime.tasks import BackgroundTasks
 from tenthousand_tables.outbox import Outbox
 from tenthousand_tables.table import Slot
 
@@ -24,8 +24,8 @@ class Partition:
     leaving: bool = False  # it finishes what it has, and takes no more
     lost: bool = False
     slots: dict[str, Slot] = field(default_factory=dict)
-    requests: Errands = field(default_factory=Errands)
-    bot_turns: Errands = field(default_factory=Errands)
+    requests: BackgroundTasks = field(default_factory=BackgroundTasks)
+    bot_turns: BackgroundTasks = field(default_factory=BackgroundTasks)
 
     @property
     def held(self) -> bool:

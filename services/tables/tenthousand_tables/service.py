@@ -57,10 +57,10 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
             ),
         )
 
-        async def hear_pulse(_: Msg) -> None:
-            uptime.hear_pulse()
+        async def hear_heartbeat(_: Msg) -> None:
+            uptime.hear_heartbeat()
 
-        await broker.subscriber(subjects.GATEWAY_PULSE, hear_pulse).start()
+        await broker.subscriber(subjects.GATEWAY_HEARTBEAT, hear_heartbeat).start()
         await broker.subscriber(subjects.LEASES_CHANGED, ownership.hear_of_change).start()
         await broker.subscriber(own_subject, reception.receive_for_this_worker).start()
         checks = (broker.listener.trouble, database.trouble, ownership.trouble)

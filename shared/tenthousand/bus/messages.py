@@ -11,7 +11,7 @@ from tenthousand.game.interventions import Action
 from tenthousand.game.opening import Lineup, Setting
 from tenthousand.refusal import Problem
 
-PULSE_S = 0.5
+GATEWAY_HEARTBEAT_S = 0.5
 
 
 class OpenLobby(Struct, frozen=True, tag=True):

@@ -7,7 +7,8 @@ import asyncio
 import itertools
 import time
 from collections import deque
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
@@ -17,9 +18,10 @@ from nats.errors import Error as NatsError
 
 from tenthousand.bus import messages, subjects
 from tenthousand.bus.listening import Listener
-from tenthousand.bus.messages import Answer, Question, Refused, Update
+from tenthousand.bus.messages import Answer, Question, Refused, Update, WakeUp
 from tenthousand.bus.parcels import Parcels
 from tenthousand.refusal import Refusal, unavailable
+from tenthousand.runtime.tasks import background, every
 
 PATIENCE_S = 4
 ATTEMPT_S = 1.5
@@ -91,6 +93,10 @@ class Owners:
             await asyncio.sleep(RETRY_S)
         raise unavailable()
 
+    def send(self, wake_up: WakeUp) -> None:
+        """Send a request that gets no answer, and that may be lost."""
+        self._parcels.post(subjects.requests(subjects.partition_of(wake_up.table)), (-1, wake_up))
+
     async def expire(self) -> None:
         """Call this every `EXPIRE_S`. A timer for each request would cost more than it does."""
         now_s = time.monotonic()
@@ -147,6 +153,14 @@ class Owners:
                 self._workers.pop(asked.partition, None)
             if not asked.answer.done():
                 asked.answer.set_result(answer)
+
+
+@asynccontextmanager
+async def open_owners(nats: Client) -> AsyncIterator[Owners]:
+    owners = Owners(nats)
+    await owners.listen(Listener(nats))
+    async with background(owners.run(), every(EXPIRE_S, owners.expire)):
+        yield owners
 
 
 async def _ask_partition(

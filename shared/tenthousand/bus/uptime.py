@@ -7,7 +7,7 @@ that it can reach Postgres.
 import time
 from collections.abc import Callable
 
-from tenthousand.bus.messages import PULSE_S
+from tenthousand.bus.messages import GATEWAY_HEARTBEAT_S
 from tenthousand.game.deadlines import Deadline
 from tenthousand.runtime.clock import Clock
 
@@ -22,7 +22,7 @@ class Uptime:
         self._heard_ms = 0
         self._heard_s = float("-inf")
 
-    def hear_pulse(self) -> None:
+    def hear_heartbeat(self) -> None:
         if self._broken():
             self._since_ms = self._clock()
         self._heard_ms = self._clock()
@@ -40,7 +40,7 @@ class Uptime:
             return due_ms
         # An outage that began just before the deadline is not yet long enough to look like one.
         if self._heard_ms < due_ms:
-            return now_ms + int(PULSE_S * 500)
+            return now_ms + int(GATEWAY_HEARTBEAT_S * 500)
         return None
 
     def _broken(self) -> bool:

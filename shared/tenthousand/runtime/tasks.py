@@ -46,7 +46,7 @@ async def wait(event: asyncio.Event, seconds: float | None) -> bool:
     return event.is_set()
 
 
-class Errands:
+class BackgroundTasks:
     """Short tasks that nobody awaits. One that fails is logged, and the rest carry on."""
 
     def __init__(self) -> None:
@@ -73,4 +73,4 @@ class Errands:
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._running.discard(task)
         if not task.cancelled() and (error := task.exception()):
-            log.error("errand_failed", exc_info=error)
+            log.error("background_task_failed", exc_info=error)

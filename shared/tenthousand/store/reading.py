@@ -3,31 +3,19 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import msgspec
 from sqlalchemy import ARRAY, Text, any_, bindparam, select
 
-from tenthousand.game.events import decode_event
-from tenthousand.game.evolve import fold
 from tenthousand.game.state import State
-from tenthousand.store.database import Database, StoreFailed
-from tenthousand.store.schema import days, events, guests
+from tenthousand.store.database import Database
+from tenthousand.store.events import UnreadableLog, fold_lines, read_lines
+from tenthousand.store.schema import days, guests
 
-LAST_SEQ = 2**31 - 1
+__all__ = ["StoredTable", "UnreadableLog", "fold_lines", "read_lines"]
 
-_LINES = (
-    select(events.c.body)
-    .where(events.c.table_id == bindparam("table"))
-    .where(events.c.seq.between(bindparam("first"), bindparam("last")))
-    .order_by(events.c.seq)
-)
 _NAMES = select(guests.c.id, guests.c.name).where(
     guests.c.id == any_(bindparam("guests", type_=ARRAY(Text)))
 )
 _DAY_SEED = select(days.c.seed).where(days.c.day == bindparam("day"))
-
-
-class UnreadableLog(StoreFailed):
-    """Trying again will not help. A newer release may have written it."""
 
 
 class StoredTable(NamedTuple):
@@ -36,28 +24,12 @@ class StoredTable(NamedTuple):
     names: dict[str, str]
 
 
-async def read_lines(
-    database: Database, table: str, *, first: int = 1, last: int = LAST_SEQ
-) -> list[bytes]:
-    """Events exactly as they were written."""
-    rows = await database.run(_LINES, {"table": table, "first": first, "last": last})
-    return [body.encode() for (body,) in rows]
-
-
 async def read_table(database: Database, table: str) -> StoredTable | None:
     lines = await read_lines(database, table)
     if not lines:
         return None
     state = fold_lines(table, lines)
     return StoredTable(lines, state, await read_names(database, (s.guest for s in state.people)))
-
-
-def fold_lines(table: str, lines: Iterable[bytes]) -> State:
-    try:
-        return fold(map(decode_event, lines))
-    except (msgspec.DecodeError, ValueError) as error:
-        cause = ValueError(f"the log of table {table} cannot be read: {error}")
-        raise UnreadableLog(cause) from None
 
 
 async def read_names(database: Database, ids: Iterable[str | None]) -> dict[str, str]:

@@ -99,7 +99,7 @@ def _judge(now: Condition) -> list[Check]:
 
 async def _check_bus(settings: Settings) -> list[Check]:
     async with connect(settings, "status", connect_s=CONNECT_S) as nats:
-        pulses = await nats.subscribe(subjects.GATEWAY_PULSE)
+        pulses = await nats.subscribe(subjects.GATEWAY_HEARTBEAT)
         counting = (_count(nats, name) for name in ("tables", "bots", "scheduler"))
         tables, bots, schedulers = await asyncio.gather(*counting)
         streams = await _check_streams(nats)

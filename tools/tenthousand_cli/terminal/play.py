@@ -10,7 +10,7 @@ from tenthousand.client import News, TableConnection
 from tenthousand.client.gateway import Gateway
 from tenthousand.refusal import Problem, Refusal
 from tenthousand.runtime.fault import Fault
-from tenthousand.runtime.tasks import Errands, background, every
+from tenthousand.runtime.tasks import BackgroundTasks, background, every
 from tenthousand.strategy.reports import Advice
 from tenthousand_cli.discovery import local_url
 from tenthousand_cli.terminal import keyboard
@@ -50,7 +50,7 @@ async def play_game(url: str | None, wishes: Wishes) -> None:
 
 async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
     inbox: asyncio.Queue[str | News | Advice | None] = asyncio.Queue()
-    connection, hints = TableConnection(gateway, seat.table.id), Errands()
+    connection, hints = TableConnection(gateway, seat.table.id), BackgroundTasks()
 
     async def fetch_hint(decision: int) -> None:
         try:

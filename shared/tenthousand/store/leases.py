@@ -54,6 +54,12 @@ async def survey(database: Database) -> tuple[list[Lease], int]:
     return [Lease(*row) for row in await database.run(_LEASES)], live
 
 
+async def count_owned(database: Database) -> int:
+    """How many partitions have a live worker."""
+    everyone, _ = await survey(database)
+    return sum(lease.worker is not None for lease in everyone)
+
+
 async def claim(database: Database, worker: str, wanted: Sequence[Lease]) -> list[Claim]:
     """Take those that nobody else took first, and that no write is still holding."""
     unchanged = (
