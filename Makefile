@@ -4,7 +4,7 @@ UV_HOME := $(if $(filter 0,$(shell id -u)),/usr/local/bin,$(HOME)/.local/bin)
 UV := $(or $(shell command -v uv),$(UV_HOME)/uv)
 BIN := .venv/bin
 WEB := services/gateway/tenthousand_gateway/web
-WORKBENCH := PYTHONPATH=tools $(BIN)/python -m workbench
+WORKBENCH := PYTHONPATH=tools/dev $(BIN)/python -m workbench
 SHIPPED := shared/tenthousand/solved
 
 .PHONY: run play test lint format setup packages pins solved figures faults specs client-types installs
@@ -25,7 +25,7 @@ test: packages
 
 faults: setup
 	@$(WORKBENCH) get nats || true
-	PYTHONPATH=tools $(BIN)/python -m tests.faults.run $(ARGS)
+	PYTHONPATH=tools/dev $(BIN)/python -m tests.faults.run $(ARGS)
 
 lint: packages
 	$(BIN)/ruff check .
@@ -49,7 +49,7 @@ packages: | $(UV)
 		"$(UV)" sync --quiet --compile-bytecode $$(test -d .venv || python3 tools/choose_python.py); }
 
 client-types: packages
-	PYTHONPATH=tools $(BIN)/python -m workbench.client_types
+	PYTHONPATH=tools/dev $(BIN)/python -m workbench.client_types
 
 solved: packages
 	$(BIN)/tenk solve --out $(SHIPPED)
@@ -57,10 +57,10 @@ solved: packages
 	$(BIN)/tenk solve --out $(SHIPPED) --preset solo
 
 specs: packages
-	@PYTHONPATH=tools $(BIN)/python -m specs
+	@PYTHONPATH=tools/dev $(BIN)/python -m specs
 
 figures: packages
-	@OPENBLAS_NUM_THREADS=1 PYTHONPATH=tools \
+	@OPENBLAS_NUM_THREADS=1 PYTHONPATH=tools/dev \
 		"$(UV)" run --quiet --with matplotlib python -m figures $(ARGS)
 
 # Not part of `test`, since it needs the package index every time.
@@ -68,7 +68,7 @@ installs: setup
 	$(BIN)/pytest tests/packaging/installs.py $(ARGS)
 
 pins: | $(UV)
-	python3 tools/pin_versions.py "$(UV)"
+	python3 tools/dev/pin_versions.py "$(UV)"
 
 $(UV_HOME)/uv:
 	@python3 tools/get_uv.py "$(UV_HOME)"

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).parents[2]
-PEERS = ROOT / "tools" / "peers"
+ROOT = Path(__file__).parents[3]
+PEERS = ROOT / "tools" / "dev" / "peers"
 
 Result = dict[str, Any]
 

@@ -11,7 +11,7 @@ from tenthousand.runtime.fault import Fault
 from tenthousand_cli.stack import apt
 from workbench.unpacking import folder_of, unpack
 
-PROJECT = Path(__file__).parents[2]
+PROJECT = Path(__file__).parents[3]
 PACKAGES = PROJECT / "node_modules"
 
 _LOCK = PROJECT / "package-lock.json"

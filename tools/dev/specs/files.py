@@ -9,7 +9,7 @@ from specs.typescript import declarations
 from tenthousand_gateway.app import create_app
 from tenthousand_gateway.specs import asyncapi, openapi
 
-PROJECT = Path(__file__).parents[2]
+PROJECT = Path(__file__).parents[3]
 
 
 def generated() -> dict[str, str]:
