@@ -7,7 +7,7 @@ from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.ports import listen
 from tenthousand_cli.bench.stack import own_stack
 from tenthousand_gateway import limits
-from tenthousand_gateway.follower import Follower
+from tenthousand_gateway.live.follower import Follower
 from tenthousand_gateway.records import Records
 from tests.support.ports import free_port
 from tests.support.up import one_line_complaint, tenk

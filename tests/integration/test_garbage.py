@@ -8,8 +8,8 @@ from websockets.server import ServerProtocol
 
 from tenthousand.runtime import garbage
 from tenthousand.runtime.tasks import background
-from tenthousand_gateway.conversation import Conversation
-from tenthousand_gateway.follower import Follower
+from tenthousand_gateway.live.follower import Follower
+from tenthousand_gateway.live.socket_session import Conversation
 from tests.support.waiting import until
 
 

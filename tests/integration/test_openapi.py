@@ -13,8 +13,8 @@ from litestar.routes import HTTPRoute
 
 from tenthousand_gateway.app import create_app
 from tenthousand_gateway.metrics import HTTP_REQUESTS
+from tenthousand_gateway.routes.web import PAGES
 from tenthousand_gateway.specs.openapi import describe
-from tenthousand_gateway.web_routes import PAGES
 from tests.support.guards import with_two_days
 from tests.support.players import QUICK, ok
 from tests.support.stack import OPERATOR_TOKEN

@@ -62,7 +62,7 @@ async def test_past_its_bound_a_gateway_sheds_at_once_and_keeps_its_pulse(
     monkeypatch.setitem(open_database.__wrapped__.__kwdefaults__, "timeout_s", 60)
     most = 2 * CONNECTIONS
     api = await gateway_with(
-        "tables", rate_limits="off", REQUESTS=limits.REQUESTS._replace(in_all=most)
+        "tables", rate_limits="off", REQUESTS=limits.REQUESTS._replace(total=most)
     )
     ana = await api.guest()
     table = (await ana.open())["id"]
@@ -98,7 +98,7 @@ async def test_bodies_that_never_finish_keep_only_their_own_address_out(gateway_
 
 @pytest.mark.parametrize(
     ("capacity", "status", "code"),
-    [({"an_address": 2}, 429, "rate_limited"), ({"in_all": 2}, 503, "unavailable")],
+    [({"per_address": 2}, 429, "rate_limited"), ({"total": 2}, 503, "unavailable")],
 )
 async def test_sockets_and_streams_are_counted_even_before_a_hello(
     gateway_with, idle_stack, capacity, status, code
@@ -122,7 +122,7 @@ async def test_sockets_and_streams_are_counted_even_before_a_hello(
 
 @pytest.mark.parametrize(
     ("capacity", "expected"),
-    [({"an_address": 2}, (429, "rate_limited")), ({"in_all": 2}, (503, "unavailable"))],
+    [({"per_address": 2}, (429, "rate_limited")), ({"total": 2}, (503, "unavailable"))],
 )
 async def test_connections_are_counted_even_if_they_send_nothing(
     gateway_with, idle_stack, capacity, expected
@@ -142,7 +142,7 @@ async def test_connections_are_counted_even_if_they_send_nothing(
 
 
 async def test_a_request_or_a_hello_that_never_arrives_is_ended(gateway_with, idle_stack):
-    await gateway_with(ARRIVAL_S=0.2, HELLO_S=0.2)
+    await gateway_with(REQUEST_TIMEOUT_S=0.2, HELLO_TIMEOUT_S=0.2)
     async with AsyncExitStack() as lines:
         silent, in_headers, in_body, no_hello = [
             await lines.enter_async_context(bare_line(idle_stack, sent))
@@ -158,7 +158,9 @@ async def test_a_request_or_a_hello_that_never_arrives_is_ended(gateway_with, id
 
 
 async def test_a_client_that_stops_reading_is_cut_off_and_resumes(gateway_with, idle_stack):
-    api = await gateway_with("tables", UNREAD_S=0.5, SEND_BUFFER_BYTES=1024, ARRIVAL_S=2)
+    api = await gateway_with(
+        "tables", SLOW_READER_TIMEOUT_S=0.5, SEND_BUFFER_BYTES=1024, REQUEST_TIMEOUT_S=2
+    )
     ana = await api.guest()
     table = (await ana.open())["id"]
     stream = f"GET /v1/tables/{table}/stream HTTP/1.1\r\nHost: here\r\n\r\n".encode()

@@ -137,8 +137,8 @@ async def test_the_limits_can_be_turned_off(gateway_with):
         rate_limits="off",
         GUESTS=few(limits.GUESTS, 1),
         WRONG_CODES=few(limits.WRONG_CODES, 1),
-        REQUESTS=limits.REQUESTS._replace(an_address=0),
-        CONNECTIONS=limits.CONNECTIONS._replace(an_address=0),
+        REQUESTS=limits.REQUESTS._replace(per_address=0),
+        CONNECTIONS=limits.CONNECTIONS._replace(per_address=0),
     )
     for _ in range(3):
         await api.guest()

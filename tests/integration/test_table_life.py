@@ -160,7 +160,7 @@ async def test_presence_crosses_gateways_and_is_not_logged(api, stack):
 
 async def test_those_at_a_gateway_that_falls_silent_are_no_longer_present(api, stack, nats_link):
     table, port = await api.game(), free_port()
-    with patch.multiple("tenthousand_gateway.presence", FORGET_S=0):
+    with patch.multiple("tenthousand_gateway.live.presence", FORGET_S=0):
         await stack.start("gateway 2", port=port, nats_url=nats_link.url)
         async with (
             api.socket(table.id, port=port, token=table.guests[1].token),

@@ -16,9 +16,9 @@ from tests.support.waiting import until
 HOUR_MS = 3_600_000
 
 
-def few(rate, at_once):
+def few(rate, burst):
     """So slow to come back that only a jump of the clock brings one."""
-    return rate._replace(at_once=at_once, then_every_ms=HOUR_MS)
+    return rate._replace(burst=burst, refill_ms=HOUR_MS)
 
 
 @pytest.fixture

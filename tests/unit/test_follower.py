@@ -1,7 +1,7 @@
 import pytest
 
 from tenthousand.bus.messages import Update
-from tenthousand_gateway.follower import Follower
+from tenthousand_gateway.live.follower import Follower
 
 
 def lines(first, last):

@@ -6,9 +6,9 @@ from tenthousand.refusal import Refusal
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import read_settings
 from tenthousand_gateway import limits
-from tenthousand_gateway.addresses import counted_as
-from tenthousand_gateway.allowances import Allowance
-from tenthousand_gateway.lines import room_for_lines
+from tenthousand_gateway.limits.addresses import client_key
+from tenthousand_gateway.limits.connections import raise_open_file_limit
+from tenthousand_gateway.limits.rate_limits import RateLimit
 
 
 class Clock:
@@ -18,48 +18,48 @@ class Clock:
         return self.now_ms
 
 
-def wait_ms(allowance, client="a"):
+def wait_ms(rate_limit, client="a"):
     try:
-        allowance.spend(client)
+        rate_limit.spend(client)
     except Refusal as refusal:
         return refusal.problem.retry_after_ms
     return 0
 
 
 def three_then_one_a_second(clock):
-    return Allowance(limits.Rate(3, 1000, "things"), clock, enforced=True)
+    return RateLimit(limits.Rate(3, 1000, "things"), clock, enforced=True)
 
 
-def test_an_allowance_comes_back_at_its_rate_and_never_past_its_size():
-    allowance = three_then_one_a_second(clock := Clock())
-    assert [wait_ms(allowance) for _ in range(5)] == [0, 0, 0, 1000, 1000]
-    assert wait_ms(allowance, "another") == 0
+def test_a_rate_limit_comes_back_at_its_rate_and_never_past_its_size():
+    rate_limit = three_then_one_a_second(clock := Clock())
+    assert [wait_ms(rate_limit) for _ in range(5)] == [0, 0, 0, 1000, 1000]
+    assert wait_ms(rate_limit, "another") == 0
     clock.now_ms += 1400
-    assert [wait_ms(allowance) for _ in range(2)] == [0, 600]
+    assert [wait_ms(rate_limit) for _ in range(2)] == [0, 600]
     clock.now_ms += 10**9
-    assert [wait_ms(allowance) for _ in range(4)] == [0, 0, 0, 1000]
+    assert [wait_ms(rate_limit) for _ in range(4)] == [0, 0, 0, 1000]
 
 
 def test_a_clock_that_is_set_back_locks_nobody_out():
-    allowance = three_then_one_a_second(clock := Clock())
-    allowance.spend("a")
+    rate_limit = three_then_one_a_second(clock := Clock())
+    rate_limit.spend("a")
     clock.now_ms -= 10**9
-    assert wait_ms(allowance) == 1000
+    assert wait_ms(rate_limit) == 1000
 
 
 def test_only_so_many_clients_are_remembered_and_one_who_keeps_trying_stays(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_REMEMBERED", 10)
-    allowance = three_then_one_a_second(Clock())
+    monkeypatch.setattr(limits, "MAX_TRACKED_CLIENTS", 10)
+    rate_limit = three_then_one_a_second(Clock())
     for number in range(100):
-        allowance.spend(str(number))
-        assert bool(wait_ms(allowance)) == (number >= 3)
-    assert len(allowance) == 10
+        rate_limit.spend(str(number))
+        assert bool(wait_ms(rate_limit)) == (number >= 3)
+    assert len(rate_limit) == 10
 
 
 def test_a_script_that_plays_as_fast_as_it_is_answered_is_not_refused():
-    allowance = Allowance(limits.COMMANDS, clock := Clock(), enforced=True)
+    rate_limit = RateLimit(limits.COMMANDS, clock := Clock(), enforced=True)
     for _ in range(1400):
-        allowance.spend("script")
+        rate_limit.spend("script")
         clock.now_ms += 3
 
 
@@ -75,16 +75,16 @@ def test_a_script_that_plays_as_fast_as_it_is_answered_is_not_refused():
     ],
 )
 def test_which_addresses_count_as_one(one, other, same):
-    assert (counted_as(one) == counted_as(other)) == same
+    assert (client_key(one) == client_key(other)) == same
 
 
 @pytest.mark.parametrize(
-    ("hard", "lines"), [(1024, 824), (4096, 3896), (resource.RLIM_INFINITY, 12_000)]
+    ("hard", "connections"), [(1024, 824), (4096, 3896), (resource.RLIM_INFINITY, 12_000)]
 )
-def test_lines_never_take_every_open_file(monkeypatch, hard, lines):
+def test_connections_never_take_every_open_file(monkeypatch, hard, connections):
     monkeypatch.setattr(resource, "getrlimit", lambda _: (1024, hard))
     monkeypatch.setattr(resource, "setrlimit", lambda *_: None)
-    assert room_for_lines() == lines
+    assert raise_open_file_limit() == connections
 
 
 def test_proxies_and_origins_are_lists(monkeypatch):

@@ -12,29 +12,29 @@ from litestar.di import Provide
 from litestar.enums import ScopeType
 from litestar.exceptions import NotFoundException
 
-from tenthousand_gateway import (
-    audit_routes,
-    daily_routes,
-    event_stream,
-    expert_routes,
-    guest_routes,
-    health_routes,
-    invitation_routes,
-    spec_routes,
-    table_routes,
-    ticket_routes,
-    web_routes,
-)
-from tenthousand_gateway.admission import admitting
 from tenthousand_gateway.backend import Backend
 from tenthousand_gateway.inputs import HttpRequest, optional_token
-from tenthousand_gateway.problems import LARGEST_BODY, problem_response
-from tenthousand_gateway.table_socket import table_socket
+from tenthousand_gateway.limits.admission import admission_middleware
+from tenthousand_gateway.live import event_stream
+from tenthousand_gateway.live.websocket import table_socket
+from tenthousand_gateway.problems import MAX_BODY_BYTES, problem_response
+from tenthousand_gateway.routes import (
+    audit,
+    daily,
+    guests,
+    health,
+    hints,
+    invitations,
+    matchmaking,
+    specs,
+    tables,
+    web,
+)
 
 
 def create_app(backend: Backend, cors_origins: Sequence[str]) -> Litestar:
     def not_found(request: HttpRequest, error: Exception) -> Response[bytes]:
-        page = web_routes.page_for_a_wrong_address(request, backend.web)
+        page = web.page_for_a_wrong_address(request, backend.web)
         return page or problem_response(request, error)
 
     async def check_the_seal(connection: ASGIConnection[Any, Any, Any, Any], _: object) -> None:
@@ -45,45 +45,45 @@ def create_app(backend: Backend, cors_origins: Sequence[str]) -> Litestar:
 
     return Litestar(
         route_handlers=[
-            guest_routes.create_guest,
-            guest_routes.who_am_i,
-            guest_routes.rename_guest,
-            guest_routes.erase_guest,
-            guest_routes.my_tables,
-            table_routes.presets,
-            table_routes.open_table,
-            table_routes.view_table,
-            table_routes.find_table,
-            table_routes.send_command,
-            table_routes.read_log,
-            expert_routes.hint,
-            expert_routes.review,
-            expert_routes.advice,
-            ticket_routes.take_ticket,
-            ticket_routes.look_at_ticket,
-            ticket_routes.cancel_ticket,
-            daily_routes.today,
-            daily_routes.any_day,
-            daily_routes.open_daily,
-            daily_routes.open_practice,
-            daily_routes.ranking,
-            daily_routes.history,
-            audit_routes.find_games,
+            guests.create_guest,
+            guests.who_am_i,
+            guests.rename_guest,
+            guests.erase_guest,
+            guests.my_tables,
+            tables.presets,
+            tables.open_table,
+            tables.view_table,
+            tables.find_table,
+            tables.send_command,
+            tables.read_log,
+            hints.hint,
+            hints.review,
+            hints.advice,
+            matchmaking.take_ticket,
+            matchmaking.look_at_ticket,
+            matchmaking.cancel_ticket,
+            daily.today,
+            daily.any_day,
+            daily.open_daily,
+            daily.open_practice,
+            daily.ranking,
+            daily.history,
+            audit.find_games,
             event_stream.stream_events,
             table_socket,
-            invitation_routes.address,
-            invitation_routes.qr_code,
-            web_routes.page,
-            web_routes.web_file,
-            web_routes.client_module,
-            web_routes.client_types,
-            health_routes.alive,
-            health_routes.ready,
-            spec_routes.openapi_document,
-            spec_routes.asyncapi_document,
+            invitations.address,
+            invitations.qr_code,
+            web.page,
+            web.web_file,
+            web.client_module,
+            web.client_types,
+            health.alive,
+            health.ready,
+            specs.openapi_document,
+            specs.asyncapi_document,
         ],
         dependencies={"backend": Provide(lambda: backend, sync_to_thread=False)},
-        middleware=[partial(admitting, requests=backend.requests)],
+        middleware=[partial(admission_middleware, requests=backend.requests)],
         cors_config=_cors(cors_origins) if cors_origins else None,
         guards=[check_the_seal],
         exception_handlers={Exception: problem_response, NotFoundException: not_found},
@@ -91,7 +91,7 @@ def create_app(backend: Backend, cors_origins: Sequence[str]) -> Litestar:
             ResponseHeader(name="Cache-Control", value="no-store"),
             ResponseHeader(name="X-Content-Type-Options", value="nosniff"),
         ],
-        request_max_body_size=LARGEST_BODY,
+        request_max_body_size=MAX_BODY_BYTES,
         logging_config=None,
         openapi_config=None,
     )

@@ -8,14 +8,14 @@ from nats.aio.client import Client
 
 from tenthousand.bus.listening import Listener
 from tenthousand.bus.owners import Owners
-from tenthousand_gateway.allowances import Allowances
 from tenthousand_gateway.archive import Archive
 from tenthousand_gateway.daily import Daily
-from tenthousand_gateway.feeds import Feeds
 from tenthousand_gateway.guests import Guests
-from tenthousand_gateway.headcount import Headcount
+from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
+from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.listings import Listings
-from tenthousand_gateway.presence import Presence
+from tenthousand_gateway.live.fan_out import Feeds
+from tenthousand_gateway.live.presence import Presence
 from tenthousand_gateway.records import Records
 from tenthousand_gateway.seal import Seal
 from tenthousand_gateway.tickets import Tickets
@@ -38,9 +38,9 @@ class Backend:
     archive: Archive
     web: WebFiles
     public_url: str | None
-    allowances: Allowances
-    requests: Headcount
-    followers: Headcount
+    rate_limits: RateLimits
+    requests: ConcurrencyLimit
+    followers: ConcurrencyLimit
 
 
 # The type of a route's `backend` parameter.

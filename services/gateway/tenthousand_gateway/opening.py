@@ -10,10 +10,10 @@ from msgspec import Meta
 from tenthousand.bus.messages import OpenBriefing, OpenLobby
 from tenthousand.bus.owners import ask_owner
 from tenthousand.game.identifiers import derived_id
-from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.answers import json_response
 from tenthousand_gateway.backend import Backend
 from tenthousand_gateway.inputs import HttpRequest
+from tenthousand_gateway.limits.addresses import address_of
 
 Pace = Annotated[int, Meta(ge=0, le=5_000)]
 
@@ -23,7 +23,7 @@ async def open_counted(
 ) -> Response[bytes]:
     """Asking again for a table that is there costs nothing, so its player always gets it."""
     is_new = not await backend.records.last_seq(opening.table)
-    with backend.allowances.tables.spent_on(address_of(request)) if is_new else nullcontext():
+    with backend.rate_limits.tables.spending(address_of(request)) if is_new else nullcontext():
         return json_response((await ask_owner(backend.nats, opening)).view)
 
 

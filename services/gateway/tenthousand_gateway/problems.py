@@ -16,8 +16,8 @@ from tenthousand.store.database import StoreFailed
 from tenthousand_gateway.metrics import HTTP_REQUESTS, NO_ROUTE, REFUSALS
 
 MEDIA_TYPE = "application/problem+json"
-LARGEST_BODY = LARGEST_COMMAND
-TOO_LARGE = Problem("too_large", f"A request may be at most {LARGEST_BODY:,} bytes.")
+MAX_BODY_BYTES = LARGEST_COMMAND
+TOO_LARGE = Problem("too_large", f"A request may be at most {MAX_BODY_BYTES:,} bytes.")
 
 # Every other code is a move or command that the table's state does not allow.
 _STATUS = {
@@ -88,7 +88,7 @@ def problem_response(_: Request[Any, Any, Any], error: Exception) -> Response[by
     )
 
 
-def whole_answer(problem: Problem, status: int | None = None) -> bytes:
+def raw_response(problem: Problem, status: int | None = None) -> bytes:
     """As it goes on the wire, for a request that never reaches the routes."""
     status = status or status_of(problem.code)
     body = _document(problem, status)

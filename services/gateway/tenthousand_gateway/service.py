@@ -17,20 +17,20 @@ from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import Database, open_database
 from tenthousand_gateway import limits
-from tenthousand_gateway.allowances import Allowances
 from tenthousand_gateway.app import create_app
 from tenthousand_gateway.archive import Archive
 from tenthousand_gateway.backend import Backend
 from tenthousand_gateway.daily import Daily
-from tenthousand_gateway.feeds import SWEEP_S, Feeds
 from tenthousand_gateway.guests import Guests
-from tenthousand_gateway.headcount import Headcount
-from tenthousand_gateway.lines import PATROL_S, Lines, room_for_lines
+from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
+from tenthousand_gateway.limits.connections import STALL_CHECK_S, Connections, raise_open_file_limit
+from tenthousand_gateway.limits.rate_limits import RateLimits
+from tenthousand_gateway.limits.uvicorn_guards import server_options
 from tenthousand_gateway.listings import Listings
+from tenthousand_gateway.live.fan_out import SWEEP_S, Feeds
+from tenthousand_gateway.live.gateway_heartbeat import send_pulse
+from tenthousand_gateway.live.presence import REPEAT_S, Presence
 from tenthousand_gateway.metrics import counting_answers
-from tenthousand_gateway.presence import REPEAT_S, Presence
-from tenthousand_gateway.protocols import server_options
-from tenthousand_gateway.pulse import send_pulse
 from tenthousand_gateway.records import Records
 from tenthousand_gateway.seal import Seal
 from tenthousand_gateway.tickets import Tickets
@@ -39,19 +39,21 @@ from tenthousand_gateway.web_files import WebFiles
 
 @asynccontextmanager
 async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
-    most_lines = room_for_lines()
+    max_connections = raise_open_file_limit()
     async with (
         open_database(settings) as database,
         # Players' requests cannot crowd the pulse and the probes out of connections of their own.
         open_database(settings) as reserved,
         connect(settings, "gateway") as nats,
     ):
-        backend = _backend(settings, clock, database, nats, most_lines)
+        backend = _backend(settings, clock, database, nats, max_connections)
         await backend.presence.listen(backend.listener)
         await backend.owners.listen(backend.listener)
-        lines = Lines(most_lines, settings.trusted_proxies, by_address=settings.limits_rates)
+        connections = Connections(
+            max_connections, settings.trusted_proxies, by_address=settings.limits_rates
+        )
         app = counting_answers(create_app(backend, settings.cors_origins))
-        options, stop_feeds = server_options(settings, lines), backend.feeds.close
+        options, stop_feeds = server_options(settings, connections), backend.feeds.close
         try:
             async with (
                 # It outlasts the server, whose last requests still need their answers.
@@ -62,7 +64,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
                     every(GATEWAY_HEARTBEAT_S, partial(send_pulse, reserved, nats)),
                     every(SWEEP_S, backend.feeds.sweep),
                     every(REPEAT_S, backend.presence.repeat),
-                    every(PATROL_S, lines.patrol),
+                    every(STALL_CHECK_S, connections.close_stalled),
                     every(CHECK_S, backend.listener.check),
                 ),
             ):
@@ -72,12 +74,14 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
 
 
 def _backend(
-    settings: Settings, clock: Clock, database: Database, nats: Client, most_lines: int
+    settings: Settings, clock: Clock, database: Database, nats: Client, max_connections: int
 ) -> Backend:
     guests, records = Guests(database, clock), Records(database, clock)
     seal = Seal(guests, clock, settings.operator_token)
-    # However few lines there can be, some are left for requests and /healthz.
-    followers = limits.FOLLOWERS._replace(in_all=min(limits.FOLLOWERS.in_all, most_lines * 5 // 6))
+    # Leave a sixth of the connections for plain requests and /healthz.
+    followers = limits.FOLLOWERS._replace(
+        total=min(limits.FOLLOWERS.total, max_connections * 5 // 6)
+    )
     return Backend(
         nats,
         Listener(nats),
@@ -93,7 +97,7 @@ def _backend(
         Archive(database, clock, seal),
         WebFiles(),
         settings.public_url,
-        Allowances(clock, enforced=settings.limits_rates),
-        Headcount(limits.REQUESTS, by_address=settings.limits_rates),
-        Headcount(followers, by_address=settings.limits_rates),
+        RateLimits(clock, enforced=settings.limits_rates),
+        ConcurrencyLimit(limits.REQUESTS, by_address=settings.limits_rates),
+        ConcurrencyLimit(followers, by_address=settings.limits_rates),
     )

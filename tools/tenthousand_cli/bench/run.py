@@ -33,9 +33,9 @@ def run_bench(load: Load, *, url: str | None, data: Path | None, as_json: bool) 
         raise Fault("--data is for the run's own stack, and --url is for yours. Give one.")
     if load.watchers and not load.tables:
         raise Fault("Watchers need a table.")
-    if url is None and load.sockets > FOLLOWERS.in_all:
+    if url is None and load.sockets > FOLLOWERS.total:
         raise Fault(
-            f"That needs {load.sockets:,} sockets, and a gateway takes {FOLLOWERS.in_all:,}. "
+            f"That needs {load.sockets:,} sockets, and a gateway takes {FOLLOWERS.total:,}. "
             "For more, give the --url of a deployment with several."
         )
     _make_room_for(load.sockets)

@@ -58,9 +58,9 @@ _CHANNELS = {
     "socket": _Channel(
         "websocket",
         "/v1/tables/{table}/socket",
-        f"Say hello within {limits.HELLO_S} s, then send commands, each with an `id`. A refused "
-        "hello closes the socket with 1008, or with 1013 if it is worth trying again. 1012 means "
-        "that the gateway is stopping or cannot go on, so reconnect.",
+        f"Say hello within {limits.HELLO_TIMEOUT_S} s, then send commands, each with an `id`. "
+        "A refused hello closes the socket with 1008, or with 1013 if it is worth trying again. "
+        "1012 means that the gateway is stopping or cannot go on, so reconnect.",
     ),
     "stream": _Channel(
         "http",

@@ -18,8 +18,8 @@ from tenthousand.game.view import View, view_for_bots, view_of
 from tenthousand.refusal import Problem, Refusal, no_such_guest, no_such_table, unavailable
 from tenthousand.rules.ruleset import house_rules
 from tenthousand.strategy.levels import VERSIONS, medium, move_of
-from tenthousand_gateway.allowances import Allowance
 from tenthousand_gateway.limits import GUESTS
+from tenthousand_gateway.limits.rate_limits import RateLimit
 from tenthousand_gateway.problems import TOO_LARGE
 from tenthousand_gateway.seal import sealed
 
@@ -170,7 +170,7 @@ def _the_gateways_refusals(found: Examples) -> None:
     for refusal in (no_such_guest(), no_such_table(), sealed(DAY), unavailable()):
         found.problems[refusal.code] = refusal.problem
     found.problems[TOO_LARGE.code] = TOO_LARGE
-    allowance = Allowance(GUESTS._replace(at_once=1), lambda: NOON_MS, enforced=True)
+    allowance = RateLimit(GUESTS._replace(burst=1), lambda: NOON_MS, enforced=True)
     for _ in range(2):
         _keep_refusal(found, lambda: allowance.spend("an address"))
 

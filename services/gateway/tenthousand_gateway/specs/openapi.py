@@ -14,13 +14,13 @@ from msgspec import Struct, to_builtins
 from tenthousand.game.commands import Command, Roll
 from tenthousand.game.events import Event
 from tenthousand.refusal import PASSING, Code
-from tenthousand_gateway.expert_routes import AdviceRequest
-from tenthousand_gateway.guest_routes import GuestRequest
 from tenthousand_gateway.problems import MEDIA_TYPE, ProblemDocument, status_of
+from tenthousand_gateway.routes.guests import GuestRequest
+from tenthousand_gateway.routes.hints import AdviceRequest
+from tenthousand_gateway.routes.tables import Accepted, TableRequest
 from tenthousand_gateway.specs.examples import examples
 from tenthousand_gateway.specs.operation import JSON, Operation, parameter
 from tenthousand_gateway.specs.schemas import Json, Schemas, ref
-from tenthousand_gateway.table_routes import Accepted, TableRequest
 
 _ABOUT = """\
 A dice game, also called Farkle. A table is one game and one log of events.

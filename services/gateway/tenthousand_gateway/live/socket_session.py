@@ -16,12 +16,12 @@ from tenthousand.refusal import Problem, Refusal
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed
 from tenthousand_gateway.backend import Backend
-from tenthousand_gateway.commands import pass_on
-from tenthousand_gateway.follower import HEARTBEAT_S, Follower
+from tenthousand_gateway.live.commands import pass_on
+from tenthousand_gateway.live.follower import HEARTBEAT_S, Follower
+from tenthousand_gateway.live.presence import Room
+from tenthousand_gateway.live.wire import Wire
 from tenthousand_gateway.metrics import COMMAND_SECONDS, REFUSALS
-from tenthousand_gateway.presence import Room
-from tenthousand_gateway.problems import LARGEST_BODY, TOO_LARGE, problem_of
-from tenthousand_gateway.wire import Wire
+from tenthousand_gateway.problems import MAX_BODY_BYTES, TOO_LARGE, problem_of
 
 
 class _Seating(msgspec.Struct):
@@ -45,7 +45,7 @@ class Conversation:
         self._backend = backend
         self._follower = follower
         self._guest = guest
-        self._allowance = backend.allowances.for_one_socket()
+        self._rate_limit = backend.rate_limits.for_one_socket()
         self._catching_up = asyncio.Lock()
         self._sent_at_s = 0.0
         self._heartbeat: asyncio.TimerHandle
@@ -53,7 +53,7 @@ class Conversation:
         self._company_changed = asyncio.Event()
 
     async def hold(self, after: int | None) -> None:
-        with self._backend.requests.place(self._address):
+        with self._backend.requests.slot(self._address):
             self._send_update(b",".join(await self._follower.begin(after)), None)
         presence, table = self._backend.presence, self._follower.table
         self._beat()
@@ -105,7 +105,7 @@ class Conversation:
             try:
                 command_id = _command_id(frame)
             finally:  # a frame that is no command counts too
-                self._allowance.spend(self._address)
+                self._rate_limit.spend(self._address)
         except Refusal as refusal:
             await refuse(self._wire, refusal.problem, command_id)
             await asyncio.sleep(0)  # nothing above waits, so a flood would hold the loop
@@ -124,7 +124,7 @@ class Conversation:
         command = GuestCommand(self._follower.table, self._guest, command_id, frame)
         asked_s = time.monotonic()
         try:
-            with self._backend.requests.share_of(self._address):
+            with self._backend.requests.address_slot(self._address):
                 return await pass_on(command, self._address, self._backend)
         finally:
             COMMAND_SECONDS.observe(time.monotonic() - asked_s)
@@ -163,7 +163,7 @@ class Conversation:
 
 
 def _command_id(frame: bytes) -> str:
-    if len(frame) > LARGEST_BODY:
+    if len(frame) > MAX_BODY_BYTES:
         raise Refusal.of(TOO_LARGE)
     command_id = parse_id(frame)
     if command_id is None:

@@ -17,11 +17,11 @@ from tenthousand.game.view import View
 from tenthousand.refusal import Refusal, parse
 from tenthousand.rules.ruleset import PRESETS, RANGES, Rules, house_rules
 from tenthousand.strategy.levels import LEVELS
-from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.answers import json_response
 from tenthousand_gateway.backend import Given
-from tenthousand_gateway.commands import pass_on
 from tenthousand_gateway.inputs import HttpRequest, bearer_token, seq_from
+from tenthousand_gateway.limits.addresses import address_of
+from tenthousand_gateway.live.commands import pass_on
 from tenthousand_gateway.metrics import COMMAND_SECONDS
 from tenthousand_gateway.opening import Pace, open_counted, table_id_for
 from tenthousand_gateway.records import checked_id
@@ -107,7 +107,7 @@ async def view_table(table: FromPath[str], backend: Given) -> Response[bytes]:
 @get("/v1/codes/{code:str}", opt=Operation("Find a table by its join code", gives=View).opt)
 async def find_table(request: HttpRequest, code: FromPath[str], backend: Given) -> Response[bytes]:
     """Only wrong codes count, but past the limit a right one is refused in just the same way."""
-    guesses, address = backend.allowances.wrong_codes, address_of(request)
+    guesses, address = backend.rate_limits.wrong_codes, address_of(request)
     guesses.check(address)
     try:
         table = await backend.records.table_with_code(code)
@@ -135,7 +135,7 @@ async def send_command(
 ) -> Response[bytes]:
     with COMMAND_SECONDS.time():
         guest = await backend.guests.identify(bearer_token(request))
-        backend.allowances.http_commands.spend(guest.id)
+        backend.rate_limits.http_commands.spend(guest.id)
         body = await request.body()
         # The gateway repeats a request that goes unanswered, so every command needs an id.
         command_id = parse_id(body) or secrets.token_hex(12)

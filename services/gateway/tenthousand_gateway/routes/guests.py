@@ -11,10 +11,10 @@ from tenthousand.bus.owners import ask_owner
 from tenthousand.game.commands import Leave
 from tenthousand.game.listings import Tables
 from tenthousand.refusal import Refusal, parse
-from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.guests import Guest, checked_name
 from tenthousand_gateway.inputs import HttpRequest, bearer_token, page_from
+from tenthousand_gateway.limits.addresses import address_of
 from tenthousand_gateway.specs.operation import PAGE, Operation, parameter
 
 
@@ -41,7 +41,7 @@ _STATUS = {"status": parameter(Literal["running", "past"], "Without it, both kin
 @post("/v1/guests", opt=Operation("Become a guest", takes=GuestRequest).opt)
 async def create_guest(request: HttpRequest, backend: Given) -> NewGuest:
     name = checked_name(parse(_guest_request, await request.body()).name)
-    backend.allowances.guests.spend(address_of(request))
+    backend.rate_limits.guests.spend(address_of(request))
     guest, token = await backend.guests.create(name)
     return NewGuest(guest.id, guest.name, token)
 
@@ -55,7 +55,7 @@ async def who_am_i(request: HttpRequest, backend: Given) -> Guest:
 async def rename_guest(request: HttpRequest, backend: Given) -> Guest:
     guest = await backend.guests.identify(bearer_token(request))
     name = checked_name(parse(_guest_request, await request.body()).name)
-    backend.allowances.renames.spend(address_of(request))
+    backend.rate_limits.renames.spend(address_of(request))
     guest = await backend.guests.rename(guest, name)
     for table in await backend.listings.tables_on_show(guest.id):
         await ask_owner(backend.nats, ReadNames(table))

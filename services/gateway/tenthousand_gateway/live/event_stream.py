@@ -10,10 +10,10 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 from tenthousand.game.events import Event
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed
-from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Given
-from tenthousand_gateway.follower import HEARTBEAT_S, Follower
 from tenthousand_gateway.inputs import HttpRequest, seq_from
+from tenthousand_gateway.limits.addresses import address_of
+from tenthousand_gateway.live.follower import HEARTBEAT_S, Follower
 from tenthousand_gateway.metrics import CONNECTIONS
 from tenthousand_gateway.specs.operation import AFTER, Operation, parameter
 
@@ -45,7 +45,7 @@ async def stream_events(request: HttpRequest, table: FromPath[str], backend: Giv
     # Plain ASGI, so that an unknown table is refused before the answer starts.
     async def respond(_: Scope, receive: Receive, send: Send) -> None:
         with (
-            backend.followers.place(address_of(request)),
+            backend.followers.slot(address_of(request)),
             CONNECTIONS.labels("stream").track_inprogress(),
         ):
             async with backend.feeds.follow(table) as follower:

@@ -12,9 +12,9 @@ from msgspec import Struct
 from tenthousand.game.identifiers import read_code
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.settings import ORIGIN
-from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest
+from tenthousand_gateway.limits.addresses import address_of
 from tenthousand_gateway.specs.operation import Operation, parameter
 
 _ORIGIN = {"origin": parameter(str, "By default the public URL, or else the request's own.")}
@@ -49,7 +49,7 @@ async def qr_code(request: HttpRequest, code: FromPath[str], backend: Given) -> 
     origin = request.query_params.get("origin") or backend.public_url or asked_at
     if not re.fullmatch(ORIGIN, origin):
         raise Refusal("invalid", "`origin` must look like https://HOST or http://HOST:PORT.")
-    backend.allowances.qr_codes.spend(address_of(request))
+    backend.rate_limits.qr_codes.spend(address_of(request))
     picture = await asyncio.to_thread(_drawn, f"{origin.rstrip('/')}/join/{known}")
     return Response(picture, media_type="image/svg+xml")
 

@@ -30,10 +30,10 @@ from tenthousand.strategy.levels import LEVELS
 from tenthousand.strategy.position import Position, position_in
 from tenthousand.strategy.possible import check_possible
 from tenthousand.strategy.reports import Advice, Review
-from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.answers import json_response
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest, bearer_token
+from tenthousand_gateway.limits.addresses import address_of
 from tenthousand_gateway.specs.operation import TURN_REFUSALS, Operation
 
 NO_WORKER_S = 2
@@ -75,7 +75,7 @@ _hint_request = msgspec.json.Decoder(HintRequest)
     ).opt,
 )
 async def advice(request: HttpRequest, backend: Given) -> Response[bytes]:
-    backend.allowances.advice.spend(address_of(request))
+    backend.rate_limits.advice.spend(address_of(request))
     asked = parse(_advice_request, await request.body())
     level = "expert" if asked.level is None else asked.level
     if level not in LEVELS:
@@ -103,7 +103,7 @@ async def advice(request: HttpRequest, backend: Given) -> Response[bytes]:
 async def hint(request: HttpRequest, table: FromPath[str], backend: Given) -> Response[bytes]:
     """Logged once there is a hint to give, and before it is given."""
     guest = await backend.guests.identify(bearer_token(request))
-    backend.allowances.advice.spend(address_of(request))
+    backend.rate_limits.advice.spend(address_of(request))
     asked = parse(_hint_request, await request.body() or b"{}")
     state = (await backend.records.stored(table)).state
     decision = asked.decision
@@ -126,7 +126,7 @@ async def hint(request: HttpRequest, table: FromPath[str], backend: Given) -> Re
     ).opt,
 )
 async def review(request: HttpRequest, table: FromPath[str], backend: Given) -> Response[bytes]:
-    backend.allowances.reviews.spend(address_of(request))
+    backend.rate_limits.reviews.spend(address_of(request))
     if await backend.records.last_seq(table) > MOST_EVENTS:
         raise Refusal("too_large", f"A review covers a game of at most {MOST_EVENTS:,} events.")
     lines, state, _ = await backend.records.stored(table)

@@ -14,12 +14,12 @@ from tenthousand.game.frames import Hello
 from tenthousand.refusal import PASSING, Refusal, parse
 from tenthousand.store.database import StoreFailed
 from tenthousand_gateway import limits
-from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Backend, Given
-from tenthousand_gateway.conversation import Conversation, refuse
+from tenthousand_gateway.limits.addresses import address_of
+from tenthousand_gateway.live.socket_session import Conversation, refuse
+from tenthousand_gateway.live.wire import Wire, take_wire
 from tenthousand_gateway.metrics import CONNECTIONS
 from tenthousand_gateway.problems import problem_of
-from tenthousand_gateway.wire import Wire, take_wire
 
 TURNING_AWAY_S = 1
 
@@ -58,7 +58,7 @@ async def table_socket(socket: Socket, table: FromPath[str], backend: Given) -> 
 async def _take_place(wire: Wire, address: str, backend: Backend) -> ExitStack:
     place = ExitStack()
     try:
-        place.enter_context(backend.followers.place(address))
+        place.enter_context(backend.followers.slot(address))
     except Refusal:
         # A client whose hello meets a closed socket may never read why.
         with suppress(TimeoutError):
@@ -70,7 +70,7 @@ async def _take_place(wire: Wire, address: str, backend: Backend) -> ExitStack:
 
 async def _converse(wire: Wire, address: str, table: str, backend: Backend) -> None:
     hello, guest = await _read_hello(wire), None
-    with backend.requests.place(address):
+    with backend.requests.slot(address):
         if hello.token is not None and not backend.seal.is_operator(hello.token):
             guest = (await backend.guests.identify(hello.token)).id
         await backend.seal.check(table, hello.token)
@@ -80,7 +80,9 @@ async def _converse(wire: Wire, address: str, table: str, backend: Backend) -> N
 
 async def _read_hello(wire: Wire) -> Hello:
     try:
-        async with asyncio.timeout(limits.HELLO_S):
+        async with asyncio.timeout(limits.HELLO_TIMEOUT_S):
             return parse(_hello, await wire.receive_frame())
     except TimeoutError:
-        raise Refusal("invalid", f"Say hello within {limits.HELLO_S} s of connecting.") from None
+        raise Refusal(
+            "invalid", f"Say hello within {limits.HELLO_TIMEOUT_S} s of connecting."
+        ) from None

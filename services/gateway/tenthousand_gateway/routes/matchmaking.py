@@ -3,9 +3,9 @@
 from litestar import delete, get, post
 
 from tenthousand.game.listings import Search
-from tenthousand_gateway.addresses import address_of
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest, bearer_token
+from tenthousand_gateway.limits.addresses import address_of
 from tenthousand_gateway.specs.operation import Operation
 
 
@@ -23,7 +23,7 @@ async def take_ticket(request: HttpRequest, backend: Given) -> Search:
     guest = await backend.guests.identify(bearer_token(request))
     if (search := await backend.tickets.look(guest.id)).status != "none":
         return search
-    backend.allowances.tables.spend(address_of(request))
+    backend.rate_limits.tables.spend(address_of(request))
     return await backend.tickets.take(guest.id)
 
 

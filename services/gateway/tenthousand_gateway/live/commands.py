@@ -23,10 +23,10 @@ async def pass_on(command: GuestCommand, address: str, backend: Backend) -> Upda
 async def _ask(command: GuestCommand, address: str, backend: Backend) -> Update:
     if not _is_rematch(command.body):
         return await backend.owners.ask(command)
-    with backend.allowances.tables.spent_on(address):
+    with backend.rate_limits.tables.spending(address):
         update = await backend.owners.ask(command)
     if not update.events:  # somebody else had opened it
-        backend.allowances.tables.give_back(address)
+        backend.rate_limits.tables.refund(address)
     return update
 
 

@@ -17,37 +17,39 @@ from tenthousand.refusal import Problem
 from tenthousand.runtime.settings import Settings
 from tenthousand_gateway import limits
 from tenthousand_gateway.inputs import table_in
-from tenthousand_gateway.lines import Lines
-from tenthousand_gateway.problems import LARGEST_BODY, whole_answer
-from tenthousand_gateway.wire import EXTENSION
+from tenthousand_gateway.limits.connections import Connections
+from tenthousand_gateway.live.wire import EXTENSION
+from tenthousand_gateway.problems import MAX_BODY_BYTES, raw_response
 
 
-def server_options(settings: Settings, lines: Lines) -> dict[str, Any]:
+def server_options(settings: Settings, connections: Connections) -> dict[str, Any]:
     return {
-        "http": partial(_Http, lines),
-        "ws": partial(_WebSocket, lines),
+        "http": partial(_Http, connections),
+        "ws": partial(_WebSocket, connections),
         "ws_per_message_deflate": False,
         # A frame a little too large gets a refusal. One far too large ends the connection unread.
-        "ws_max_size": 4 * LARGEST_BODY,
+        "ws_max_size": 4 * MAX_BODY_BYTES,
         "proxy_headers": bool(settings.trusted_proxies),
         "forwarded_allow_ips": [str(network) for network in settings.trusted_proxies],
     }
 
 
 class _Http(H11Protocol):
-    def __init__(self, lines: Lines, **options: Any) -> None:
+    def __init__(self, connections: Connections, **options: Any) -> None:
         super().__init__(**options)
-        self._lines = lines
+        self._connections = connections
         self._waiting_since_s = time.monotonic()
         self._unwelcome: Problem | None = None
         self._told = False
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._unwelcome = self._lines.open(transport, self.client[0] if self.client else "", self)
+        self._unwelcome = self._connections.open(
+            transport, self.client[0] if self.client else "", self
+        )
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._lines.close(self.transport)
+        self._connections.close(self.transport)
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
@@ -55,7 +57,7 @@ class _Http(H11Protocol):
             super().data_received(data)
         elif not self._told:
             self._told = True
-            self.transport.write(whole_answer(self._unwelcome))
+            self.transport.write(raw_response(self._unwelcome))
             # Closing with the request half read would reset the line, and lose the answer.
             self.transport.write_eof()
 
@@ -66,28 +68,28 @@ class _Http(H11Protocol):
     def table(self) -> str | None:
         return table_in(self.scope)
 
-    def hang_up_if_late(self, now_s: float) -> None:
+    def close_if_late(self, now_s: float) -> None:
         arriving = self.conn.their_state in (h11.IDLE, h11.SEND_BODY)
-        if not arriving or now_s - self._waiting_since_s <= limits.ARRIVAL_S:
+        if not arriving or now_s - self._waiting_since_s <= limits.REQUEST_TIMEOUT_S:
             return
         in_headers = self.conn.our_state is h11.IDLE and self.conn.trailing_data[0]
         if in_headers or self.conn.our_state is h11.SEND_RESPONSE:
-            late = Problem("invalid", f"A request must arrive within {limits.ARRIVAL_S} s.")
-            self.transport.write(whole_answer(late, 408))
+            late = Problem("invalid", f"A request must arrive within {limits.REQUEST_TIMEOUT_S} s.")
+            self.transport.write(raw_response(late, 408))
         self.transport.close()
 
 
 class _WebSocket(WebSocketsSansIOProtocol):
-    def __init__(self, lines: Lines, **options: Any) -> None:
+    def __init__(self, connections: Connections, **options: Any) -> None:
         super().__init__(**options)
-        self._lines = lines
+        self._connections = connections
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
-        self._lines.hand_over(self.transport, self)
+        self._connections.upgrade(self.transport, self)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._lines.close(self.transport)
+        self._connections.close(self.transport)
         super().connection_lost(exc)
         self.conn.parser.close()  # or it and its owner wait for a full collection
 
@@ -138,5 +140,5 @@ class _WebSocket(WebSocketsSansIOProtocol):
     def table(self) -> str | None:
         return table_in(getattr(self, "scope", None))
 
-    def hang_up_if_late(self, now_s: float) -> None:
+    def close_if_late(self, now_s: float) -> None:
         """The route times the hello, and uvicorn's pings find a client that has gone."""

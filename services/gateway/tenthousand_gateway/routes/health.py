@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from tenthousand.bus.connection import is_ready
 from tenthousand.refusal import Refusal
-from tenthousand_gateway.admission import NEVER_SHED
 from tenthousand_gateway.backend import Given
+from tenthousand_gateway.limits.admission import NEVER_SHED
 from tenthousand_gateway.specs.operation import Operation
 
 

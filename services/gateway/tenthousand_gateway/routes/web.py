@@ -6,9 +6,9 @@ from litestar import HttpMethod, Response, route
 from litestar.params import FromPath
 
 from tenthousand.refusal import Refusal
-from tenthousand_gateway.admission import NEVER_SHED
 from tenthousand_gateway.backend import Given
 from tenthousand_gateway.inputs import HttpRequest
+from tenthousand_gateway.limits.admission import NEVER_SHED
 from tenthousand_gateway.web_files import WebFile, WebFiles
 
 # The addresses that the game's own router knows. They are one page, which shows nothing by itself.

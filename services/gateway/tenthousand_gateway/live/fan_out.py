@@ -17,7 +17,7 @@ from tenthousand.runtime.logs import log
 from tenthousand.runtime.tasks import BackgroundTasks
 from tenthousand.store.database import StoreFailed
 from tenthousand.store.reading import UnreadableLog
-from tenthousand_gateway.follower import Follower
+from tenthousand_gateway.live.follower import Follower
 from tenthousand_gateway.records import Records, checked_id
 
 SWEEP_S = 1

@@ -1,4 +1,4 @@
-"""Take an HTTP request on, or refuse it at once."""
+"""Middleware that limits the HTTP requests in flight, and refuses the excess at once."""
 
 import asyncio
 from contextlib import ExitStack
@@ -9,42 +9,42 @@ from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from tenthousand.refusal import unavailable
 from tenthousand.runtime.logs import log_about
-from tenthousand_gateway.addresses import address_of
-from tenthousand_gateway.headcount import Headcount
 from tenthousand_gateway.inputs import HttpRequest, table_in
+from tenthousand_gateway.limits.addresses import address_of
+from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 
 # The `opt` of a route that answers from memory, and so is never shed.
 NEVER_SHED = {"never_shed": True}
 
 
-def admitting(app: ASGIApp, requests: Headcount) -> ASGIApp:
+def admission_middleware(app: ASGIApp, requests: ConcurrencyLimit) -> ASGIApp:
     async def admit(scope: Scope, receive: Receive, send: Send) -> None:
         log_about(table=table_in(scope))
         if scope["type"] != ScopeType.HTTP or "never_shed" in scope["route_handler"].opt:
             await app(scope, receive, send)
             return
 
-        answering = False
+        responding = False
 
-        async def leave_and_send(message: Message) -> None:
-            nonlocal answering
-            answering = True
-            place.close()  # the work is done, however long a stream or a slow reader then takes
+        async def release_and_send(message: Message) -> None:
+            nonlocal responding
+            responding = True
+            slots.close()  # a stream or a slow reader must not keep its slot
             await send(message)
 
         request: HttpRequest = Request(scope, receive)
-        with ExitStack() as place:
-            place.enter_context(requests.share_of(address_of(request)))
+        with ExitStack() as slots:
+            slots.enter_context(requests.address_slot(address_of(request)))
             try:
                 if request.method in ("POST", "PATCH"):
-                    # First, so that bodies that never finish keep no other address out.
+                    # Read the body first, so that a stalled upload uses only its address's slots.
                     await request.body()
-                place.enter_context(requests.share_of_all())
-                await app(scope, receive, leave_and_send)
+                slots.enter_context(requests.total_slot())
+                await app(scope, receive, release_and_send)
             except asyncio.CancelledError:
-                if answering:
+                if responding:
                     raise
-                # The gateway is stopping. uvicorn would answer 500, which no client sends again.
+                # The gateway is stopping. Clients retry a 503, but not uvicorn's 500.
                 raise unavailable() from None
 
     return admit

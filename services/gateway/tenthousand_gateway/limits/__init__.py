@@ -1,12 +1,12 @@
-"""How much one gateway takes. A classroom of 35 phones behind one address stays far below these."""
+"""The limits of one gateway. A classroom of 35 phones behind one address stays far below them."""
 
 from typing import NamedTuple
 
 
 class Rate(NamedTuple):
-    at_once: int
-    then_every_ms: int
-    of: str  # as a refusal names them
+    burst: int
+    refill_ms: int  # how long it takes to earn one more
+    label: str  # follows "Too many" in a refusal
 
 
 GUESTS = Rate(400, 2_000, "new guests from this address")
@@ -17,21 +17,21 @@ RENAMES = Rate(200, 1_000, "new names from this address")
 ADVICE = Rate(2_000, 10, "requests for advice from this address")
 REVIEWS = Rate(200, 500, "reviews from this address")
 QR_CODES = Rate(200, 200, "QR codes from this address")
-MOST_REMEMBERED = 20_000  # addresses or guests, for each rate
+MAX_TRACKED_CLIENTS = 20_000  # addresses or guests, for each rate
 
 
 class Capacity(NamedTuple):
-    in_all: int
-    an_address: int
-    of: str
+    total: int
+    per_address: int
+    label: str
 
 
 REQUESTS = Capacity(1_024, 512, "requests in flight")
 FOLLOWERS = Capacity(10_000, 1_000, "sockets and streams")
 CONNECTIONS = Capacity(12_000, 2_000, "connections")
-MOST_TURNED_AWAY = 100  # connections that are open only to be told so
+MAX_REJECTED_CONNECTIONS = 100  # kept open only until they have read the refusal
 
-ARRIVAL_S = 10  # for a request's headers and body
-HELLO_S = 10
-UNREAD_S = 10
+REQUEST_TIMEOUT_S = 10  # for a request's headers and body to arrive
+HELLO_TIMEOUT_S = 10
+SLOW_READER_TIMEOUT_S = 10
 SEND_BUFFER_BYTES = 64 * 1024

@@ -1,0 +1,91 @@
+"""How often a client may do each thing that costs storage or CPU.
+
+No library is used, because those for this job cannot be given our clock, and do not bound the
+number of clients that they track.
+"""
+
+import math
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tenthousand.refusal import Refusal
+from tenthousand.runtime.clock import Clock
+from tenthousand_gateway import limits
+from tenthousand_gateway.limits import Rate
+
+
+class RateLimit:
+    """A token bucket for each client, kept as one number: the time at which it is full again."""
+
+    def __init__(self, rate: Rate, clock: Clock, *, enforced: bool) -> None:
+        self._rate = rate
+        self._clock = clock
+        self._enforced = enforced
+        self._full_refill_ms = rate.burst * rate.refill_ms
+        self._full_at_ms: OrderedDict[str, int] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._full_at_ms)
+
+    def check(self, client: str) -> None:
+        """Refuse a client whose bucket is empty, without spending anything."""
+        if client not in self._full_at_ms:
+            return
+        now_ms = self._clock()
+        # Cap the time, so that setting the clock back does not lock clients out.
+        full_at_ms = self._full_at_ms[client] = min(
+            self._full_at_ms[client], now_ms + self._full_refill_ms
+        )
+        self._full_at_ms.move_to_end(client)
+        wait_ms = full_at_ms + self._rate.refill_ms - self._full_refill_ms - now_ms
+        if wait_ms > 0:
+            detail = f"Too many {self._rate.label}. Try again in {math.ceil(wait_ms / 1000)} s."
+            raise Refusal("rate_limited", detail, retry_after_ms=wait_ms)
+
+    def spend(self, client: str) -> None:
+        if not self._enforced:
+            return
+        self.check(client)
+        from_ms = max(self._full_at_ms.get(client, 0), self._clock())
+        self._full_at_ms[client] = from_ms + self._rate.refill_ms
+        if len(self._full_at_ms) > limits.MAX_TRACKED_CLIENTS:
+            self._full_at_ms.popitem(last=False)
+
+    @contextmanager
+    def spending(self, client: str) -> Iterator[None]:
+        """Spend one, and refund it if the block is refused. `unavailable` may have taken effect."""
+        self.spend(client)
+        try:
+            yield
+        except Refusal as refusal:
+            if refusal.code != "unavailable":
+                self.refund(client)
+            raise
+
+    def refund(self, client: str) -> None:
+        if client in self._full_at_ms:
+            self._full_at_ms[client] -= self._rate.refill_ms
+
+
+class RateLimits:
+    """All of a gateway's rate limits. They count by address, except those for commands."""
+
+    def __init__(self, clock: Clock, *, enforced: bool) -> None:
+        self._clock = clock
+        self._enforced = enforced
+        self.guests = self._limit(limits.GUESTS)
+        self.tables = self._limit(limits.TABLES)
+        self.wrong_codes = self._limit(limits.WRONG_CODES)
+        self.renames = self._limit(limits.RENAMES)
+        self.advice = self._limit(limits.ADVICE)
+        self.reviews = self._limit(limits.REVIEWS)
+        self.qr_codes = self._limit(limits.QR_CODES)
+        # Counted by guest, since a new HTTP connection costs a client nothing.
+        self.http_commands = self._limit(limits.COMMANDS)
+
+    def for_one_socket(self) -> RateLimit:
+        return self._limit(limits.COMMANDS)
+
+    def _limit(self, rate: Rate) -> RateLimit:
+        return RateLimit(rate, self._clock, enforced=self._enforced)
