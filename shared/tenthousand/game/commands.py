@@ -27,11 +27,11 @@ class _Command(Identified, frozen=True, tag_field="type"):
 
 
 class Join(_Command, frozen=True, tag="join"):
-    """Take a seat in the lobby, or one's own back from a stand-in."""
+    """Take a seat in the lobby, or take your seat back from a stand-in."""
 
 
 class Leave(_Command, frozen=True, tag="leave"):
-    """Free one's seat in the lobby. Later, hand it to a stand-in."""
+    """In the lobby, free your seat. After the start, hand it to a stand-in."""
 
 
 class AddBot(_Command, frozen=True, tag="add_bot"):
@@ -47,7 +47,7 @@ class RemoveSeat(_Command, frozen=True, tag="remove_seat"):
 
 
 class SetRules(_Command, frozen=True, tag="set_rules"):
-    """For the host, in the lobby: the preset's rules with these changes, and no earlier ones."""
+    """For the host, in the lobby: apply `rules` to the preset, replacing any earlier changes."""
 
     rules: dict[str, Any]  # all that is to differ from the preset
 
@@ -57,7 +57,7 @@ class Start(_Command, frozen=True, tag="start"):
 
 
 class Ready(_Command, frozen=True, tag="ready"):
-    """End one's briefing, with random `entropy` for the dice. Only the first counts."""
+    """Say that you are ready, with random `entropy` for the dice. Only the first `ready` counts."""
 
     entropy: str | None = None
 
@@ -81,7 +81,7 @@ class Bank(_Command, frozen=True, tag="bank"):
 
 
 class CallStandIn(_Command, frozen=True, tag="call_stand_in"):
-    """Bring a stand-in for the person to move, from the view's `turn.stand_in_from` on."""
+    """Call a stand-in for the person to move. Allowed from the view's `turn.stand_in_from`."""
 
     seat: int
 

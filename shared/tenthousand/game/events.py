@@ -74,7 +74,7 @@ class SeatLeft(Entry, frozen=True, tag="seat_left"):
 
 
 class HostChanged(Entry, frozen=True, tag="host_changed"):
-    """The host went, and this seat took over."""
+    """The host left, and this seat is the new host."""
 
     seat: int
 
@@ -86,13 +86,20 @@ class RulesChanged(Entry, frozen=True, tag="rules_changed"):
 
 
 class BriefingStarted(Entry, frozen=True, tag="briefing_started"):
-    """The seats and rules are frozen. Play begins by `deadline`, which is null for one person."""
+    """The seats and rules are frozen.
+
+    Play begins by `deadline`, which is null if only one person is seated.
+    """
 
     deadline: str | None
 
 
 class SeatReady(Entry, frozen=True, tag="seat_ready"):
-    """A person is ready. `entropy` goes into the salt, and is null if none counts."""
+    """A person is ready.
+
+    Their `entropy` goes into the salt. It is null if they gave none, and in a daily or practice
+    game.
+    """
 
     seat: int
     entropy: str | None
@@ -108,7 +115,10 @@ class GameStarted(Entry, frozen=True, tag="game_started"):
 
 
 class TurnStarted(Entry, frozen=True, tag="turn_started"):
-    """`turn` is the seat's own count. `deadline` is null for a bot, or with no clock."""
+    """A turn began.
+
+    `turn` counts this seat's turns. `deadline` is null for a bot, and at a table with no clock.
+    """
 
     seat: int
     turn: int
@@ -125,7 +135,10 @@ class Rolled(Played, frozen=True, tag="rolled"):
 
 
 class Kept(Played, frozen=True, tag="kept"):
-    """Dice were set aside for `points`, which `at_stake` includes. `returned` are the strays."""
+    """Dice were set aside for `points`, which `at_stake` includes.
+
+    `returned` are the chosen dice that did not score.
+    """
 
     dice: Dice
     returned: Dice
@@ -135,14 +148,14 @@ class Kept(Played, frozen=True, tag="kept"):
 
 
 class Banked(Played, frozen=True, tag="banked"):
-    """What was at stake joined the seat's `total`."""
+    """The `points` at stake were added to the seat's `total`."""
 
     points: int
     total: int
 
 
 class HintGiven(Entry, frozen=True, tag="hint_given"):
-    """A seat had a hint. What it said is not here, since others could learn from it."""
+    """A seat took a hint. The advice is not logged, since other players could learn from it."""
 
     seat: int
     decision: int
@@ -179,7 +192,7 @@ class StandInEnded(Entry, frozen=True, tag="stand_in_ended"):
 
 
 class FinalRoundStarted(Entry, frozen=True, tag="final_round_started"):
-    """This seat reached the target, and each other has one more turn."""
+    """This seat reached the target, and every other seat has one more turn."""
 
     seat: int
     to_beat: int
@@ -202,9 +215,10 @@ class TableClosed(Entry, frozen=True, tag="table_closed"):
 
 
 class TablePaused(Entry, frozen=True, tag="table_paused"):
-    """An operator stopped play.
+    """An operator paused the game.
 
-    It has no `deadline`, which a verifier that skips it would take for the turn's.
+    This event has no `deadline` field, because a verifier that does not know the event would read
+    one as the turn's deadline.
     """
 
     reason: str

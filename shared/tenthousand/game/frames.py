@@ -15,7 +15,7 @@ V = TypeVar("V")
 class Hello(Struct, frozen=True):
     """A client's first frame. It needs `token` to send commands or to see a sealed table.
 
-    `after` is the last `seq` that it has. Without it, no past events are sent.
+    `after` is the last `seq` that the client has. Without `after`, no past events are sent.
     """
 
     type: Literal["hello"]  # not a tag, which a decoder of this type alone would let go missing
@@ -32,9 +32,9 @@ class UpdateOf(Struct, Generic[E, V], frozen=True, tag_field="type", tag="update
 
 
 class UpdateFrame(UpdateOf[Event, View], frozen=True, tag="update"):
-    """New events, and the view after them. One with no events may bring a new name.
+    """New events, and the view after them. An update with no events may bring a guest's new name.
 
-    `command` is the id that it answers, on the socket that sent that command, and otherwise null.
+    On the socket that sent the command, `command` is that command's id. Otherwise it is null.
     """
 
 

@@ -9,7 +9,7 @@ from tenthousand.game.state import Phase
 
 
 class ListedSeat(Struct, frozen=True):
-    """`total` is null until the table finishes."""
+    """A seat at a listed table. `total` is null until the table finishes."""
 
     seat: int
     name: str | None
@@ -66,7 +66,7 @@ class FoundGames(Struct, frozen=True):
 
 
 class Search(Struct, frozen=True, omit_defaults=True):
-    """Where a guest stands in Find a game."""
+    """The state of a guest's ticket in Find a game."""
 
     status: Literal["none", "waiting", "matched"]
     table: str | None
@@ -115,7 +115,10 @@ class Ranking(Struct, frozen=True):
 
 
 class PlayedDay(Struct, frozen=True):
-    """`result` and `share`, a line to pass on, are null unless the game has ended."""
+    """A guest's daily game.
+
+    `result` and `share` (a line of text to share) are null unless the game has ended.
+    """
 
     day: str
     table: str

@@ -16,7 +16,10 @@ from tenthousand.rules.scoring import Dice, legal_keeps
 
 
 class SeatView(Struct, frozen=True):
-    """`guest` is null for a bot and `bot` for a person. An erased guest has no `name`."""
+    """A seat.
+
+    `guest` is null for a bot, and `bot` is null for a person. An erased guest has no `name`.
+    """
 
     seat: int
     guest: str | None

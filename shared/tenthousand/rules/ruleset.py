@@ -12,7 +12,7 @@ LEAST_SEATS = 2
 
 
 class Rules(msgspec.Struct, frozen=True, cache_hash=True):
-    """Every rule. None has a default here, so that a preset can change and old logs not."""
+    """Every rule. No field has a default, so changing a preset cannot change an old log."""
 
     target: int
     opening: int

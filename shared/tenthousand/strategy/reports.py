@@ -35,7 +35,10 @@ class Moment(Struct, frozen=True):
 
 
 class Decision(Struct, frozen=True):
-    """A keep or a timeout, beside the best move. `played` and `by` are null for a timeout."""
+    """A keep or a timeout, compared with the best move.
+
+    `played` and `by` are null for a timeout.
+    """
 
     seq: int  # of the event that answered it
     decision: int
@@ -52,7 +55,7 @@ class Decision(Struct, frozen=True):
 
 
 class Account(Struct):
-    """`start + luck - error + gifts` is `result`."""
+    """What changed a seat's win chance. `start + luck - error + gifts` equals `result`."""
 
     seat: int
     start: float
@@ -64,7 +67,7 @@ class Account(Struct):
 
 
 class Review(Struct, frozen=True):
-    """An ended game as Expert sees it. `costliest` has up to three of `decisions`."""
+    """Expert's review of an ended game. `costliest` holds the worst `decisions`, up to three."""
 
     table: str
     exact: bool

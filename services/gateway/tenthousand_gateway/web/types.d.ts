@@ -32,7 +32,7 @@ export declare namespace schemas {
     table: View;
   }
 
-  /** `start + luck - error + gifts` is `result`. */
+  /** What changed a seat's win chance. `start + luck - error + gifts` equals `result`. */
   interface Account {
     seat: number;
     start: number;
@@ -90,7 +90,7 @@ export declare namespace schemas {
     id?: string | null;
   }
 
-  /** What was at stake joined the seat's `total`. */
+  /** The `points` at stake were added to the seat's `total`. */
   interface Banked {
     type: "banked";
     table: string;
@@ -139,7 +139,11 @@ export declare namespace schemas {
     solved_table?: string | null;
   }
 
-  /** The seats and rules are frozen. Play begins by `deadline`, which is null for one person. */
+  /**
+   * The seats and rules are frozen.
+   *
+   * Play begins by `deadline`, which is null if only one person is seated.
+   */
   interface BriefingStarted {
     type: "briefing_started";
     table: string;
@@ -149,7 +153,7 @@ export declare namespace schemas {
     deadline: string | null;
   }
 
-  /** Bring a stand-in for the person to move, from the view's `turn.stand_in_from` on. */
+  /** Call a stand-in for the person to move. Allowed from the view's `turn.stand_in_from`. */
   interface CallStandIn {
     type: "call_stand_in";
     seat: number;
@@ -202,7 +206,11 @@ export declare namespace schemas {
     seed: string;
   }
 
-  /** A keep or a timeout, beside the best move. `played` and `by` are null for a timeout. */
+  /**
+   * A keep or a timeout, compared with the best move.
+   *
+   * `played` and `by` are null for a timeout.
+   */
   interface Decision {
     seq: number;
     decision: number;
@@ -254,7 +262,7 @@ export declare namespace schemas {
     lost: number;
   }
 
-  /** This seat reached the target, and each other has one more turn. */
+  /** This seat reached the target, and every other seat has one more turn. */
   interface FinalRoundStarted {
     type: "final_round_started";
     table: string;
@@ -346,7 +354,7 @@ export declare namespace schemas {
   /**
    * A client's first frame. It needs `token` to send commands or to see a sealed table.
    *
-   * `after` is the last `seq` that it has. Without it, no past events are sent.
+   * `after` is the last `seq` that the client has. Without `after`, no past events are sent.
    */
   interface Hello {
     type: "hello";
@@ -354,7 +362,7 @@ export declare namespace schemas {
     after?: number | null;
   }
 
-  /** A seat had a hint. What it said is not here, since others could learn from it. */
+  /** A seat took a hint. The advice is not logged, since other players could learn from it. */
   interface HintGiven {
     type: "hint_given";
     table: string;
@@ -378,7 +386,7 @@ export declare namespace schemas {
     next: number | null;
   }
 
-  /** The host went, and this seat took over. */
+  /** The host left, and this seat is the new host. */
   interface HostChanged {
     type: "host_changed";
     table: string;
@@ -388,7 +396,7 @@ export declare namespace schemas {
     seat: number;
   }
 
-  /** Take a seat in the lobby, or one's own back from a stand-in. */
+  /** Take a seat in the lobby, or take your seat back from a stand-in. */
   interface Join {
     type: "join";
     id?: string | null;
@@ -401,7 +409,11 @@ export declare namespace schemas {
     can_bank: boolean;
   }
 
-  /** Dice were set aside for `points`, which `at_stake` includes. `returned` are the strays. */
+  /**
+   * Dice were set aside for `points`, which `at_stake` includes.
+   *
+   * `returned` are the chosen dice that did not score.
+   */
   interface Kept {
     type: "kept";
     table: string;
@@ -420,13 +432,13 @@ export declare namespace schemas {
     solved_table?: string;
   }
 
-  /** Free one's seat in the lobby. Later, hand it to a stand-in. */
+  /** In the lobby, free your seat. After the start, hand it to a stand-in. */
   interface Leave {
     type: "leave";
     id?: string | null;
   }
 
-  /** `total` is null until the table finishes. */
+  /** A seat at a listed table. `total` is null until the table finishes. */
   interface ListedSeat {
     seat: number;
     name: string | null;
@@ -470,7 +482,11 @@ export declare namespace schemas {
     most_people: number;
   }
 
-  /** `result` and `share`, a line to pass on, are null unless the game has ended. */
+  /**
+   * A guest's daily game.
+   *
+   * `result` and `share` (a line of text to share) are null unless the game has ended.
+   */
   interface PlayedDay {
     day: string;
     table: string;
@@ -553,7 +569,7 @@ export declare namespace schemas {
     win_chance: number;
   }
 
-  /** End one's briefing, with random `entropy` for the dice. Only the first counts. */
+  /** Say that you are ready, with random `entropy` for the dice. Only the first `ready` counts. */
   interface Ready {
     type: "ready";
     entropy?: string | null;
@@ -606,7 +622,7 @@ export declare namespace schemas {
     seed: string;
   }
 
-  /** An ended game as Expert sees it. `costliest` has up to three of `decisions`. */
+  /** Expert's review of an ended game. `costliest` holds the worst `decisions`, up to three. */
   interface Review {
     table: string;
     exact: boolean;
@@ -659,7 +675,7 @@ export declare namespace schemas {
     hints?: boolean;
   }
 
-  /** Every rule. None has a default here, so that a preset can change and old logs not. */
+  /** Every rule. No field has a default, so changing a preset cannot change an old log. */
   interface Rules {
     target: number;
     opening: number;
@@ -684,7 +700,7 @@ export declare namespace schemas {
     rules: Rules;
   }
 
-  /** Where a guest stands in Find a game. */
+  /** The state of a guest's ticket in Find a game. */
   interface Search {
     status: "matched" | "none" | "waiting";
     table: string | null;
@@ -704,7 +720,12 @@ export declare namespace schemas {
     reason: "left" | "removed";
   }
 
-  /** A person is ready. `entropy` goes into the salt, and is null if none counts. */
+  /**
+   * A person is ready.
+   *
+   * Their `entropy` goes into the salt. It is null if they gave none, and in a daily or practice
+   * game.
+   */
   interface SeatReady {
     type: "seat_ready";
     table: string;
@@ -727,7 +748,11 @@ export declare namespace schemas {
     bot: string | null;
   }
 
-  /** `guest` is null for a bot and `bot` for a person. An erased guest has no `name`. */
+  /**
+   * A seat.
+   *
+   * `guest` is null for a bot, and `bot` is null for a person. An erased guest has no `name`.
+   */
   interface SeatView {
     seat: number;
     guest: string | null;
@@ -739,7 +764,7 @@ export declare namespace schemas {
     stand_in: boolean;
   }
 
-  /** For the host, in the lobby: the preset's rules with these changes, and no earlier ones. */
+  /** For the host, in the lobby: apply `rules` to the preset, replacing any earlier changes. */
   interface SetRules {
     type: "set_rules";
     rules: RuleChanges;
@@ -814,9 +839,10 @@ export declare namespace schemas {
   }
 
   /**
-   * An operator stopped play.
+   * An operator paused the game.
    *
-   * It has no `deadline`, which a verifier that skips it would take for the turn's.
+   * This event has no `deadline` field, because a verifier that does not know the event would read
+   * one as the turn's deadline.
    */
   interface TablePaused {
     type: "table_paused";
@@ -864,7 +890,11 @@ export declare namespace schemas {
     lost: number;
   }
 
-  /** `turn` is the seat's own count. `deadline` is null for a bot, or with no clock. */
+  /**
+   * A turn began.
+   *
+   * `turn` counts this seat's turns. `deadline` is null for a bot, and at a table with no clock.
+   */
   interface TurnStarted {
     type: "turn_started";
     table: string;
@@ -895,9 +925,9 @@ export declare namespace schemas {
   }
 
   /**
-   * New events, and the view after them. One with no events may bring a new name.
+   * New events, and the view after them. An update with no events may bring a guest's new name.
    *
-   * `command` is the id that it answers, on the socket that sent that command, and otherwise null.
+   * On the socket that sent the command, `command` is that command's id. Otherwise it is null.
    */
   interface UpdateFrame {
     type: "update";
