@@ -8,6 +8,7 @@ from nats.errors import Error as NatsError
 
 from tenthousand.bus import subjects
 from tenthousand.bus.broker import Broker
+from tenthousand.bus.owners import open_owners
 from tenthousand.bus.uptime import Uptime
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import log
@@ -15,7 +16,8 @@ from tenthousand.runtime.probes import serve_probes
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import StoreFailed, open_database
-from tenthousand_scheduler import almanac, matchmaker, metrics, wake_ups
+from tenthousand_scheduler import metrics
+from tenthousand_scheduler.jobs import daily_seeds, deadlines, matchmaking
 
 Job = Callable[[], Awaitable[None]]
 
@@ -23,19 +25,23 @@ Job = Callable[[], Awaitable[None]]
 @asynccontextmanager
 async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
     broker = Broker(settings, "scheduler")
-    async with open_database(settings) as database, broker.running():
+    async with (
+        open_database(settings) as database,
+        broker.running(),
+        open_owners(broker.nats) as owners,
+    ):
         nats, uptime = broker.nats, Uptime(clock)
-        days = almanac.Almanac(database, nats, clock, settings.stream_replicas)
-        matches = matchmaker.Matchmaker(database, nats, clock, uptime)
+        days = daily_seeds.DailySeeds(database, nats, clock, settings.stream_replicas)
+        matches = matchmaking.Matchmaker(database, owners, clock, uptime)
 
         async def survey() -> None:
             await metrics.survey(database, clock)
 
         jobs: list[tuple[float, Job]] = [
-            (wake_ups.POLL_S, wake_ups.WakeUps(database, nats, clock).fire_due),
-            (matchmaker.POLL_S, matches.seat_guests),
-            (matchmaker.SWEEP_S, matches.sweep),
-            (almanac.POLL_S, days.keep_up),
+            (deadlines.POLL_S, deadlines.Deadlines(database, owners, clock).send_wake_ups),
+            (matchmaking.POLL_S, matches.seat_guests),
+            (matchmaking.CLEAN_UP_S, matches.remove_old_tickets),
+            (daily_seeds.POLL_S, days.make_and_announce),
         ]
         if settings.metrics_port is not None:
             jobs.append((metrics.SURVEY_S, survey))

@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from tenthousand.app.matchmaking import Matchmaking
+from tenthousand.app.owners import TableOwners
 from tenthousand.app.paging import Page
 from tenthousand.bus.messages import GuestCommand, ReadNames
-from tenthousand.bus.owners import Owners
 from tenthousand.game.commands import Leave
 from tenthousand.game.identifiers import held_code
 from tenthousand.game.listings import ListedSeat, ListedTable, Tables
@@ -47,7 +47,7 @@ class NewGuest(Struct):
 
 
 class Guests:
-    def __init__(self, database: Database, clock: Clock, owners: Owners) -> None:
+    def __init__(self, database: Database, clock: Clock, owners: TableOwners) -> None:
         self._database = database
         self._clock = clock
         self._owners = owners

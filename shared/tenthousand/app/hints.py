@@ -9,10 +9,10 @@ from contextlib import suppress
 from nats.aio.client import Client
 from nats.errors import Error as NatsError
 
+from tenthousand.app.owners import TableOwners
 from tenthousand.app.tables import Tables
 from tenthousand.bus import messages, subjects
 from tenthousand.bus.messages import LogHint
-from tenthousand.bus.owners import Owners
 from tenthousand.bus.questions import (
     ADVICE_S,
     MOST_EVENTS,
@@ -34,7 +34,7 @@ RETRY_S = 0.2
 
 
 class Hints:
-    def __init__(self, nats: Client, owners: Owners, tables: Tables) -> None:
+    def __init__(self, nats: Client, owners: TableOwners, tables: Tables) -> None:
         self._nats = nats
         self._owners = owners
         self._tables = tables

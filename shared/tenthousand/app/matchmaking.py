@@ -8,7 +8,7 @@ from tenthousand.game.matching import GONE_MS, LONGEST_WAIT_MS
 from tenthousand.game.times import to_text
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import Clock
-from tenthousand.store import reading, tickets
+from tenthousand.store import events, tickets
 from tenthousand.store.database import Database
 
 CANCEL_TIMEOUT_S = 4
@@ -53,8 +53,9 @@ class Matchmaking:
 
     async def _matched(self, guest_id: str, table: str) -> Search:
         """A ticket is used up once its game is over, or its guest has left the game."""
-        stored = await reading.read_table(self._database, table)
-        seat = stored.state.seat_of(guest_id) if stored and not stored.state.finished else None
+        lines = await events.read_lines(self._database, table)
+        state = events.fold_lines(table, lines) if lines else None
+        seat = state.seat_of(guest_id) if state and not state.finished else None
         if seat is not None and not seat.stand_in:
             return Search("matched", table)
         await tickets.remove_matched(self._database, guest_id, table)

@@ -2,22 +2,29 @@
 
 import secrets
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
+from tenthousand.app.owners import TableOwners
 from tenthousand.bus.messages import GuestCommand, OpenBriefing, OpenLobby, Update
-from tenthousand.bus.owners import Owners
 from tenthousand.game.days import reveal_ms
 from tenthousand.game.identifiers import TABLE_ID, day_of_table, derived_id, read_code
 from tenthousand.game.opening import Setting
+from tenthousand.game.state import State
 from tenthousand.game.view import view_of
 from tenthousand.refusal import Refusal, no_such_table
 from tenthousand.rules.ruleset import house_rules
 from tenthousand.runtime.clock import Clock
-from tenthousand.store import days, games, reading
+from tenthousand.store import days, events, games, guests
 from tenthousand.store.database import Database
-from tenthousand.store.reading import StoredTable
+
+
+class StoredTable(NamedTuple):
+    lines: list[bytes]
+    state: State
+    names: dict[str, str]
 
 
 class RevealedSeed(Struct):
@@ -42,7 +49,7 @@ def table_id_for(kind: str, token: str, request_id: str | None) -> str:
 class Tables:
     checked_id = staticmethod(checked_id)
 
-    def __init__(self, database: Database, clock: Clock, owners: Owners) -> None:
+    def __init__(self, database: Database, clock: Clock, owners: TableOwners) -> None:
         self._database = database
         self._clock = clock
         self._owners = owners
@@ -70,10 +77,10 @@ class Tables:
         return await self._owners.ask(command)
 
     async def stored(self, table: str) -> StoredTable:
-        stored = await reading.read_table(self._database, checked_id(table))
-        if stored is None:
-            raise no_such_table()
-        return stored
+        lines = await self.log(table, 0)
+        state = events.fold_lines(table, lines)
+        names = await guests.read_names(self._database, (seat.guest for seat in state.people))
+        return StoredTable(lines, state, names)
 
     async def whole_table(self, table: str) -> Update:
         """Every event so far, and the view after the last."""
@@ -85,8 +92,8 @@ class Tables:
         return (await self.whole_table(table)).view
 
     async def log(self, table: str, after: int) -> list[bytes]:
-        lines = await reading.read_lines(self._database, checked_id(table), first=after + 1)
-        if not lines and not await self.exists(table):
+        lines = await events.read_lines(self._database, checked_id(table), first=after + 1)
+        if not lines and not (after and await self.exists(table)):
             raise no_such_table()
         return lines
 
@@ -112,4 +119,4 @@ class Tables:
         return (await self.last_seqs([checked_id(table)])).get(table, 0)
 
     async def last_seqs(self, tables: Collection[str]) -> dict[str, int]:
-        return await games.last_seqs(self._database, tables)
+        return await events.read_last_seqs(self._database, tables)

@@ -1,6 +1,6 @@
 """Lists, searches and rankings, read from each table's summary. Lists give the newest first."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import msgspec
@@ -32,10 +32,6 @@ _FILTERS: dict[str, Callable[[Any], ColumnElement[bool]]] = {
     "first_sealed_day": lambda day: or_(games.c.mode != "daily", games.c.day < day),
 }
 _BY_CODE = select(codes.c.table_id).where(codes.c.code == bindparam("code"))
-_LAST_SEQS = text("""
-SELECT id, (SELECT max(seq) FROM events WHERE table_id = id)
-FROM unnest(CAST(:tables AS text[])) AS id
-""")
 # The first row is always selected, so that even an empty page knows the number of players.
 _RANKING = text("""
 WITH ranked AS (
@@ -101,11 +97,6 @@ async def recent_ids(database: Database, guest: str, *, finished_since_ms: int) 
 async def id_with_code(database: Database, code: str) -> str | None:
     rows = await database.run(_BY_CODE, {"code": code})
     return rows[0].table_id if rows else None
-
-
-async def last_seqs(database: Database, tables: Collection[str]) -> dict[str, int]:
-    rows = await database.run(_LAST_SEQS, {"tables": list(tables)})
-    return {table: seq for table, seq in rows if seq is not None}
 
 
 async def ranking(
