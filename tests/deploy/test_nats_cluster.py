@@ -11,10 +11,10 @@ from nats.aio.client import ServerVersion
 from nats.errors import Error as NatsError
 from pydantic import SecretStr
 
+from tenthousand.app.migration import cluster_warning, migrate_all
 from tenthousand.bus.streams import EVENTS, ensure_streams
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
-from tenthousand_cli.migration import cluster_warning, migrate_all
 from tenthousand_cli.stack.programs import environment_for, find_programs
 from tests.deploy.files import (
     ADDRESSES,
@@ -123,7 +123,7 @@ async def test_three_machines_form_a_cluster_that_outlasts_one(
         warning = cluster_warning(client.connected_server_version, 3)
         assert (done.returncode, done.stderr.strip() or None) == (0, warning)
 
-        monkeypatch.setattr("tenthousand_cli.migration.SOUND_IN_A_CLUSTER", (99, 0, 0))
+        monkeypatch.setattr("tenthousand.app.migration.MIN_CLUSTER_VERSION", (99, 0, 0))
         servers_at = {"database_url": SecretStr(stack_database), "nats_url": SecretStr(urls[0])}
         assert "Use NATS 99.0.0" in await migrate_all(Settings(**servers_at))
         with pytest.raises(Fault, match=r"a server for each replica\? .* Use NATS 99\.0\.0"):

@@ -14,11 +14,11 @@ import httpx
 import psutil
 from pydantic import SecretStr
 
+from tenthousand.app.migration import migrate_all
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.solved.files import SHIPPED
 from tenthousand.store.database import FAILURES
-from tenthousand_cli.migration import migrate_all
 from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import claim_folder
 from tenthousand_cli.stack.postgres import database_url, postgres_server

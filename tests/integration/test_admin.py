@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
+from tenthousand.app.health import read_status
 from tenthousand.bus import subjects
-from tenthousand_cli.operating.checks import read_status
 from tests.support.logs import of_type
 from tests.support.players import QUICK, refusal, sensible_move
 from tests.support.up import TENK, one_line_complaint, tenk, user_environment

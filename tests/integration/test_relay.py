@@ -1,8 +1,8 @@
 import pytest
 
+from tenthousand.app.migration import migrate_all
 from tenthousand.bus.streams import EVENTS
 from tenthousand.bus.subjects import ALL_EVENTS
-from tenthousand_cli.migration import migrate_all
 from tenthousand_tables.outbox import Outgoing
 from tenthousand_tables.publishing import publish
 from tests.support.players import QUICK

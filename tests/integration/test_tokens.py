@@ -6,8 +6,8 @@ import logging
 import pytest
 import structlog
 
+from tenthousand.app.operations import Operations
 from tenthousand.runtime.logs import configure_logs
-from tenthousand.store.auditors import add_auditor
 from tenthousand.store.database import open_database
 from tests.support.players import Guest, ok, refusal
 from tests.support.stack import OPERATOR_TOKEN
@@ -17,7 +17,7 @@ from tests.support.waiting import until
 @pytest.fixture
 async def auditor(api, stack):
     async with open_database(stack.settings()) as database:
-        token = await add_auditor(database, "Night shift", stack.clock())
+        token = await Operations(database, stack.clock, owners=None).add_auditor("Night shift")
     return Guest(api, id=None, name=None, token=token)
 
 

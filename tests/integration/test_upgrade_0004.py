@@ -7,11 +7,12 @@ from pathlib import Path
 import asyncpg
 import pytest
 
+from tenthousand.app.store_audit import StoreAudit
 from tenthousand.bus.messages import Intervene
 from tenthousand.bus.owners import ask_owner
 from tenthousand.game.times import to_ms
+from tenthousand.runtime.clock import system_clock
 from tenthousand.store.database import open_database
-from tenthousand_cli.audit.stored import check_store
 from tests.support.audit import report
 from tests.support.logs import assert_finished_and_fair, of_type
 from tests.support.players import Guest, Table, ok, refusal
@@ -52,7 +53,8 @@ def guests(api):
 
 async def assert_store_is_sound(stack):
     async with open_database(stack.settings()) as database:
-        assert await check_store(database, as_json=False) == 0
+        report = await StoreAudit(database, system_clock).verify(lambda _: None)
+    assert report.problems == []
 
 
 async def test_its_logs_tokens_rankings_and_tickets_are_as_they_were(api, stack, guests):

@@ -7,9 +7,9 @@ import httpx
 import nats
 import pytest
 
+from tenthousand.app.migration import migrate_all
 from tenthousand.bus.streams import DAILY_NEWS, EVENTS, SEALED_EVENTS
 from tenthousand.runtime.fault import Fault
-from tenthousand_cli.migration import migrate_all
 from tests.support.databases import database_from, migrated_template, spare_the_server
 from tests.support.http import http_client
 from tests.support.players import Api

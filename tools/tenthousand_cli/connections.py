@@ -3,38 +3,39 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from nats.aio.client import Client
-
 from tenthousand.bus.connection import connect
+from tenthousand.bus.messages import Question, Update
+from tenthousand.bus.owners import open_owners
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.logs import configure_logs
 from tenthousand.store.database import Database, StoreFailed, open_database
 from tenthousand_cli.servers import operators_settings
 
-# These commands read whole tables.
-PATIENCE_S = 600
+# Some of these commands read every stored game.
+STATEMENT_TIMEOUT_S = 600
 
 
 @asynccontextmanager
 async def operators_database() -> AsyncIterator[Database]:
     settings = operators_settings("database_url")
     try:
-        async with open_database(settings, timeout_s=PATIENCE_S) as database:
+        async with open_database(settings, timeout_s=STATEMENT_TIMEOUT_S) as database:
             yield database
     except StoreFailed as failure:
         raise Fault(f"Postgres failed: {failure}") from None
 
 
-@asynccontextmanager
-async def operators_nats() -> AsyncIterator[Client]:
-    configure_logs("error")
-    try:
-        async with connect(operators_settings("database_url", "nats_url"), "admin") as nats:
-            yield nats
-    except Refusal as refusal:
-        if refusal.code != "unavailable":
-            raise
-        raise Fault(
-            "The table's worker did not answer. See `tenk status`, and repeat this."
-        ) from None
+class OwnersOnDemand:
+    """Connects for each request, so that a command that asks no owner works without NATS."""
+
+    async def ask(self, request: Question) -> Update:
+        configure_logs("error")
+        settings = operators_settings("database_url", "nats_url")
+        try:
+            async with connect(settings, "admin") as nats, open_owners(nats) as owners:
+                return await owners.ask(request)
+        except Refusal as refusal:
+            if refusal.code != "unavailable":
+                raise
+        raise Fault("The table's worker did not answer. See `tenk status`, and repeat this.")

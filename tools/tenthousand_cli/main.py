@@ -86,9 +86,9 @@ def setup() -> None:
 @app.command(group=RUNNING)
 async def migrate() -> None:
     """Create or upgrade the schema and the streams, at TENK_DATABASE_URL and TENK_NATS_URL."""
+    from tenthousand.app.migration import migrate_all
     from tenthousand.runtime.logs import configure_logs
     from tenthousand.runtime.settings import read_settings
-    from tenthousand_cli.migration import migrate_all
 
     configure_logs("error")
     if warning := await migrate_all(read_settings()):

@@ -1,10 +1,10 @@
-"""Every scheduler reports the whole service's condition, so take the `max` of these gauges."""
+"""Every scheduler reports on the whole service, so take the `max` of these gauges."""
 
 from prometheus_client import Counter, Gauge
 
 from tenthousand.runtime.clock import Clock
-from tenthousand.store.condition import read_condition
 from tenthousand.store.database import Database
+from tenthousand.store.health import read_figures
 
 SURVEY_S = 5
 
@@ -19,11 +19,11 @@ _SEED = Gauge("tenk_daily_seed_ready", "1 if today's seed exists")
 
 
 async def survey(database: Database, clock: Clock) -> None:
-    condition = await read_condition(database, clock())
-    _UNOWNED.set(condition.unowned_partitions)
-    _RELAY_EVENTS.set(condition.relay_lag_events)
-    _RELAY_SECONDS.set(condition.relay_lag_ms / 1000)
-    _OVERDUE.set(condition.overdue_ms / 1000)
-    _LIVE.set(condition.live_tables)
-    _STUCK.set(condition.stuck_tables)
-    _SEED.set(condition.has_todays_seed)
+    figures = await read_figures(database, clock())
+    _UNOWNED.set(figures.unowned_partitions)
+    _RELAY_EVENTS.set(figures.relay_lag_events)
+    _RELAY_SECONDS.set(figures.relay_lag_ms / 1000)
+    _OVERDUE.set(figures.overdue_ms / 1000)
+    _LIVE.set(figures.live_tables)
+    _STUCK.set(figures.stuck_tables)
+    _SEED.set(figures.has_todays_seed)

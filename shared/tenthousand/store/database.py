@@ -57,6 +57,10 @@ class StoreFailed(Exception):
         return self.sqlstate.startswith(_ABOUT_THE_ROWS)
 
 
+class WrongPassword(Exception):
+    """Postgres is running, but refuses the URL's password."""
+
+
 class Database:
     def __init__(self, engine: AsyncEngine, connect: Connect) -> None:
         self._engine = engine
@@ -171,6 +175,16 @@ async def await_postgres(engine: AsyncEngine, within_s: float = FIRST_CONNECT_S)
         if not passing or time.monotonic() > give_up_s:
             raise Fault(f"Cannot connect to Postgres at TENK_DATABASE_URL: {failure}")
         await asyncio.sleep(0.2)
+
+
+async def accepts_connections(url: str) -> bool:
+    try:
+        await (await asyncpg.connect(url, timeout=2)).close()
+    except asyncpg.InvalidPasswordError:
+        raise WrongPassword from None
+    except FAILURES:
+        return False
+    return True
 
 
 async def _check_schema(database: Database) -> None:

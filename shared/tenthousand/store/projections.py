@@ -1,6 +1,6 @@
-"""What Postgres holds beside each log, and how to make that agree with the log again.
+"""The rows that are derived from each log, and how to make them agree with the log again.
 
-Seeds, names and receipts are not projections: no log could give them back.
+Seeds, names and receipts are not projections, because a log does not contain them.
 """
 
 from collections.abc import AsyncIterator
@@ -17,13 +17,13 @@ from tenthousand.game.times import to_ms
 from tenthousand.store.database import Database
 from tenthousand.store.schema import codes, events, games, wake_ups
 
-TABLES_A_STATEMENT = 25
-# A wake-up may be early. It is later than its deadline only by a grace or a bot's time to answer.
-_PUT_OFF_MS = 60_000
+GAMES_PER_STATEMENT = 25
+# A wake-up may follow its deadline by a grace period, or by a bot's time to answer, but no more.
+_MAX_WAKE_UP_DELAY_MS = 60_000
 
-# One statement, so that each log and its projections are from the same moment of a live service.
+# A single statement sees each log and its projections at one moment, even while games are played.
 # The recursion steps from one table's id to the next without reading the events between.
-_TABLES = text("""
+_GAMES = text("""
 WITH RECURSIVE ids (id) AS (
     SELECT min(table_id) FROM events WHERE table_id >= :first
     UNION ALL SELECT (SELECT min(table_id) FROM events WHERE table_id > id) FROM ids
@@ -40,45 +40,45 @@ SELECT id,
         JOIN events AS holder ON holder.table_id = codes.table_id AND holder.seq = 1
         WHERE opened.table_id = id AND opened.seq = 1
     ) AS code_holder
-FROM (SELECT id FROM ids WHERE id IS NOT NULL LIMIT :most) AS batch
+FROM (SELECT id FROM ids WHERE id IS NOT NULL LIMIT :limit) AS batch
 """)
 _PROJECTIONS = (games, codes, wake_ups)
 
 
-class Stored(NamedTuple):
+class StoredGame(NamedTuple):
     id: str
     lines: list[str]
     seed: bytes | None
     summary: str | None
     wake_ms: int | None
-    code_holder: str | None  # the first event of the table that this one's code leads to
+    code_holder: str | None  # the first event of the table that now has this game's code
 
 
-async def count_tables(database: Database) -> int:
-    """Roughly, and at once, for a progress bar."""
+async def count_games(database: Database) -> int:
+    """Quick, but only as right as the `games` projection is."""
     ((count,),) = await database.run(select(func.count()).select_from(games))
     return int(count)
 
 
-async def every_table(database: Database) -> AsyncIterator[Stored]:
+async def every_game(database: Database) -> AsyncIterator[StoredGame]:
     first = ""
-    while rows := await database.run(_TABLES, {"first": first, "most": TABLES_A_STATEMENT}):
+    while rows := await database.run(_GAMES, {"first": first, "limit": GAMES_PER_STATEMENT}):
         for row in rows:
-            yield Stored(*row)
+            yield StoredGame(*row)
         first = rows[-1].id + "\x01"
 
 
-async def one_table(database: Database, table: str) -> Stored:
-    return Stored(*(await database.run(_TABLES, {"first": table, "most": 1}))[0])
+async def one_game(database: Database, table: str) -> StoredGame:
+    return StoredGame(*(await database.run(_GAMES, {"first": table, "limit": 1}))[0])
 
 
-def differences(stored: Stored, state: State, now_ms: int) -> list[str]:
+def differences(stored: StoredGame, state: State, now_ms: int) -> list[str]:
     """The names of the projections that disagree with the log."""
     summary = None if stored.summary is None else msgspec.json.decode(stored.summary)
     holder = {} if stored.code_holder is None else msgspec.json.decode(stored.code_holder)
     # A code leads to the last table that had it.
     code_is_right = holder.get("code") == state.code and holder.get("at", "") >= state.opened_at
-    latest_ms = max(_due_ms(state), now_ms) + _PUT_OFF_MS
+    latest_ms = max(_due_ms(state), now_ms) + _MAX_WAKE_UP_DELAY_MS
     wakes_in_time = stored.wake_ms is not None and stored.wake_ms <= latest_ms
     wrong = {
         games.name: summary != _summary(state),
@@ -89,7 +89,7 @@ def differences(stored: Stored, state: State, now_ms: int) -> list[str]:
 
 
 async def rewrite(database: Database, state: State, names: list[str]) -> None:
-    """This makes no event and sends no message."""
+    """Write the named projections' rows. No event is made, and no message is sent."""
     rows = {
         games: _summary(state),
         codes: {"code": state.code, "table_id": state.id},
@@ -101,8 +101,8 @@ async def rewrite(database: Database, state: State, names: list[str]) -> None:
             await database.run(statement.on_conflict_do_update(projection.primary_key, set_=row))
 
 
-async def strays(database: Database, *, remove: bool = False) -> dict[str, int]:
-    """How many rows of each projection belong to no log."""
+async def orphans(database: Database, *, remove: bool = False) -> dict[str, int]:
+    """Count the rows of each projection that belong to no log, and delete them if asked."""
     counts = {}
     for projection in _PROJECTIONS:
         no_log = ~exists().where(events.c.table_id == projection.c.table_id, events.c.seq == 1)

@@ -6,9 +6,10 @@ import re
 import subprocess
 from pathlib import Path
 
+from tenthousand.app.migration import MIN_CLUSTER_VERSION
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.stack import apt
-from tenthousand_cli.stack.programs import NATS, SOUND_IN_A_CLUSTER, environment_for, find_programs
+from tenthousand_cli.stack.programs import NATS, environment_for, find_programs
 from workbench.unpacking import folder_of, unpack
 
 _DEBIAN_14 = "forky"
@@ -23,7 +24,7 @@ def find_cluster_nats() -> Path:
 def get_cluster_nats() -> None:
     if _is_sound(find_cluster_nats()):
         return
-    version = ".".join(map(str, SOUND_IN_A_CLUSTER))
+    version = ".".join(map(str, MIN_CLUSTER_VERSION))
     needed = f"The tests of clusters can fail without {NATS} {version} or later on the PATH."
     if _is_chosen() or not (
         apt.available() and platform.freedesktop_os_release()["ID"] == "debian"
@@ -47,4 +48,4 @@ def _is_sound(program: Path) -> bool:
         said = subprocess.check_output(asked, env=environment_for(program), text=True)
     except (OSError, subprocess.CalledProcessError):
         return False
-    return tuple(map(int, re.findall(r"\d+", said)[:3])) >= SOUND_IN_A_CLUSTER
+    return tuple(map(int, re.findall(r"\d+", said)[:3])) >= MIN_CLUSTER_VERSION

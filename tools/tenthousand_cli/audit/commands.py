@@ -230,11 +230,8 @@ async def store(*, json: bool = False) -> None:
         Print the report as JSON.
     """
     from tenthousand_cli.audit.stored import check_store
-    from tenthousand_cli.connections import operators_database
 
-    async with operators_database() as database:
-        status = await check_store(database, as_json=json)
-    sys.exit(status)
+    sys.exit(await check_store(as_json=json))
 
 
 def _exists(name: str) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import uvloop
 
+from tenthousand.app.usage import relay_lag_ms, unrelayed_events
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.garbage import keep_collecting
 from tenthousand.runtime.logs import configure_logs
@@ -19,7 +20,7 @@ from tenthousand_cli.bench.crowd import Crowd
 from tenthousand_cli.bench.load import Load
 from tenthousand_cli.bench.measuring import measure
 from tenthousand_cli.bench.report import Report, show
-from tenthousand_cli.bench.stack import Stack, own_stack, relay_lag_ms, unrelayed_events
+from tenthousand_cli.bench.stack import Stack, own_stack
 from tenthousand_cli.output import print_json
 from tenthousand_gateway.limits import FOLLOWERS
 

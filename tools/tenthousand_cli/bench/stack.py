@@ -1,7 +1,6 @@
 """The run's own stack, and what its processes use."""
 
 import asyncio
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -11,32 +10,18 @@ from typing import NamedTuple
 import psutil
 from platformdirs import user_cache_path
 from pydantic import SecretStr
-from sqlalchemy import func, select, text
 
-from tenthousand.bus.connection import connect
-from tenthousand.bus.streams import EVENTS
-from tenthousand.runtime.clock import system_clock
+from tenthousand.app.migration import migrate_all
+from tenthousand.app.usage import storage
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
-from tenthousand.store.condition import read_condition
 from tenthousand.store.database import Database
-from tenthousand.store.schema import events
-from tenthousand_cli.migration import migrate_all
 from tenthousand_cli.stack.child import Child, ChildFailed
 from tenthousand_cli.stack.folder import claim_folder
 from tenthousand_cli.stack.install import offer_missing
 from tenthousand_cli.stack.ports import LOOPBACK, free_port
 from tenthousand_cli.stack.servers import private_servers
 from tenthousand_cli.stack.services import SERVICES, running_services, until_playable
-
-RELAY_S = 30
-
-# Postgres counts a table's rows only by reading them all. The outbox numbers them.
-_STORED = text("""
-SELECT pg_database_size(current_database()), (
-    SELECT sum((SELECT max(position) FROM events WHERE partition = leases.partition)) FROM leases
-)
-""")
 
 
 class Usage(NamedTuple):
@@ -55,8 +40,7 @@ class Stack(NamedTuple):
         processes = {name: _process(child) for name, child in self.children.items()}
         cpu_s = {name: _cpu_s(process) for name, process in processes.items()}
         rss = sum(processes[name].memory_info().rss for name in SERVICES)
-        ((size, stored),) = await database.run(_STORED)
-        return Usage(cpu_s, rss / 2**20, size, int(stored or 0))
+        return Usage(cpu_s, rss / 2**20, *await storage(database))
 
 
 @contextmanager
@@ -102,22 +86,6 @@ def _folder_for_one_run() -> Iterator[Path]:
             yield Path(folder)
         except ChildFailed as failure:
             raise Fault(f"{failure.story} (a run with --data keeps its logs)") from None
-
-
-async def relay_lag_ms(database: Database) -> int:
-    return (await read_condition(database, system_clock())).relay_lag_ms
-
-
-async def unrelayed_events(settings: Settings, database: Database) -> int:
-    """How many JetStream lacks by its own count, once it has had time for the last ones."""
-    give_up_s = time.monotonic() + RELAY_S
-    stored: int = (await database.run(select(func.count()).select_from(events)))[0][0]
-    async with connect(settings, "bench") as nats:
-        while True:
-            lacking = stored - (await nats.jetstream().stream_info(EVENTS)).state.last_seq
-            if lacking <= 0 or time.monotonic() > give_up_s:
-                return max(lacking, 0)
-            await asyncio.sleep(0.1)
 
 
 def _process(child: Child) -> psutil.Process:

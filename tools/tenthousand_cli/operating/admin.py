@@ -1,16 +1,30 @@
 """The subcommands of `tenk admin`. Each imports what it needs."""
 
 import sys
-from typing import Literal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Literal
 
 from cyclopts import App
 
 from tenthousand.game.state import Phase
-from tenthousand.runtime.fault import Fault
 from tenthousand_cli.options import Count
+
+if TYPE_CHECKING:
+    from tenthousand.app.operations import Operations
 
 admin = App(name="admin")
 auditor = admin.command(App(name="auditor", help="Issue and revoke read-only tokens."))
+
+
+@asynccontextmanager
+async def _operations() -> AsyncIterator["Operations"]:
+    from tenthousand.app.operations import Operations
+    from tenthousand.runtime.clock import system_clock
+    from tenthousand_cli.connections import OwnersOnDemand, operators_database
+
+    async with operators_database() as database:
+        yield Operations(database, system_clock, OwnersOnDemand())
 
 
 @admin.command(name="list")
@@ -30,30 +44,29 @@ async def list_tables(
     json
         Print the list as JSON.
     """
-    from tenthousand_cli.connections import operators_database
-    from tenthousand_cli.operating import tables
+    from tenthousand_cli.operating.tables import print_tables
 
-    async with operators_database() as database:
-        await tables.list_tables(database, phase=phase, stuck=stuck, limit=limit, as_json=json)
+    async with _operations() as operations:
+        tables, more = await operations.list_tables(phase=phase, only_stuck=stuck, limit=limit)
+    print_tables(tables, as_json=json)
+    if more:
+        print(f"These are the newest {limit:,}. --limit shows more.", file=sys.stderr)
 
 
 @admin.command
 async def show(table: str, /, *, json: bool = False) -> None:
     """Show a table, by its id or code: its seats, guests, owner and last events."""
-    from tenthousand_cli.connections import operators_database
-    from tenthousand_cli.operating import tables
+    from tenthousand_cli.operating.tables import print_details
 
-    async with operators_database() as database:
-        await tables.show_table(database, table, as_json=json)
+    async with _operations() as operations:
+        print_details(await operations.table_details(table), as_json=json)
 
 
 def _add_intervention(action: Literal["pause", "resume", "close"], summary: str) -> None:
     async def intervene(table: str, /, *, reason: str) -> None:
-        from tenthousand_cli.connections import operators_database
-        from tenthousand_cli.operating import tables
-
-        async with operators_database() as database:
-            await tables.intervene(database, table, action, reason)
+        async with _operations() as operations:
+            done = await operations.intervene(table, action, reason)
+        print(f"Table {done.table} is {'now' if done.changed else 'already'} {done.phase}.")
 
     intervene.__doc__ = f"""{summary}
 
@@ -81,11 +94,9 @@ async def erase(guest: str, /) -> None:
     guest
         Their id, as `tenk admin show` gives it.
     """
-    from tenthousand_cli.connections import operators_database
-    from tenthousand_cli.operating import tables
-
-    async with operators_database() as database:
-        await tables.erase_name(database, guest)
+    async with _operations() as operations:
+        await operations.erase_name(guest)
+    print(f"The name of guest {guest} is erased.")
 
 
 @admin.command
@@ -94,14 +105,12 @@ async def restored() -> None:
 
     Players may have seen those tables' next dice. Run it once, before the services start.
     """
+    from tenthousand.app.restore import close_running_tables
     from tenthousand.runtime.clock import system_clock
-    from tenthousand.store.restoring import spoil_live_tables, workers_are_running
     from tenthousand_cli.connections import operators_database
 
     async with operators_database() as database:
-        if await workers_are_running(database):
-            raise Fault("Table workers are running, and this closes every live game. Stop them.")
-        count = await spoil_live_tables(database, system_clock())
+        count = await close_running_tables(database, system_clock)
     print(f"Tables that will close before any other move: {count:,}")
 
 
@@ -152,11 +161,8 @@ async def rebuild(*, json: bool = False) -> None:
         Print the report as JSON.
     """
     from tenthousand_cli.audit import stored
-    from tenthousand_cli.connections import operators_database
 
-    async with operators_database() as database:
-        status = await stored.rebuild(database, as_json=json)
-    sys.exit(status)
+    sys.exit(await stored.rebuild(as_json=json))
 
 
 @auditor.command
@@ -170,13 +176,10 @@ async def add(name: str, /, *, json: bool = False) -> None:
     json
         Print the name and the token as JSON.
     """
-    from tenthousand.runtime.clock import system_clock
-    from tenthousand.store.auditors import add_auditor
-    from tenthousand_cli.connections import operators_database
     from tenthousand_cli.output import print_json
 
-    async with operators_database() as database:
-        token = await add_auditor(database, name, system_clock())
+    async with _operations() as operations:
+        token = await operations.add_auditor(name)
     if json:
         print_json({"name": name, "token": token})
     else:
@@ -186,23 +189,17 @@ async def add(name: str, /, *, json: bool = False) -> None:
 @auditor.command
 async def revoke(name: str, /) -> None:
     """End an auditor's token at once."""
-    from tenthousand.store.auditors import revoke_auditor
-    from tenthousand_cli.connections import operators_database
-
-    async with operators_database() as database:
-        if not await revoke_auditor(database, name):
-            raise Fault(f"There is no auditor {name!r}.")
+    async with _operations() as operations:
+        await operations.revoke_auditor(name)
 
 
 @auditor.command(name="list")
 async def list_auditors(*, json: bool = False) -> None:
     """Show who has a token, and since when."""
-    from tenthousand.store.auditors import every_auditor
-    from tenthousand_cli.connections import operators_database
     from tenthousand_cli.output import print_json
 
-    async with operators_database() as database:
-        auditors = await every_auditor(database)
+    async with _operations() as operations:
+        auditors = await operations.list_auditors()
     if json:
         print_json(auditors)
     else:

@@ -1,11 +1,11 @@
-"""`tenk admin bot` and `reader`: change the users file, and see a `tenk up` take the change in."""
+"""`tenk admin bot` and `reader`: edit the users file, and reload a `tenk up`'s NATS."""
 
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tenthousand_cli.operating import nats_users
-from tenthousand_cli.operating.nats_users import Role
+from tenthousand.app import nats_users
+from tenthousand.app.nats_users import Role
 from tenthousand_cli.output import print_json
 from tenthousand_cli.servers import operators_settings
 from tenthousand_cli.stack.nats import reload_private_server
@@ -29,7 +29,7 @@ def issue(role: Role, name: str, *, as_json: bool) -> None:
         f"{server.scheme}://{user}:{password}@{server.netloc.rpartition('@')[2]}"
         for server in map(urlsplit, servers)
     )
-    _take_effect(path)
+    _reload_nats(path)
     if as_json:
         print_json({"url": url, "user": user, "password": password, "inbox_prefix": inbox})
         return
@@ -40,23 +40,23 @@ def issue(role: Role, name: str, *, as_json: bool) -> None:
 
 def revoke(role: Role, name: str) -> None:
     nats_users.revoke_user(path := users_path(), role, name)
-    _take_effect(path)
+    _reload_nats(path)
 
 
 def set_services_user() -> None:
     url = _servers()[0]
     nats_users.set_services_user(path := users_path(), url)
-    _take_effect(path)
+    _reload_nats(path)
 
 
 def list_users(role: Role, *, as_json: bool) -> None:
-    names = nats_users.every_user(users_path(), role)
+    names = nats_users.list_users(users_path(), role)
     if as_json:
         print_json(names)
     else:
         print("\n".join(names) or "There are none.")
 
 
-def _take_effect(path: Path) -> None:
+def _reload_nats(path: Path) -> None:
     if not reload_private_server(path):
         print(f"This counts once each NATS server has {path} and is reloaded.", file=sys.stderr)

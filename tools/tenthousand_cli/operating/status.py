@@ -10,15 +10,15 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from tenthousand.app.health import Status, read_status
 from tenthousand.runtime.settings import Settings
-from tenthousand_cli.operating.checks import Status, read_status
 from tenthousand_cli.output import print_json, printable
 
 WATCH_S = 1
 
 
 async def show_status(settings: Settings, *, watch: bool, as_json: bool) -> bool:
-    """Whether it is healthy."""
+    """Returns whether the service is healthy."""
     console = Console(highlight=False)
     in_place = watch and console.is_terminal and not as_json
     with Live(console=console, auto_refresh=False) if in_place else nullcontext() as live:
@@ -27,16 +27,16 @@ async def show_status(settings: Settings, *, watch: bool, as_json: bool) -> bool
             if as_json:
                 print_json(status)
             elif live is not None:
-                live.update(_drawn(status), refresh=True)
+                live.update(_render(status), refresh=True)
             else:
-                console.print(_drawn(status))
+                console.print(_render(status))
             if not watch:
                 return status.healthy
             sys.stdout.flush()
             await asyncio.sleep(WATCH_S)
 
 
-def _drawn(status: Status) -> Group:
+def _render(status: Status) -> Group:
     rows = Table.grid(padding=(0, 2))
     for check in status.checks:
         mark = Text("ok", "green") if check.ok else Text("WRONG", "bold red")

@@ -1,7 +1,6 @@
 """A stack's data folder: its lock, its passwords and its ports."""
 
 import fcntl
-import os
 import secrets
 import time
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.files import write_private
 from tenthousand_cli.stack.ports import free_port
 
 LEFTOVERS_S = 15
@@ -54,17 +54,6 @@ def claim_folder(path: Path) -> Iterator[Folder]:
         if not _lock(mine.fileno(), 0) or not _lock(children.fileno(), LEFTOVERS_S):
             raise Fault(f"The data folder {path} is in use by another `tenk up`.")
         yield Folder(path, _access(path / "servers.json"), children.fileno())
-
-
-def write_private(path: Path, text: str) -> None:
-    """Replace a file in one step with one that only its owner can read."""
-    draft = path.with_name(path.name + ".new")
-    draft.unlink(missing_ok=True)
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def _refuse_a_strangers_folder(path: Path) -> None:

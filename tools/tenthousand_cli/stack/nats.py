@@ -9,9 +9,10 @@ from pathlib import Path
 
 import psutil
 
-from tenthousand_cli.operating.nats_users import set_services_user
+from tenthousand.app.nats_users import set_services_user
+from tenthousand.runtime.files import write_private
 from tenthousand_cli.stack.child import Child
-from tenthousand_cli.stack.folder import USERS_FILE, Folder, write_private
+from tenthousand_cli.stack.folder import USERS_FILE, Folder
 from tenthousand_cli.stack.ports import LOOPBACK
 from tenthousand_cli.stack.programs import environment_for
 

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from tenthousand.runtime.files import write_private
 from tenthousand_cli.stack.child import Child
-from tenthousand_cli.stack.folder import Folder, write_private
+from tenthousand_cli.stack.folder import Folder
 from tenthousand_cli.stack.ports import LOOPBACK
 from tenthousand_cli.stack.programs import environment_for
 

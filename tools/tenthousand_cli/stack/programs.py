@@ -14,8 +14,6 @@ from tenthousand.runtime.fault import Fault
 POSTGRES = "Postgres"
 NATS = "nats-server"
 WHAT_TO_INSTALL = {POSTGRES: "Postgres 14 or later", NATS: "nats-server 2.9.10 or later"}
-# The oldest NATS that was seen to be. docs/faults.md tells how 2.9.10 and 2.10.27 fail.
-SOUND_IN_A_CLUSTER = (2, 15, 1)
 
 _POSTGRES_FOLDERS = (
     "usr/lib/postgresql/*/bin",

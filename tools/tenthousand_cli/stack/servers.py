@@ -6,10 +6,8 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
-import asyncpg
-
 from tenthousand.runtime.fault import Fault
-from tenthousand.store.database import FAILURES
+from tenthousand.store.database import WrongPassword, accepts_connections
 from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import Folder
 from tenthousand_cli.stack.nats import nats_server, nats_url
@@ -56,9 +54,8 @@ async def _answering(folder: Folder) -> bool:
         _, writer = await asyncio.open_connection(LOOPBACK, folder.access.nats_port)
         writer.close()
         await writer.wait_closed()
-        await (await asyncpg.connect(database_url(folder), timeout=2)).close()
-    except asyncpg.InvalidPasswordError:
+        return await accepts_connections(database_url(folder))
+    except WrongPassword:
         raise Fault(f"Postgres refuses the password in {folder.path / 'servers.json'}.") from None
-    except FAILURES:
+    except OSError:
         return False
-    return True

@@ -10,16 +10,17 @@ from pathlib import Path
 from platformdirs import user_data_path
 from pydantic import SecretStr
 
+from tenthousand.app.migration import migrate_all
+from tenthousand.app.restore import close_running_tables
 from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.files import write_private
 from tenthousand.runtime.logs import configure_logs
 from tenthousand.runtime.ports import listen
 from tenthousand.runtime.settings import Settings, read_settings
 from tenthousand.store.database import open_database
-from tenthousand.store.restoring import spoil_live_tables
 from tenthousand_cli.discovery import announce
-from tenthousand_cli.migration import migrate_all
-from tenthousand_cli.stack.folder import Folder, claim_folder, write_private
+from tenthousand_cli.stack.folder import Folder, claim_folder
 from tenthousand_cli.stack.lan import lan_urls, qr_text
 from tenthousand_cli.stack.ports import LOOPBACK
 from tenthousand_cli.stack.servers import private_servers
@@ -80,7 +81,7 @@ def _run(data: Path, host: str, port: int, *, restored: bool) -> None:
             )
             asyncio.run(migrate_all(settings))
             if restored:
-                asyncio.run(_spoil(settings))
+                asyncio.run(_after_restore(settings))
             with running_services(folder, variables) as services, announce(url, port, folder.path):
                 children = [*servers.children, *services]
                 asyncio.run(until_playable(children, settings, url))
@@ -88,9 +89,9 @@ def _run(data: Path, host: str, port: int, *, restored: bool) -> None:
                 supervise(children)
 
 
-async def _spoil(settings: Settings) -> None:
+async def _after_restore(settings: Settings) -> None:
     async with open_database(settings) as database:
-        count = await spoil_live_tables(database, system_clock())
+        count = await close_running_tables(database, system_clock)
     say(f"Tables that were running in the copy, and now close: {count:,}")
 
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import msgspec
 
+from tenthousand.runtime.files import write_private
 from tenthousand_cli.discovery import state_folder
-from tenthousand_cli.stack.folder import write_private
 
 
 class Remembered(msgspec.Struct):

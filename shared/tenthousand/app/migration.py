@@ -8,11 +8,13 @@ from tenthousand.bus.streams import EVENTS, ensure_streams, set_replicas
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.migrate import migrate_schema
-from tenthousand_cli.stack.programs import SOUND_IN_A_CLUSTER
+
+# The oldest NATS whose clusters passed the fault tests. docs/faults.md says how older ones fail.
+MIN_CLUSTER_VERSION = (2, 15, 1)
 
 
 async def migrate_all(settings: Settings) -> str | None:
-    """Gives a warning for the operator, if there is one."""
+    """Returns a warning for the operator, if there is one."""
     async with connect(settings, "migrate") as nats:
         await migrate_schema(settings)
         try:
@@ -22,18 +24,18 @@ async def migrate_all(settings: Settings) -> str | None:
             replicas = (await nats.jetstream().stream_info(EVENTS)).config.num_replicas
         except NatsError as error:
             question = "Is JetStream on, with a server for each replica?"
-            story = f"Cannot create the stream. {question} NATS said: {error}"
+            message = f"Cannot create the stream. {question} NATS said: {error}"
             warning = cluster_warning(nats.connected_server_version, settings.stream_replicas or 1)
-            raise Fault(f"{story}. {warning}" if warning else story) from None
+            raise Fault(f"{message}. {warning}" if warning else message) from None
         return cluster_warning(nats.connected_server_version, replicas or 1)
 
 
 def cluster_warning(server: ServerVersion, replicas: int) -> str | None:
     version = (server.major, server.minor, server.patch)
-    if replicas == 1 or version >= SOUND_IN_A_CLUSTER:
+    if replicas == 1 or version >= MIN_CLUSTER_VERSION:
         return None
-    found, sound = (".".join(map(str, each)) for each in (version, SOUND_IN_A_CLUSTER))
+    found, needed = (".".join(map(str, each)) for each in (version, MIN_CLUSTER_VERSION))
     return (
         f"Warning: in a cluster of NATS {found}, a server may fail to join until it is restarted, "
-        f"or readers may miss events. Games lose nothing. Use NATS {sound} or later."
+        f"or readers may miss events. Games lose nothing. Use NATS {needed} or later."
     )

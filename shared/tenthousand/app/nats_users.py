@@ -1,6 +1,6 @@
 """The file of NATS's users: the services' own, outside bots and stream readers.
 
-A server takes it in with `authorization { include "users.conf" }`. It holds hashes, not passwords.
+A server loads it with `authorization { include "users.conf" }`. It holds hashes, not passwords.
 """
 
 import fcntl
@@ -19,17 +19,17 @@ from tenthousand.bus import subjects
 from tenthousand.bus.streams import DAILY_NEWS, EVENTS
 from tenthousand.game.identifiers import BOT_NAME, BOT_NAME_IN_WORDS
 from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.files import write_private
 from tenthousand.strategy.levels import LEVELS
-from tenthousand_cli.stack.folder import write_private
 
 Role = Literal["bot", "reader"]
 User = dict[str, Any]
 
-# Every connection pays this, and the passwords made here are too long to guess at any cost.
+# The cost is low because NATS pays it for every connection, and the passwords are long and random.
 _BCRYPT_ROUNDS = 6
-_LONGEST_PASSWORD = 72
+_MAX_PASSWORD_BYTES = 72
 _HEADING = "# Written by `tenk admin`. Reload each NATS server after a change.\n"
-_CONSUMING = (
+_CONSUMER_SUBJECTS = (
     *("$JS.API.STREAM.INFO.{}", "$JS.API.CONSUMER.CREATE.{}", "$JS.API.CONSUMER.CREATE.{}.>"),
     *("$JS.API.CONSUMER.DURABLE.CREATE.{}.*", "$JS.API.CONSUMER.INFO.{}.*"),
     *("$JS.API.CONSUMER.MSG.NEXT.{}.*", "$JS.API.CONSUMER.DELETE.{}.*"),
@@ -46,12 +46,12 @@ def inbox_prefix(role: Role, name: str) -> str:
 
 
 def set_services_user(path: Path, nats_url: str) -> None:
-    """Make the file if need be. Other users stay."""
+    """Create the file if it is missing. Bots and readers are kept."""
     address = urlsplit(nats_url)
     name, password = unquote(address.username or ""), unquote(address.password or "")
-    if not name or not 0 < len(password.encode()) <= _LONGEST_PASSWORD:
+    if not name or not 0 < len(password.encode()) <= _MAX_PASSWORD_BYTES:
         raise Fault(
-            f"TENK_NATS_URL needs a user, and a password of 1 to {_LONGEST_PASSWORD} bytes."
+            f"TENK_NATS_URL needs a user, and a password of 1 to {_MAX_PASSWORD_BYTES} bytes."
         )
     with _editing(path, create=True) as users:
         scoped = [user for user in users if "permissions" in user]
@@ -59,7 +59,7 @@ def set_services_user(path: Path, nats_url: str) -> None:
 
 
 def add_user(path: Path, role: Role, name: str) -> str:
-    """Gives the password, which is not stored."""
+    """Returns the password, which is not stored."""
     if not BOT_NAME.fullmatch(name):
         raise Fault(f"A {role}'s name is {BOT_NAME_IN_WORDS}, and {name!r} is not.")
     if role == "bot" and name in LEVELS:
@@ -80,17 +80,19 @@ def revoke_user(path: Path, role: Role, name: str) -> None:
         users[:] = [user for user in users if user["user"] != user_name(role, name)]
 
 
-def every_user(path: Path, role: Role) -> list[str]:
+def list_users(path: Path, role: Role) -> list[str]:
     return _names(_read(path), role)
 
 
 def _permissions(role: Role, name: str) -> dict[str, Any]:
     inbox = f"{inbox_prefix(role, name)}.>"
     if role == "bot":
-        heard = [subjects.bot(name), subjects.bot_refused(name), inbox]
-        # With no subject to publish on, it can only answer what it was asked.
-        return {"subscribe": {"allow": heard}, "allow_responses": {"max": 1, "expires": "10s"}}
-    asked = [subject.format(stream) for stream in (EVENTS, DAILY_NEWS) for subject in _CONSUMING]
+        subscribed = [subjects.bot(name), subjects.bot_refused(name), inbox]
+        # A bot may publish on no subject, so it can only answer requests.
+        return {"subscribe": {"allow": subscribed}, "allow_responses": {"max": 1, "expires": "10s"}}
+    asked = [
+        subject.format(stream) for stream in (EVENTS, DAILY_NEWS) for subject in _CONSUMER_SUBJECTS
+    ]
     return {
         "subscribe": {"allow": [subjects.ALL_EVENTS, subjects.ALL_DAILY_NEWS, inbox]},
         "publish": {"allow": asked},
@@ -123,9 +125,8 @@ def _editing(path: Path, *, create: bool = False) -> Iterator[list[User]]:
     try:
         folder = os.open(path.parent, os.O_RDONLY)
         try:
-            fcntl.flock(
-                folder, fcntl.LOCK_EX
-            )  # the file itself is replaced, so it can hold no lock
+            # The lock is on the folder, because each edit replaces the file.
+            fcntl.flock(folder, fcntl.LOCK_EX)
             users = [] if create and not path.exists() else _read(path)
             yield users
             text = json.dumps(users, indent=2, ensure_ascii=False)

@@ -1,0 +1,21 @@
+"""After a restore, no table that was running may play on: its next dice may have been seen."""
+
+import asyncio
+
+from tenthousand.runtime.clock import Clock
+from tenthousand.runtime.fault import Fault
+from tenthousand.store import restore
+from tenthousand.store.database import Database
+
+# Longer than the time between a worker's renewals.
+RENEWAL_WAIT_S = 2.5
+
+
+async def close_running_tables(database: Database, clock: Clock) -> int:
+    """Returns how many tables will close once the workers start."""
+    # A fresh backup holds workers that have not expired yet, so only a renewal shows a live one.
+    if before := await restore.latest_worker_expiry(database):
+        await asyncio.sleep(RENEWAL_WAIT_S)
+        if (after := await restore.latest_worker_expiry(database)) and after > before:
+            raise Fault("Table workers are running, and this closes every live game. Stop them.")
+    return await restore.mark_running_tables(database, clock())

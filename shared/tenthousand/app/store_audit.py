@@ -1,0 +1,117 @@
+"""Verify every stored game, and rebuild the projections that disagree with their logs."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+
+import msgspec
+from msgspec import Struct
+
+from tenthousand.audit.verifier import Verifier
+from tenthousand.game.events import FORMAT
+from tenthousand.game.state import State
+from tenthousand.runtime.clock import Clock
+from tenthousand.store import projections
+from tenthousand.store.database import Database
+from tenthousand.store.projections import StoredGame
+
+MAX_PROBLEMS_LISTED = 1_000
+MAX_REWRITES = 5
+
+_ADVICE = "`tenk admin rebuild` mends that."
+
+
+class Problem(Struct, frozen=True):
+    table: str | None
+    seq: int | None
+    detail: str
+
+
+class Report(Struct):
+    games: int = 0
+    events: int = 0
+    problem_count: int = 0
+    problems: list[Problem] = []
+
+    def add(self, problem: Problem) -> None:
+        self.problem_count += 1
+        if len(self.problems) < MAX_PROBLEMS_LISTED:
+            self.problems.append(problem)
+
+
+class RebuildReport(Report):
+    mended: Counter[str] = msgspec.field(default_factory=Counter)  # rows, by projection
+
+
+class StoreAudit:
+    """`advance` is called with 1 after each game, for a progress bar."""
+
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    async def count_games(self) -> int:
+        return await projections.count_games(self._database)
+
+    async def verify(self, advance: Callable[[int], None]) -> Report:
+        report = Report()
+        async for game in self._games(report, advance):
+            state = _verified(game, with_seed=True)
+            if isinstance(state, Problem):
+                report.add(state)
+            elif wrong := projections.differences(game, state, self._clock()):
+                detail = f"Its row in {' and '.join(wrong)} disagrees with its log. {_ADVICE}"
+                report.add(Problem(game.id, None, detail))
+        for name, count in (await projections.orphans(self._database)).items():
+            report.add(Problem(None, None, f"{count:,} rows in {name} have no log. {_ADVICE}"))
+        return report
+
+    async def rebuild(self, advance: Callable[[int], None]) -> RebuildReport:
+        report = RebuildReport()
+        async for game in self._games(report, advance):
+            if problem := await self._rebuild_one(game, report.mended):
+                report.add(problem)
+        report.mended.update(await projections.orphans(self._database, remove=True))
+        return report
+
+    async def _games(
+        self, report: Report, advance: Callable[[int], None]
+    ) -> AsyncIterator[StoredGame]:
+        async for game in projections.every_game(self._database):
+            report.games += 1
+            report.events += len(game.lines)
+            yield game
+            advance(1)
+
+    async def _rebuild_one(self, game: StoredGame, mended: Counter[str]) -> Problem | None:
+        """The owner may write between the read and the rewrite, so read until all agrees."""
+        for _ in range(MAX_REWRITES):
+            state = _verified(game, with_seed=False)
+            if isinstance(state, Problem):
+                return state
+            if not (wrong := projections.differences(game, state, self._clock())):
+                return None
+            await projections.rewrite(self._database, state, wrong)
+            mended.update(wrong)
+            game = await projections.one_game(self._database, game.id)
+        return Problem(game.id, None, "It kept changing. Run this again.")
+
+
+def _verified(game: StoredGame, *, with_seed: bool) -> State | Problem:
+    """With the stored seed, the dice of a game that is still running are checked too."""
+    verifier = Verifier(game.id)
+    for seq, line in enumerate(game.lines, start=1):
+        try:
+            record = msgspec.json.decode(line, type=dict[str, object])
+        except (msgspec.DecodeError, RecursionError):
+            return Problem(game.id, seq, "It is not a JSON object.")
+        if seq == 1 and record.get("format") != FORMAT:
+            return Problem(game.id, seq, f"This release reads format {FORMAT} alone.")
+        verifier.take(record)
+    if with_seed and verifier.fault is None:
+        if game.seed is None:
+            return Problem(game.id, None, "Its seed is not stored.")
+        verifier.reveal(game.seed.hex())
+    if verifier.fault is not None:
+        return Problem(game.id, *verifier.fault)
+    assert verifier.state is not None
+    return verifier.state

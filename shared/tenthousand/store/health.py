@@ -1,0 +1,111 @@
+"""What Postgres shows of the whole service's health."""
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import ColumnElement, exists, func, select, text
+
+from tenthousand.game.days import day_at
+from tenthousand.game.summary import Summary
+from tenthousand.game.times import to_ms
+from tenthousand.store import games, leases, schema, wake_ups
+from tenthousand.store.database import Database
+
+# Work that is this late counts as stuck. A takeover needs less than half of it.
+STUCK_MS = 15_000
+MAX_COUNTED_PER_PARTITION = 1_000
+
+_RUNNING = schema.games.c.finished_ms.is_(None)
+_RELAY_AND_SEED = text("""
+SELECT
+    (
+        SELECT count(*) FROM relay_cursors AS relayed, LATERAL (
+            SELECT FROM events WHERE partition = relayed.partition AND position > relayed.position
+            ORDER BY position LIMIT :limit
+        ) AS waiting
+    ) AS unrelayed,
+    ARRAY(
+        SELECT body FROM relay_cursors AS relayed, LATERAL (
+            SELECT body FROM events
+            WHERE partition = relayed.partition AND position > relayed.position
+            ORDER BY position LIMIT 1
+        ) AS next
+    ) AS oldest,
+    EXISTS (SELECT FROM days WHERE day = :day) AS has_seed
+""")
+# count(*) would read every event. Each partition's last position gives the same number at once.
+_STORAGE = text("""
+SELECT pg_database_size(current_database()), (
+    SELECT sum((SELECT max(position) FROM events WHERE partition = leases.partition)) FROM leases
+)
+""")
+
+
+class Figures(Struct, frozen=True):
+    table_workers: int
+    unowned_partitions: int
+    relay_lag_events: int
+    relay_lag_ms: int
+    overdue_ms: int
+    overdue_table: str | None
+    live_tables: int
+    stuck_tables: int
+    has_todays_seed: bool
+
+
+async def read_figures(database: Database, now_ms: int) -> Figures:
+    every_lease, workers = await leases.survey(database)
+    values = {"limit": MAX_COUNTED_PER_PARTITION, "day": day_at(now_ms)}
+    (row,) = await database.run(_RELAY_AND_SEED, values)
+    counts = select(func.count(), func.count().filter(_is_stuck(now_ms)))
+    ((live, stuck),) = await database.run(counts.select_from(schema.games).where(_RUNNING))
+    overdue = await wake_ups.due(database, by_ms=now_ms - 1, limit=1)
+    overdue_table, due_ms = overdue[0] if overdue else (None, now_ms)
+    waiting_since_ms = [to_ms(msgspec.json.decode(body)["at"]) for body in row.oldest]
+    return Figures(
+        table_workers=workers,
+        unowned_partitions=sum(lease.worker is None for lease in every_lease),
+        relay_lag_events=row.unrelayed,
+        relay_lag_ms=now_ms - min([now_ms, *waiting_since_ms]),
+        overdue_ms=now_ms - due_ms,
+        overdue_table=overdue_table,
+        live_tables=live,
+        stuck_tables=stuck,
+        has_todays_seed=row.has_seed,
+    )
+
+
+async def list_games(
+    database: Database, now_ms: int, *, phase: str | None, only_stuck: bool, limit: int
+) -> list[tuple[Summary, bool]]:
+    """The newest games in a phase, or else the running ones, each with whether it is stuck."""
+    stuck = _is_stuck(now_ms)
+    query = select(schema.games, stuck.label("stuck"))
+    query = query.where(schema.games.c.phase == phase if phase else _RUNNING)
+    query = query.where(stuck) if only_stuck else query
+    rows = await database.run(query.order_by(schema.games.c.opened_ms.desc()).limit(limit))
+    return [(games.summary_from(row), row.stuck) for row in rows]
+
+
+async def leaseholder(database: Database, partition: int) -> str | None:
+    """The worker that the lease names, even if that worker has expired."""
+    query = select(schema.leases.c.worker).where(schema.leases.c.partition == partition)
+    worker: str | None = (await database.run(query))[0].worker
+    return worker
+
+
+async def storage(database: Database) -> tuple[int, int]:
+    """The database's size in bytes, and its number of events."""
+    ((size, events),) = await database.run(_STORAGE)
+    return size, int(events or 0)
+
+
+async def count_events(database: Database) -> int:
+    """Exact, whatever the positions say, but it reads every event."""
+    return int((await database.run(select(func.count()).select_from(schema.events)))[0][0])
+
+
+def _is_stuck(now_ms: int) -> ColumnElement[bool]:
+    """A running table always has a wake-up, so it is stuck if that is missing or long overdue."""
+    wake_up = schema.wake_ups.c
+    in_time = (wake_up.table_id == schema.games.c.table_id) & (wake_up.due_ms > now_ms - STUCK_MS)
+    return _RUNNING & ~exists().where(in_time)
