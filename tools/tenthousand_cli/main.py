@@ -1,4 +1,4 @@
-"""The `tenk` command. Each subcommand imports what it needs, so that none pays for the others."""
+"""The `tenk` command. Each subcommand does its own imports, so that `tenk` starts quickly."""
 
 import importlib
 import os
@@ -33,8 +33,9 @@ BOTS = Group("Bots", sort_key=2)
 SERVICES = Group("One service, on servers that you run", sort_key=3)
 
 Port = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=65_535))]
-# Where nothing else fits. In zsh the library's function turns insertion off if it finds nothing.
-_FILE_NAMES_TOO = {
+# Complete file names when nothing else matches. In zsh, cyclopts's function turns insertion off
+# when it finds nothing, so the wrapper turns it on again.
+_FILE_NAME_COMPLETION = {
     "bash": "compopt -o default tenk 2>/dev/null",
     "zsh": """_tenk() {
   local insertion=$compstate[insert]
@@ -126,7 +127,7 @@ def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
         The shell that will load it.
     """
     print(app.generate_completion(shell=shell))
-    print(_FILE_NAMES_TOO.get(shell, ""))
+    print(_FILE_NAME_COMPLETION.get(shell, ""))
 
 
 app.command(play, group=PLAYING)
@@ -137,7 +138,7 @@ app.command(bench, group=RUNNING)
 app.command(bot, group=BOTS)
 app.command(arena, group=BOTS)
 app.command(solve, group=BOTS)
-# Given by name, a command is imported only when it is run. So its summary has to be here.
+# A command that is registered by its path is imported only when it runs, so its summary is here.
 app.command(
     "tenthousand_cli.audit.commands:audit",
     group=RUNNING,
@@ -171,14 +172,14 @@ def main() -> None:
     import atexit
     import gc
 
-    # At its usual pace, the collector takes an eighth of the time that the imports do.
+    # At the default threshold, garbage collection takes an eighth of the import time.
     gc.set_threshold(200_000)
-    # Or Python would take every module apart on its way out, which takes a third of a second.
+    # Freezing skips the collection of every module at exit, which takes a third of a second.
     atexit.register(gc.freeze)
     # The solver's sums are small, and a pool of threads would only spin on the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:] in ([], ["--help"], ["-h"]):
-        app.help_format = "plaintext"  # Markdown would take a quarter of the time
+        app.help_format = "plaintext"  # rendering Markdown is a quarter of --help's time
     try:
         try:
             app()
@@ -187,11 +188,11 @@ def main() -> None:
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(128 + signal.SIGPIPE)
-    except Exception as trouble:
+    except Exception as error:
         from tenthousand.audit.findings import Unreadable
         from tenthousand.refusal import Refusal
         from tenthousand.runtime.fault import Fault
 
-        if isinstance(trouble, Fault | Refusal | Unreadable):
-            sys.exit(f"tenk: {trouble}")
+        if isinstance(error, Fault | Refusal | Unreadable):
+            sys.exit(f"tenk: {error}")
         raise

@@ -16,7 +16,7 @@ _MIGRATION_LOCK = 10_000
 
 
 async def migrate_schema(settings: Settings, revision: str = "head") -> None:
-    """All or nothing, and safe to run from several places at once."""
+    """It runs in one transaction, under a lock, so several copies can run at once."""
     engine = create_engine(settings, timeout_s=None)
     try:
         await await_postgres(engine)

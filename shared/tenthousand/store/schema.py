@@ -1,4 +1,4 @@
-"""The database as the code sees it. A test holds the migrations to this."""
+"""The database's tables. A test checks that the migrations produce exactly these."""
 
 from sqlalchemy import (
     JSON,
@@ -32,8 +32,8 @@ guests = Table(
     Column("created_ms", BigInteger, nullable=False),
 )
 
-# Written by the gateway, which takes and cancels them, and by the scheduler, which matches them. A
-# cancel and a match must contend for one row.
+# Written by the gateway, which takes and cancels tickets, and by the scheduler, which matches them.
+# Both write the same row, so a cancel and a match cannot both succeed.
 
 tickets = Table(
     "tickets",
@@ -42,7 +42,7 @@ tickets = Table(
     Column("taken_ms", BigInteger, nullable=False),
     Column("seen_ms", BigInteger, nullable=False),
     Column("table_id", Text(collation="C")),
-    Column("seated", Boolean, nullable=False),  # once that table is known to be open
+    Column("seated", Boolean, nullable=False),  # true once that table is open
     Index("tickets_unseated", "taken_ms", postgresql_where=text("NOT seated")),
 )
 
@@ -56,7 +56,7 @@ auditors = Table(
     Column("created_ms", BigInteger, nullable=False),
 )
 
-# The tables that were running when the database was restored. Their owners close them on sight.
+# The tables that were running at a restore. An owner closes each one before any other move.
 spoilt = Table("spoilt", metadata, Column("table_id", Text(collation="C"), primary_key=True))
 
 # Written by the scheduler. A trigger keeps a day's seed from being changed or removed.
@@ -72,7 +72,7 @@ days = Table(
 
 # Written by the tables service.
 
-# The record, and the outbox too: the owner numbers its partition's events in `position`.
+# Every table's log. It is also the outbox, since `position` numbers each partition's events.
 # `body` is text because jsonb would reorder its keys. A trigger makes this table insert-only.
 events = Table(
     "events",
@@ -128,7 +128,7 @@ codes = Table(
     Column("table_id", Text(collation="C"), nullable=False),
 )
 
-# One row an accepted command. The id is bytes because a client may put U+0000 in it.
+# A row for each accepted command. Its id is bytes, because a client may put U+0000 in it.
 receipts = Table(
     "receipts",
     metadata,
@@ -139,7 +139,7 @@ receipts = Table(
     Column("last_seq", Integer, nullable=False),
 )
 
-# When a table next needs its owner without being asked. It may be early, and is never late.
+# When each table's owner must next look at it. `due_ms` may be earlier than the real deadline.
 wake_ups = Table(
     "wake_ups",
     metadata,
@@ -154,7 +154,7 @@ workers = Table(
     Column("expires_at", DateTime(timezone=True), nullable=False),
 )
 
-# A lease lasts as long as its worker's row, so renewing never waits for a write's lock on it.
+# A lease expires with its worker's row. So a renewal never waits for a commit's lock on the lease.
 leases = Table(
     "leases",
     metadata,

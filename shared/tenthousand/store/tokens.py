@@ -1,4 +1,4 @@
-"""What is stored in a token's place."""
+"""Tokens are stored only as hashes."""
 
 import hashlib
 

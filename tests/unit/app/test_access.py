@@ -20,7 +20,7 @@ async def test_a_daily_table_is_sealed_to_all_but_its_player_and_operators_until
     clock.ms = reveal_ms(TODAY) - 1
     await access.check_table(table, ana.token)
     await access.check_table(table, "operator")
-    others = (None, "", bo.token, "auditor", "half a character \ud800")
+    others = (None, "", bo.token, "auditor", "not ASCII: é")
     for token in others:
         assert await refusal_code(access.check_table(table, token)) == "sealed"
     clock.ms += 1

@@ -13,6 +13,7 @@ import uvloop
 from tenthousand.app.usage import relay_lag_ms, unrelayed_events
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.garbage import keep_collecting
+from tenthousand.runtime.limits import MAX_FOLLOWERS
 from tenthousand.runtime.logs import configure_logs
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed, open_database
@@ -22,7 +23,6 @@ from tenthousand_cli.bench.measuring import measure
 from tenthousand_cli.bench.report import Report, show
 from tenthousand_cli.bench.stack import Stack, own_stack
 from tenthousand_cli.output import print_json
-from tenthousand_gateway.limits import FOLLOWERS
 
 OTHER_FILES = 200
 READ_S = 30
@@ -34,9 +34,9 @@ def run_bench(load: Load, *, url: str | None, data: Path | None, as_json: bool) 
         raise Fault("--data is for the run's own stack, and --url is for yours. Give one.")
     if load.watchers and not load.tables:
         raise Fault("Watchers need a table.")
-    if url is None and load.sockets > FOLLOWERS.total:
+    if url is None and load.sockets > MAX_FOLLOWERS:
         raise Fault(
-            f"That needs {load.sockets:,} sockets, and a gateway takes {FOLLOWERS.total:,}. "
+            f"That needs {load.sockets:,} sockets, and a gateway takes {MAX_FOLLOWERS:,}. "
             "For more, give the --url of a deployment with several."
         )
     _make_room_for(load.sockets)

@@ -1,4 +1,4 @@
-"""The subcommands of `tenk admin`. Each imports what it needs."""
+"""The subcommands of `tenk admin`. Each does its own imports, so that --help is quick."""
 
 import sys
 from collections.abc import AsyncIterator

@@ -1,4 +1,4 @@
-"""Show `tenk status`, once or for as long as it is watched."""
+"""Print `tenk status`, once or repeatedly."""
 
 import asyncio
 import sys

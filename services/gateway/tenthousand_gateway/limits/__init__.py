@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from tenthousand.runtime.limits import MAX_FOLLOWERS
+
 
 class Rate(NamedTuple):
     burst: int
@@ -27,7 +29,7 @@ class Capacity(NamedTuple):
 
 
 REQUESTS = Capacity(1_024, 512, "requests in flight")
-FOLLOWERS = Capacity(10_000, 1_000, "sockets and streams")
+FOLLOWERS = Capacity(MAX_FOLLOWERS, 1_000, "sockets and streams")
 CONNECTIONS = Capacity(12_000, 2_000, "connections")
 MAX_REJECTED_CONNECTIONS = 100  # kept open only until they have read the refusal
 

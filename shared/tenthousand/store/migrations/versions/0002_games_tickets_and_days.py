@@ -9,7 +9,7 @@ down_revision = "0001"
 
 ID = sa.Text(collation="C")
 
-# Until now no seat was ever given up and no table closed, so five kinds of event tell all.
+# Under schema 0001 no seat was given up and no table closed, so five kinds of event are enough.
 _SUMMARISE = """
 WITH marks AS (
     SELECT table_id, type, CAST(body AS jsonb) AS event,
@@ -46,7 +46,7 @@ LEFT JOIN marks AS ended ON ended.table_id = opened.table_id AND ended.type = 'g
 WHERE opened.type = 'table_opened'
 """
 
-# Every table that has not finished now has a time at which it closes. Its owner works that out.
+# From this schema on, every unfinished table has a closing time. Its owner sets that when woken.
 _WAKE_THE_UNFINISHED = """
 INSERT INTO wake_ups (table_id, due_ms)
 SELECT table_id, opened_ms FROM games WHERE finished_ms IS NULL ON CONFLICT DO NOTHING
