@@ -12,7 +12,7 @@ from tenthousand.strategy.advice import advise
 from tenthousand.strategy.position import position_in
 from tenthousand_cli.output import counted
 from tenthousand_cli.terminal.keyboard import keys_in
-from tenthousand_cli.terminal.reviewing import draw_review
+from tenthousand_cli.terminal.review import draw_review
 from tenthousand_cli.terminal.screen import draw_screen
 from tenthousand_cli.terminal.seat import AskForHint, PlayerSeat
 from tests.support.bots import EXPERT, review_of
@@ -22,7 +22,7 @@ from tests.support.games import Game, classic, solo
 def seat_at(game, guest="A", *, names=None, keys=""):
     view = view_of(game.state, names or {each: f"Player {each}" for each in "AB"}, game.now_ms)
     seat = PlayerSeat(view, guest, "tenk play K7QXM4")
-    seat.hear(Update([], game.log, view))
+    seat.receive(Update([], game.log, view))
     for key in keys:
         assert seat.press(key) is None
     return seat
@@ -121,12 +121,12 @@ def test_a_hint_chooses_its_dice_and_stays_until_the_decision_is_made():
     assert seat.press("h") == AskForHint(decision)
     with_hint(seat, game)
     events, state = give_hint(game.state, guest="A", decision=decision, now_ms=0, seed=game.seed)
-    seat.hear(Update([], events, view_of(state, {"A": "Ana"}, 0)))
+    seat.receive(Update([], events, view_of(state, {"A": "Ana"}, 0)))
     assert "Hint: Keep 1 and roll five dice" in shown(seat)
     assert "Ana takes a hint." in shown(seat)
     assert seat.press(" ") == Roll(decision, (1,))
     events = game.roll("1 2 3 4 6", keep="1")
-    seat.hear(Update([], events, game.view))
+    seat.receive(Update([], events, game.view))
     assert "Hint:" not in shown(seat)
 
 
@@ -154,7 +154,7 @@ def test_the_warning_before_leaving_is_true_and_stays_until_the_next_key():
     assert "A bot will play for you" in shown(seat_at(classic(), keys="l"))
     game = solo()
     seat = seat_at(game, keys="l")
-    seat.hear(Update([], game.roll("2 2 3 3 4 6"), game.view))
+    seat.receive(Update([], game.roll("2 2 3 3 4 6"), game.view))
     assert "The table will close in 5 minutes" in shown(seat)
     assert seat.press("l") == Leave()
 
@@ -168,7 +168,7 @@ def test_the_story_does_not_give_a_seats_past_to_whoever_has_it_now():
         ("A", AddBot("hard")),
     ]:
         game.send(guest, command)
-    assert list(map(str, seat_at(game).story))[1:] == [
+    assert list(map(str, seat_at(game).history))[1:] == [
         "Easy bot sits down.",
         "The host frees a seat.",
         "Someone sits down.",

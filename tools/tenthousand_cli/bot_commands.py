@@ -95,6 +95,6 @@ def solve(
     """
     from tenthousand.rules.ruleset import house_rules
     from tenthousand_cli.rule_options import read_rules
-    from tenthousand_cli.solving import solve_rules
+    from tenthousand_cli.solve import solve_rules
 
     solve_rules(preset, house_rules(preset, read_rules(rule or [])), out, as_json=json)

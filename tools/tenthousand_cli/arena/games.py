@@ -28,8 +28,8 @@ from tenthousand.strategy.levels import LEVELS
 from tenthousand.strategy.position import position_in
 from tenthousand_cli.kit.function import BotFailed, BotFunction
 
-MOST_TURNS = 2_000
-_INSIST_S = 0.25  # for a function that catches even an interruption
+MAX_TURNS = 2_000
+_REPEAT_INTERRUPT_S = 0.25  # for a function that catches even an interruption
 
 # The seat's name in the view, where a file's path would not be a bot's name.
 _OUTSIDE = "outside"
@@ -86,8 +86,8 @@ class Arena:
     def _play_game(self, seated: list[str], seed: bytes, deal: Deal) -> tuple[int, ...]:
         state = self._begin(seated, seed)
         while (turn := state.turn) is not None:
-            if turn.number > MOST_TURNS:
-                raise Fault(f"A game had no winner after {MOST_TURNS:,} rounds. Does no bot bank?")
+            if turn.number > MAX_TURNS:
+                raise Fault(f"A game had no winner after {MAX_TURNS:,} rounds. Does no bot bank?")
             bot = seated[turn.seat]
             if bot in LEVELS:
                 move = self._levels[bot](position_in(state)).move(state.decision)
@@ -123,7 +123,7 @@ def _ask(function: BotFunction, state: State) -> bytes | Problem:
     due_s = time.monotonic() + answer_s
     reply: bytes | Problem
     try:
-        signal.setitimer(signal.ITIMER_REAL, answer_s, _INSIST_S)
+        signal.setitimer(signal.ITIMER_REAL, answer_s, _REPEAT_INTERRUPT_S)
         reply = function.reply(view)
     except (BotFailed, _TimeIsUp) as failure:
         reply = Problem("invalid", str(failure))

@@ -14,7 +14,7 @@ from tenthousand.runtime.fault import Fault
 from tenthousand_cli.arena.games import Arena, Contest, Deal
 
 # Deals are handed out this many at a time, so that a long run holds few of them in memory.
-_BATCH = 2_000
+_BATCH_SIZE = 2_000
 
 
 def usable_cores() -> int:
@@ -24,15 +24,15 @@ def usable_cores() -> int:
 def play_deals(contest: Contest, deals: int, jobs: int) -> Generator[Deal]:
     """In order, so that the results do not depend on the number of processes."""
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(min(jobs, deals), context, initializer=_settle_in)
+    pool = ProcessPoolExecutor(min(jobs, deals), context, initializer=_set_up_worker)
     try:
-        for first in range(0, deals, _BATCH):
+        for first in range(0, deals, _BATCH_SIZE):
             # Ctrl-C is for this process alone, and workers that start now inherit the mask.
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             try:
                 # Not `pool.map`, which cancels what is left. In Python 3.11, the pool's thread
                 # crashes if it finds a cancelled deal when a worker dies.
-                numbers = range(first, min(first + _BATCH, deals))
+                numbers = range(first, min(first + _BATCH_SIZE, deals))
                 batch = [pool.submit(_play, contest, number) for number in numbers]
             finally:
                 signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
@@ -52,13 +52,13 @@ def _play(contest: Contest, number: int) -> Deal:
 _arena = cache(Arena)
 
 
-def _settle_in() -> None:
+def _set_up_worker() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a bot prints is not the report
     sys.stdout = sys.stderr
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _follow_parent() -> None:
+def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

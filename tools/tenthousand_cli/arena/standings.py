@@ -63,5 +63,5 @@ def _mean(samples: list[float], least: float, most: float) -> tuple[float, float
     """
     mean = fmean(samples)
     error = sqrt(variance([*samples, least, most]) / len(samples))
-    reach = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * error
-    return mean, max(least, mean - reach), min(most, mean + reach)
+    margin = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * error
+    return mean, max(least, mean - margin), min(most, mean + margin)

@@ -80,7 +80,7 @@ def verify(*files: File, head: str | None = None, bots: bool = False, json: bool
     json
         Print the report as JSON.
     """
-    from tenthousand_cli.audit.verifying import verify_files
+    from tenthousand_cli.audit.verify import verify_files
 
     sys.exit(verify_files(files or ("-",), head=head, bots=bots, as_json=json))
 
@@ -111,17 +111,18 @@ async def replay(
         The gateway. By default, the `tenk up` on this machine.
     """
     from tenthousand.game.identifiers import TABLE_ID, read_code
-    from tenthousand_cli.audit import finding, replaying
+    from tenthousand_cli.audit import gateway_games
     from tenthousand_cli.audit.files import records_in
+    from tenthousand_cli.audit.replay import replay_games
 
     names_a_table = game != "-" and (read_code(game) or TABLE_ID.fullmatch(game))
     if names_a_table and not _exists(game):
-        async with finding.gateway_at(url) as gateway:
-            (log,) = [log async for log in finding.logs(gateway, game, {}, "")]
-        replaying.replay(finding.records_of(log), at=at, only=table, as_json=json)
+        async with gateway_games.gateway_at(url) as gateway:
+            (log,) = [log async for log in gateway_games.logs(gateway, game, {}, "")]
+        replay_games(gateway_games.records_of(log), at=at, only=table, as_json=json)
     else:
         with records_in(game) as records:
-            replaying.replay(records, at=at, only=table, as_json=json)
+            replay_games(records, at=at, only=table, as_json=json)
 
 
 @audit.command(name="list")
@@ -146,10 +147,10 @@ async def list_games(
     url
         The gateway. By default, the `tenk up` on this machine.
     """
-    from tenthousand_cli.audit import finding
+    from tenthousand_cli.audit import gateway_games
 
-    async with finding.gateway_at(url) as gateway:
-        await finding.list_games(gateway, filters.given(), limit=limit, csv=csv, as_json=json)
+    async with gateway_games.gateway_at(url) as gateway:
+        await gateway_games.list_games(gateway, filters.given(), limit=limit, csv=csv, as_json=json)
 
 
 @audit.command
@@ -167,10 +168,10 @@ async def export(
     url
         The gateway. By default, the `tenk up` on this machine.
     """
-    from tenthousand_cli.audit import finding
+    from tenthousand_cli.audit import gateway_games
 
-    async with finding.gateway_at(url) as gateway:
-        await finding.export_games(gateway, game, filters.given(), out)
+    async with gateway_games.gateway_at(url) as gateway:
+        await gateway_games.export_games(gateway, game, filters.given(), out)
 
 
 @audit.command
@@ -199,7 +200,7 @@ async def stats(
     """
     from tenthousand.audit.statistics import assess
     from tenthousand.audit.tally import Tally
-    from tenthousand_cli.audit import finding
+    from tenthousand_cli.audit import gateway_games
     from tenthousand_cli.audit.files import reading_bar, records_in
     from tenthousand_cli.audit.stats import report_stats
 
@@ -212,9 +213,9 @@ async def stats(
                 with records_in(name, advance) as records:
                     tally.read(records)
     else:
-        async with finding.gateway_at(url) as gateway:
-            async for log in finding.logs(gateway, None, filters.given(), "Counting"):
-                tally.read(finding.records_of(log))
+        async with gateway_games.gateway_at(url) as gateway:
+            async for log in gateway_games.logs(gateway, None, filters.given(), "Counting"):
+                tally.read(gateway_games.records_of(log))
     report_stats(assess(tally), html=html, csv=csv, as_json=json)
 
 

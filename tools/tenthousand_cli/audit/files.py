@@ -10,13 +10,13 @@ from tenthousand.audit.findings import Unreadable
 from tenthousand.audit.records import Record
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.audit.decoding import text_of
-from tenthousand_cli.audit.scanning import Scanner
+from tenthousand_cli.audit.json_reader import RecordReader
 from tenthousand_cli.output import printable, progress_bar
 
 STANDARD_INPUT = "-"
 
 # Less than this is read before a bar could be seen.
-_LONG_RUN = 2 * 1024**2
+_MIN_BYTES_FOR_A_BAR = 2 * 1024**2
 
 Advance = Callable[[int], None]
 
@@ -34,7 +34,7 @@ def reading_bar(doing: str, names: Sequence[str]) -> AbstractContextManager[Adva
         return progress_bar(doing, None)
     total = sum(size or 0 for size in sizes)
     is_packed = any(name.endswith(".gz") for name in names)
-    is_long = total * (10 if is_packed else 1) > _LONG_RUN
+    is_long = total * (10 if is_packed else 1) > _MIN_BYTES_FOR_A_BAR
     return progress_bar(doing, total) if is_long else nullcontext(lambda _: None)
 
 
@@ -42,16 +42,16 @@ def reading_bar(doing: str, names: Sequence[str]) -> AbstractContextManager[Adva
 def records_in(name: str, advance: Advance = lambda _: None) -> Iterator[Iterator[Record]]:
     """Whatever is found unreadable within the block leaves as a `BadFile`, with its line."""
     with _opened(name) as file:
-        scanner = Scanner(text_of(file, advance))
+        reader = RecordReader(text_of(file, advance))
         try:
-            yield _at_least_one(scanner)
-        except Unreadable as trouble:
-            raise BadFile(name, scanner.line, str(trouble)) from None
+            yield _at_least_one(reader)
+        except Unreadable as error:
+            raise BadFile(name, reader.line, str(error)) from None
 
 
-def _at_least_one(scanner: Scanner) -> Iterator[Record]:
+def _at_least_one(reader: RecordReader) -> Iterator[Record]:
     record = None
-    for record in scanner:
+    for record in reader:
         yield record
     if record is None:
         raise Unreadable("It holds no events.")

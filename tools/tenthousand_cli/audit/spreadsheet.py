@@ -11,11 +11,11 @@ from typing import TextIO
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.output import printable
 
-_FORMULA = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+_FORMULA_PREFIXES = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
 @contextmanager
-def written(name: str, encoding: str = "utf-8") -> Iterator[TextIO]:
+def open_output(name: str, encoding: str = "utf-8") -> Iterator[TextIO]:
     """Standard output for `-`. A file is replaced only once all of the new one is written."""
     if name == "-":
         yield sys.stdout
@@ -38,7 +38,7 @@ def written(name: str, encoding: str = "utf-8") -> Iterator[TextIO]:
 
 def write_csv(name: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     # Without the byte-order mark, Excel would misread any name that is not ASCII.
-    with written(name, "utf-8-sig") as file:
+    with open_output(name, "utf-8-sig") as file:
         # Quoted, so that a spreadsheet that splits at semicolons finds no cell inside a name.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(headings)
@@ -48,4 +48,4 @@ def write_csv(name: str, headings: Sequence[str], rows: Iterable[Sequence[object
 def _as_text(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
-    return "'" * cell.lstrip().startswith(_FORMULA) + printable(cell)
+    return "'" * cell.lstrip().startswith(_FORMULA_PREFIXES) + printable(cell)

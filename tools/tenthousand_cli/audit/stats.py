@@ -6,7 +6,7 @@ from textwrap import fill
 from msgspec.structs import astuple
 
 from tenthousand.audit.statistics import ALL, Row, Statistics
-from tenthousand_cli.audit.spreadsheet import write_csv, written
+from tenthousand_cli.audit.spreadsheet import open_output, write_csv
 from tenthousand_cli.audit.stats_page import interval, page
 from tenthousand_cli.output import counted, print_json
 
@@ -15,7 +15,7 @@ _COLUMNS = "  {:20}{:>10}{:>8}{:>9}  {:18}{}"
 
 def report_stats(found: Statistics, *, html: str | None, csv: str | None, as_json: bool) -> None:
     if html is not None:
-        with written(html) as file:
+        with open_output(html) as file:
             file.write(page(found))
     if csv is not None:
         write_csv(csv, Row.__struct_fields__, map(astuple, found.rows))

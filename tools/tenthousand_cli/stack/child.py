@@ -15,11 +15,11 @@ from typing import Any
 
 from tenthousand.runtime.fault import Fault
 
-STOP_S = 10
+STOP_TIMEOUT_S = 10
 
 # The child waits for a line, which is sent once its tether is in place.
-_WHEN_TETHERED = 'read _ && exec "$@"'
-_TETHER = 'read _ || kill -s "$1" "$2"'
+_START_WHEN_TOLD = 'read _ && exec "$@"'
+_WATCHDOG = 'read _ || kill -s "$1" "$2"'
 
 
 class ChildFailed(Fault):
@@ -39,16 +39,16 @@ class Child:
     user: pwd.struct_passwd | None = None
     keep_fds: Sequence[int] = ()
     _process: subprocess.Popen[bytes] | None = field(default=None, init=False)
-    _tether: subprocess.Popen[bytes] | None = field(default=None, init=False)
+    _watchdog: subprocess.Popen[bytes] | None = field(default=None, init=False)
 
     def start(self) -> None:
-        self._untether()
+        self._dismiss_watchdog()
         as_user: dict[str, Any] = {}
         if self.user is not None:
             as_user = {"user": self.user.pw_uid, "group": self.user.pw_gid, "extra_groups": []}
         with self.log.open("ab") as log:
             self._process = _shell(
-                _WHEN_TETHERED,
+                _START_WHEN_TOLD,
                 self.command,
                 stdout=log,
                 env=self.environment,
@@ -56,8 +56,8 @@ class Child:
                 **as_user,
             )
         target = [self.orphan_signal.name.removeprefix("SIG"), str(self._process.pid)]
-        self._tether = _shell(_TETHER, target, stdout=subprocess.DEVNULL)
-        _say_a_line(self._process)
+        self._watchdog = _shell(_WATCHDOG, target, stdout=subprocess.DEVNULL)
+        _send_newline(self._process)
 
     @property
     def running(self) -> bool:
@@ -79,8 +79,8 @@ class Child:
 
     def failure(self) -> Fault:
         lines = self.log.read_text(errors="replace").strip().splitlines()[-5:] or ["no message"]
-        telling = [line for line in lines if any(w in line for w in ("FATAL", "FTL", "error:"))]
-        cause = (telling or lines)[-1].removeprefix("tenk: ")
+        errors = [line for line in lines if any(w in line for w in ("FATAL", "FTL", "error:"))]
+        cause = (errors or lines)[-1].removeprefix("tenk: ")
         return ChildFailed(f"{self.name} failed: {cause}", self.log)
 
     def ask_to_stop(self) -> None:
@@ -94,17 +94,17 @@ class Child:
     def await_exit(self) -> None:
         if self._process is not None:
             try:
-                self._process.wait(STOP_S)
+                self._process.wait(STOP_TIMEOUT_S)
             except subprocess.TimeoutExpired:
                 self._process.kill()
                 self._process.wait()
-        self._untether()
+        self._dismiss_watchdog()
 
-    def _untether(self) -> None:
-        if self._tether is not None:
-            _say_a_line(self._tether)
-            self._tether.wait()
-            self._tether = None
+    def _dismiss_watchdog(self) -> None:
+        if self._watchdog is not None:
+            _send_newline(self._watchdog)
+            self._watchdog.wait()
+            self._watchdog = None
 
 
 def _shell(script: str, arguments: Sequence[str | Path], **options: Any) -> subprocess.Popen[bytes]:
@@ -120,7 +120,7 @@ def _shell(script: str, arguments: Sequence[str | Path], **options: Any) -> subp
     )
 
 
-def _say_a_line(process: subprocess.Popen[bytes]) -> None:
+def _send_newline(process: subprocess.Popen[bytes]) -> None:
     assert process.stdin is not None
     with process.stdin, suppress(BrokenPipeError):
         process.stdin.write(b"\n")

@@ -14,7 +14,7 @@ from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.files import write_private
 from tenthousand_cli.stack.ports import free_port
 
-LEFTOVERS_S = 15
+CHILDREN_EXIT_TIMEOUT_S = 15
 USERS_FILE = "users.conf"
 
 
@@ -43,7 +43,7 @@ def claim_folder(path: Path) -> Iterator[Folder]:
     path = path.expanduser().absolute()
     with ExitStack() as files:
         try:
-            _refuse_a_strangers_folder(path)
+            _refuse_foreign_files(path)
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             (path / "logs").mkdir(mode=0o700, exist_ok=True)
             mine = files.enter_context((path / "up.lock").open("a"))
@@ -51,12 +51,12 @@ def claim_folder(path: Path) -> Iterator[Folder]:
         except OSError as error:
             raise Fault(f"Cannot use {path} as the data folder: {error.strerror}.") from None
         # The children of a stack that was killed take a moment to follow it.
-        if not _lock(mine.fileno(), 0) or not _lock(children.fileno(), LEFTOVERS_S):
+        if not _lock(mine.fileno(), 0) or not _lock(children.fileno(), CHILDREN_EXIT_TIMEOUT_S):
             raise Fault(f"The data folder {path} is in use by another `tenk up`.")
         yield Folder(path, _access(path / "servers.json"), children.fileno())
 
 
-def _refuse_a_strangers_folder(path: Path) -> None:
+def _refuse_foreign_files(path: Path) -> None:
     """A first start must not write over files that it did not make."""
     if not (path / "servers.json").exists():
         for name in ("env", "nats.conf", USERS_FILE, "nats", "postgres"):
@@ -64,13 +64,13 @@ def _refuse_a_strangers_folder(path: Path) -> None:
                 raise Fault(f"{path} holds `{name}` but no servers.json. Choose another folder.")
 
 
-def _lock(fd: int, within_s: float) -> bool:
-    give_up_s = time.monotonic() + within_s
+def _lock(fd: int, timeout_s: float) -> bool:
+    deadline_s = time.monotonic() + timeout_s
     while True:
         try:
             fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            if time.monotonic() >= give_up_s:
+            if time.monotonic() >= deadline_s:
                 return False
             time.sleep(0.05)
         else:

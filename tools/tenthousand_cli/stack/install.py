@@ -37,7 +37,7 @@ def _agreed(missing: list[str]) -> bool:
     elif shutil.which("brew"):
         how = "with Homebrew"
     else:
-        raise Fault(_by_hand(missing))
+        raise Fault(_install_hint(missing))
     print(cannot_find(missing))
     try:
         answer = input(f"Get {'them' if missing[1:] else 'it'} now, {how}? [Y/n] ")
@@ -59,14 +59,14 @@ def install_missing() -> None:
         try:
             _unpack(missing, root)
         except (apt.AptFailed, OSError) as failure:
-            raise Fault(f"{_by_hand(missing)} apt could not: {failure}") from None
+            raise Fault(f"{_install_hint(missing)} apt could not: {failure}") from None
         finally:
             os.umask(mask)
     elif shutil.which("brew"):
         print(f"Installing {names} with Homebrew. No service is started.", flush=True)
         subprocess.run(["brew", "install", *(_FORMULAS[name] for name in missing)], check=False)
     if missing := missing_programs():
-        raise Fault(_by_hand(missing))
+        raise Fault(_install_hint(missing))
 
 
 def _unpack(missing: list[str], root: Path) -> None:
@@ -90,7 +90,7 @@ def _move_in(staging: Path, root: Path) -> None:
         file.replace(target)
 
 
-def _by_hand(missing: list[str]) -> str:
+def _install_hint(missing: list[str]) -> str:
     names = " and ".join(WHAT_TO_INSTALL[name] for name in missing)
     path = "TENK_PROGRAMS_PATH" if "TENK_PROGRAMS_PATH" in os.environ else "PATH"
     return f"Please install {names}, with the programs on your {path}."

@@ -17,7 +17,7 @@ from tenthousand_cli.stack.ports import LOOPBACK
 from tenthousand_cli.stack.programs import environment_for
 
 USER = "tenk"
-RELOAD_S = 5
+RELOAD_TIMEOUT_S = 5
 
 
 def nats_url(folder: Folder) -> str:
@@ -54,8 +54,8 @@ def reload_private_server(users: Path) -> bool:
             with (folder / "logs" / "nats.log").open("rb") as log:
                 log.seek(0, os.SEEK_END)
                 server.send_signal(signal.SIGHUP)
-                said, give_up_s = b"", time.monotonic() + RELOAD_S
-                while time.monotonic() < give_up_s:
+                said, deadline_s = b"", time.monotonic() + RELOAD_TIMEOUT_S
+                while time.monotonic() < deadline_s:
                     if b"Reloaded server configuration" in (said := said + log.read()):
                         return True
                     time.sleep(0.02)

@@ -56,7 +56,7 @@ def postgres_server(folder: Folder, programs: Path) -> Iterator[Child]:
             # Made under another name, so that an interrupted first start leaves no half cluster.
             shutil.rmtree(home / "new", ignore_errors=True)
             write_private(home / "password", folder.access.postgres_password)
-            _give(home, user)
+            _chown(home, user)
             child(
                 "initdb",
                 f"--pgdata={reach / 'new'}",
@@ -66,7 +66,7 @@ def postgres_server(folder: Folder, programs: Path) -> Iterator[Child]:
             ).run()
             (home / "password").unlink()
             (home / "new").rename(home / "data")
-        _give(home, user)
+        _chown(home, user)
         # The folder's lock shows that no server is running, whoever has that pid by now.
         (home / "data" / "postmaster.pid").unlink(missing_ok=True)
         yield child(
@@ -90,7 +90,7 @@ def _unprivileged_user() -> pwd.struct_passwd | None:
         return pwd.getpwnam("nobody")
 
 
-def _give(home: Path, user: pwd.struct_passwd | None) -> None:
+def _chown(home: Path, user: pwd.struct_passwd | None) -> None:
     """Also after a restore from a copy, which belongs to whoever made it."""
     if user is not None:
         for path in (*home.rglob("*"), home):

@@ -15,7 +15,7 @@ from tenthousand_cli.stack.ports import LOOPBACK
 from tenthousand_cli.stack.postgres import cluster_version, database_url, postgres_server
 from tenthousand_cli.stack.programs import find_programs
 
-READY_S = 60
+READY_TIMEOUT_S = 60
 
 
 class Servers(NamedTuple):
@@ -39,13 +39,15 @@ def private_servers(folder: Folder) -> Iterator[Servers]:
 
 
 async def until_ready(children: Sequence[Child], ready: Callable[[], Awaitable[bool]]) -> None:
-    give_up_s = time.monotonic() + READY_S
+    deadline_s = time.monotonic() + READY_TIMEOUT_S
     while not await ready():
         for child in children:
             if not child.running:
                 raise child.failure()
-        if time.monotonic() > give_up_s:
-            raise Fault(f"Not ready after {READY_S} s. The logs are in {children[0].log.parent}.")
+        if time.monotonic() > deadline_s:
+            raise Fault(
+                f"Not ready after {READY_TIMEOUT_S} s. The logs are in {children[0].log.parent}."
+            )
         await asyncio.sleep(0.05)
 
 

@@ -8,21 +8,21 @@ from typing import NoReturn
 from tenthousand_cli.stack.child import Child
 
 POLL_S = 0.2
-STEADY_S = 10
-LONGEST_PAUSE_S = 5
+STABLE_AFTER_S = 10
+MAX_BACKOFF_S = 5
 
 
 def supervise(children: Sequence[Child]) -> NoReturn:
     """Restart any that dies. One that keeps dying waits longer each time."""
     started_s = dict.fromkeys(children, float("-inf"))
-    pause_s = dict.fromkeys(children, 0.0)
+    backoff_s = dict.fromkeys(children, 0.0)
     while True:
         time.sleep(POLL_S)
         for child in children:
             age_s = time.monotonic() - started_s[child]
-            if not child.running and age_s >= pause_s[child]:
-                longer_s = min(2 * pause_s[child], LONGEST_PAUSE_S)
-                pause_s[child] = POLL_S if age_s > STEADY_S else longer_s
+            if not child.running and age_s >= backoff_s[child]:
+                longer_s = min(2 * backoff_s[child], MAX_BACKOFF_S)
+                backoff_s[child] = POLL_S if age_s > STABLE_AFTER_S else longer_s
                 started_s[child] = time.monotonic()
                 child.start()
                 say(f"{child.name} stopped, and was started again. Its log is {child.log}")

@@ -50,10 +50,10 @@ async def play(
         The gateway. By default, the `tenk up` on this machine.
     """
     from tenthousand_cli.terminal.play import play_game
-    from tenthousand_cli.terminal.seating import Wishes
+    from tenthousand_cli.terminal.seating import PlayOptions
 
     table = (code, name, bots, friends, preset, tuple(rule or ()), pace_ms)
-    await play_game(url, Wishes(*table, find, today, practice, rematch))
+    await play_game(url, PlayOptions(*table, find, today, practice, rematch))
 
 
 async def daily(day: str | None = None, /, *, json: bool = False, url: Url = None) -> None:
@@ -102,6 +102,6 @@ async def review(table: str, /, *, json: bool = False, url: Url = None) -> None:
     url
         The gateway. By default, the `tenk up` on this machine.
     """
-    from tenthousand_cli.terminal.reviewing import review_table
+    from tenthousand_cli.terminal.review import review_table
 
     await review_table(url, table, as_json=json)

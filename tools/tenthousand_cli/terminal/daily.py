@@ -10,14 +10,14 @@ from tenthousand.client.gateway import Gateway
 from tenthousand.game.listings import Day, Ranked, Ranking
 from tenthousand_cli.discovery import local_url
 from tenthousand_cli.output import print_json, printable
-from tenthousand_cli.terminal.signing_in import return_if_known
+from tenthousand_cli.terminal.sign_in import sign_in_if_saved
 
 
 async def show_day(url: str | None, typed: str | None, *, as_json: bool) -> None:
     console = Console(highlight=False)
     async with Gateway(url or local_url()) as gateway:
         token = os.environ.get("TENK_TOKEN")
-        guest = await (gateway.return_as(token) if token else return_if_known(gateway, None))
+        guest = await (gateway.return_as(token) if token else sign_in_if_saved(gateway, None))
         day = await gateway.day(typed)
         ranking = await gateway.ranking(day.day)
         history = await gateway.history() if guest else None
@@ -33,10 +33,10 @@ async def show_day(url: str | None, typed: str | None, *, as_json: bool) -> None
             console.print(
                 f"\nYour streak is {history.streak}; the longest, {history.longest_streak}."
             )
-            await tell_result(console, gateway, day.day)
+            await print_own_rank(console, gateway, day.day)
 
 
-async def tell_result(console: Console, gateway: Gateway, day: str) -> None:
+async def print_own_rank(console: Console, gateway: Gateway, day: str) -> None:
     ranking, history = await gateway.ranking(day), await gateway.history()
     share = next((each.share for each in history.days if each.day == day), None)
     if ranking.you is not None and share is not None:

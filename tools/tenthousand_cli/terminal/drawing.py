@@ -57,7 +57,7 @@ def draw_scores(
         filled = min(BAR_WIDTH, BAR_WIDTH * seat.total // table.rules.target)
         bar = Text.assemble(("█" * filled, "cyan"), ("·" * (BAR_WIDTH - filled), "dim"))
         away = present is not None and seat.guest is not None and seat.seat not in present
-        standing = Text(_standing(table, seat, away=away), "dim", no_wrap=True)
+        standing = Text(_seat_status(table, seat, away=away), "dim", no_wrap=True)
         extras = [bar, standing] if bars else []
         marker, style = ("▶", "bold") if playing else ("", "")
         marker = str(seat.seat + 1) if table.phase == "lobby" else marker
@@ -65,7 +65,7 @@ def draw_scores(
     return board
 
 
-def _standing(table: View, seat: SeatView, *, away: bool) -> str:
+def _seat_status(table: View, seat: SeatView, *, away: bool) -> str:
     if table.winners is not None:
         return "winner" if seat.seat in table.winners else ""
     if seat.stand_in:

@@ -13,11 +13,11 @@ QUIT = "q"
 
 # Arrow and function keys arrive as sequences that end in letters, such as B for Down.
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|O?.)?")
-_SAME_AS = {"\r": "\n", "\x04": QUIT}
+_KEY_ALIASES = {"\r": "\n", "\x04": QUIT}
 
 
 def keys_in(typed: str) -> list[str]:
-    return [_SAME_AS.get(key, key.lower()) for key in _ESCAPE_SEQUENCE.sub("", typed)]
+    return [_KEY_ALIASES.get(key, key.lower()) for key in _ESCAPE_SEQUENCE.sub("", typed)]
 
 
 @contextmanager

@@ -11,13 +11,13 @@ from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
 from tenthousand.strategy.levels import LEVELS
 from tenthousand_cli.output import printable
-from tenthousand_cli.terminal.questions import ask, complain
-from tenthousand_cli.terminal.seating import SOLO_IS_FOR_ONE, Wishes, sit
+from tenthousand_cli.terminal.prompts import ask, warn
+from tenthousand_cli.terminal.seating import SOLO_IS_FOR_ONE, PlayOptions, sit
 
 DEFAULT_BOTS = "easy, medium"
-MOST_GAMES_OFFERED = 4
+MAX_GAMES_OFFERED = 4
 
-_WAYS_IN = (
+_MODES = (
     "Play against bots",
     "Open a table for friends",
     "Join by code",
@@ -26,41 +26,45 @@ _WAYS_IN = (
 )
 
 
-async def choose_a_table(console: Console, gateway: Gateway, wishes: Wishes) -> View:
-    running = (await gateway.running_tables(MOST_GAMES_OFFERED)).tables
-    lines = [*_WAYS_IN, *map(_going_back, running)]
+async def choose_a_table(console: Console, gateway: Gateway, options: PlayOptions) -> View:
+    running = (await gateway.running_tables(MAX_GAMES_OFFERED)).tables
+    lines = [*_MODES, *map(_resume_line, running)]
     console.print("", *(Text(f"  {n}  {line}") for n, line in enumerate(lines, 1)), "", sep="\n")
-    back = {str(n): table.id for n, table in enumerate(running, len(_WAYS_IN) + 1)}
+    back = {str(n): table.id for n, table in enumerate(running, len(_MODES) + 1)}
     while True:
         try:
             choice = ask(console, "Which?", next(iter(back), "1"))
-            wished = Wishes(back[choice]) if choice in back else _ask_more(console, choice, wishes)
-            return await sit(console, gateway, wished)
+            chosen = (
+                PlayOptions(back[choice])
+                if choice in back
+                else _ask_for_options(console, choice, options)
+            )
+            return await sit(console, gateway, chosen)
         except Refusal as refusal:
-            complain(console, refusal)
+            warn(console, refusal)
 
 
-def _ask_more(console: Console, choice: str, wishes: Wishes) -> Wishes:
+def _ask_for_options(console: Console, choice: str, options: PlayOptions) -> PlayOptions:
     levels = ", ".join(LEVELS)
     match choice:
         case "1":
-            return replace(wishes, bots=ask(console, f"Which bots ({levels})?", DEFAULT_BOTS))
-        case "2" if wishes.preset == "solo":
+            return replace(options, bots=ask(console, f"Which bots ({levels})?", DEFAULT_BOTS))
+        case "2" if options.preset == "solo":
             raise Refusal("invalid", SOLO_IS_FOR_ONE)
         case "2":
             bots = ask(console, f"Any bots as well ({levels})?", "none")
             bots = "" if bots.lower() in ("none", "no", "n") else bots
-            return replace(wishes, friends=True, bots=bots)
+            return replace(options, friends=True, bots=bots)
         case "3":
-            return Wishes(ask(console, "The code?") or "?")
+            return PlayOptions(ask(console, "The code?") or "?")
         case "4":
-            return Wishes(find=True)
+            return PlayOptions(find=True)
         case "5":
-            return Wishes(today=True, pace_ms=wishes.pace_ms)
+            return PlayOptions(today=True, pace_ms=options.pace_ms)
     raise Refusal("invalid", "Type one of the numbers above.")
 
 
-def _going_back(table: ListedTable) -> str:
+def _resume_line(table: ListedTable) -> str:
     if table.mode == "daily":
         return printable(f"Go back to your daily game of {table.day}")
     others = ", ".join(seat.name or "?" for seat in table.seats if seat.seat != table.seat)

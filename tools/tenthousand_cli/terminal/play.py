@@ -14,38 +14,42 @@ from tenthousand.runtime.tasks import BackgroundTasks, background, every
 from tenthousand.strategy.reports import Advice
 from tenthousand_cli.discovery import local_url
 from tenthousand_cli.terminal import keyboard
-from tenthousand_cli.terminal.memory import Remembered, remember
+from tenthousand_cli.terminal.after_game import (
+    print_farewell,
+    print_review_summary,
+    table_arguments,
+)
 from tenthousand_cli.terminal.menu import choose_a_table
-from tenthousand_cli.terminal.parting import part, sum_up, table_in_words
+from tenthousand_cli.terminal.saved_guests import SavedGuest, save_guest
 from tenthousand_cli.terminal.screen import draw_screen
 from tenthousand_cli.terminal.seat import AskForHint, PlayerSeat
-from tenthousand_cli.terminal.seating import Wishes, sit
-from tenthousand_cli.terminal.signing_in import sign_in
+from tenthousand_cli.terminal.seating import PlayOptions, sit
+from tenthousand_cli.terminal.sign_in import sign_in
 
 TICK_S = 0.25
 
 
-async def play_game(url: str | None, wishes: Wishes) -> None:
+async def play_game(url: str | None, options: PlayOptions) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Fault("`tenk play` needs a terminal. Programs can use the HTTP API or `tenk watch`.")
     console = Console(highlight=False)
     if console.is_dumb_terminal:
         raise Fault("`tenk play` needs a terminal that can move its cursor, and TERM says not.")
-    wishes.check()
+    options.check()
     async with Gateway(url or local_url()) as gateway:
         await gateway.check()
         # Whoever types a code may be a friend at the same computer, so they are asked.
-        sure = not wishes.code or wishes.rematch
-        guest = await sign_in(console, gateway, wishes.name, sure=sure)
-        remember(Remembered(gateway.url, guest.name, guest.token))
-        table = await (sit if wishes.ways_in else choose_a_table)(console, gateway, wishes)
-        seat = PlayerSeat(table, guest.id, f"tenk play {table_in_words(table, gateway)}")
+        sure = not options.code or options.rematch
+        guest = await sign_in(console, gateway, options.name, sure=sure)
+        save_guest(SavedGuest(gateway.url, guest.name, guest.token))
+        table = await (sit if options.modes_chosen else choose_a_table)(console, gateway, options)
+        seat = PlayerSeat(table, guest.id, f"tenk play {table_arguments(table, gateway)}")
         try:
             await _play(console, seat, gateway)
         finally:
-            part(console, seat, gateway)
+            print_farewell(console, seat, gateway)
         if seat.table.phase == "ended":
-            await sum_up(console, seat, gateway)
+            await print_review_summary(console, seat, gateway)
 
 
 async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
@@ -73,16 +77,16 @@ async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
             while (item := await inbox.get()) != keyboard.QUIT:
                 if isinstance(item, str):
                     # A key pressed again before the answer must not act on dice not yet seen.
-                    wish = None if connection.waiting else seat.press(item)
-                    if isinstance(wish, AskForHint):
+                    action = None if connection.waiting else seat.press(item)
+                    if isinstance(action, AskForHint):
                         if not hints:
-                            hints.start(fetch_hint(wish.decision))
-                    elif wish is not None:
-                        await connection.send(wish)
+                            hints.start(fetch_hint(action.decision))
+                    elif action is not None:
+                        await connection.send(action)
                 elif isinstance(item, Advice):
                     seat.take_hint(item)
                 elif item is not None:
-                    seat.hear(item)
+                    seat.receive(item)
                     has_left = seat.leaving and not connection.waiting
                     if has_left or seat.table.phase in ("ended", "closed"):
                         break

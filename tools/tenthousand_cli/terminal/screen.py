@@ -12,16 +12,16 @@ from tenthousand_cli.terminal.drawing import draw_dice, draw_scores, draw_small_
 from tenthousand_cli.terminal.seat import BOT_KEYS, PlayerSeat
 from tenthousand_cli.terminal.words import faces, how_to_play, name_of, result
 
-LINES_BESIDE_THE_STORY = 15
+FIXED_LINES = 15
 HINT_LINES = 1  # besides the empty line that a hint takes the place of
 FULL_WIDTH = 72
-HURRY_S = 15
+LOW_TIME_S = 15
 
 
 def draw_screen(seat: PlayerSeat, width: int, height: int) -> RenderableType:
     table = seat.table
-    story_lines = height - LINES_BESIDE_THE_STORY - len(table.seats)
-    small = width < FULL_WIDTH or story_lines < 0
+    history_lines = height - FIXED_LINES - len(table.seats)
+    small = width < FULL_WIDTH or history_lines < 0
     body: list[RenderableType]
     if seat.showing_rules:
         body = [_keys(("Any key", "back")), _steps(table)]
@@ -30,7 +30,7 @@ def draw_screen(seat: PlayerSeat, width: int, height: int) -> RenderableType:
     elif table.phase == "briefing":
         body = _briefing(seat)
     else:
-        body = _play(seat, story_lines, small=small)
+        body = _play(seat, history_lines, small=small)
     gap = [] if small else [Text()]
     scores = draw_scores(table, seat.number, bars=not small, present=seat.present)
     page = Group(_heading(seat), *gap, scores, *gap, *body)
@@ -90,7 +90,7 @@ def _steps(table: View) -> Table:
     return steps
 
 
-def _play(seat: PlayerSeat, story_lines: int, *, small: bool) -> list[RenderableType]:
+def _play(seat: PlayerSeat, history_lines: int, *, small: bool) -> list[RenderableType]:
     turn, mine = seat.table.turn, seat.my_turn
     draw = draw_small_dice if small else draw_dice
     if seat.farkle is not None:
@@ -99,15 +99,15 @@ def _play(seat: PlayerSeat, story_lines: int, *, small: bool) -> list[Renderable
     else:
         dice = draw(turn.dice if turn else (), chosen=seat.chosen, keys=mine is not None)
     hint = [Text(f"Hint: {seat.hint}", "cyan")] if seat.hint else []
-    story_lines -= HINT_LINES * len(hint)
-    story = list(seat.story)[-story_lines:] if story_lines > 0 else []
+    history_lines -= HINT_LINES * len(hint)
+    history = list(seat.history)[-history_lines:] if history_lines > 0 else []
     return [
         _whose_turn(seat),
         dice,
         _line(seat.notice, "bold yellow") if seat.notice else _worth(seat),
         _play_keys(seat),
         *(hint or [Text()]),
-        Text("\n", no_wrap=True, overflow="ellipsis").join(story),
+        Text("\n", no_wrap=True, overflow="ellipsis").join(history),
     ]
 
 
@@ -129,7 +129,7 @@ def _whose_turn(seat: PlayerSeat) -> Text:
         line.append(f" · {turn.at_stake:,} at stake · kept {'… ' * (len(turn.kept) > 3)}{kept}")
     if turn.deadline is not None:
         left_s = seat.seconds_until(turn.deadline)
-        line.append(" · ").append(f"{left_s} s", "bold red" if left_s <= HURRY_S else "dim")
+        line.append(" · ").append(f"{left_s} s", "bold red" if left_s <= LOW_TIME_S else "dim")
     return line
 
 

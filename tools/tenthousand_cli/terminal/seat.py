@@ -33,7 +33,7 @@ class PlayerSeat:
         self.table = table
         self.join_command = join_command
         self.chosen: set[int] = set()  # places in the roll, from 0
-        self.story: deque[Text] = deque(maxlen=50)
+        self.history: deque[Text] = deque(maxlen=50)
         self.farkle: tuple[str, Dice] | None = None  # stays on show until the next roll
         self.notice = ""
         self.hint = ""  # stays on show until the decision is made
@@ -44,8 +44,8 @@ class PlayerSeat:
         self._asked_to_leave = False
         self._guest = guest
         self._last_roll: Dice = ()
-        self._heard_at_s = time.monotonic()
-        self._warned_of: Bank | None = None
+        self._updated_at_s = time.monotonic()
+        self._warned_bank: Bank | None = None
 
     @property
     def number(self) -> int | None:
@@ -93,19 +93,19 @@ class PlayerSeat:
     def seconds_until(self, deadline: str) -> int:
         """By the server's clock, since this machine's may be wrong."""
         left_s = (to_ms(deadline) - to_ms(self.table.now)) / 1000
-        return max(0, round(left_s - (time.monotonic() - self._heard_at_s)))
+        return max(0, round(left_s - (time.monotonic() - self._updated_at_s)))
 
-    def hear(self, news: News) -> None:
+    def receive(self, news: News) -> None:
         self.connected = not isinstance(news, Disconnected)
         if isinstance(news, Problem):
             self.notice = printable(news.detail)
         elif isinstance(news, Present):
             self.present = news.seats
         elif isinstance(news, Update):
-            if _question(news.table) != _question(self.table):
+            if _open_decision(news.table) != _open_decision(self.table):
                 self.chosen, self.hint = set(), ""
                 self.notice = self.notice if self._asked_to_leave else ""
-            self.table, self._heard_at_s = news.table, time.monotonic()
+            self.table, self._updated_at_s = news.table, time.monotonic()
             for event in news.events:
                 self._follow(event)
 
@@ -166,7 +166,7 @@ class PlayerSeat:
         elif isinstance(event, e.Farkled):
             self.farkle = (name_of(self.table, event.seat), self._last_roll)
         if line := tell(event, self.table):
-            self.story.append(line)
+            self.history.append(line)
 
     def _play(self, turn: TurnView, key: str) -> Command | AskForHint | None:
         if key in map(str, range(1, len(turn.dice) + 1)):
@@ -192,15 +192,15 @@ class PlayerSeat:
 
     def _bank(self, turn: TurnView) -> Bank | None:
         bank, keep, to_beat = Bank(turn.decision, self.selection), self.keep, self.table.to_beat
-        if keep and keep.can_bank and to_beat is not None and bank != self._warned_of:
+        if keep and keep.can_bank and to_beat is not None and bank != self._warned_bank:
             total = self.table.seat(turn.seat).total + turn.at_stake + keep.points
             if total < to_beat:
-                self._warned_of = bank
+                self._warned_bank = bank
                 self.notice = f"{total:,} cannot win against {to_beat:,}. Press B again to bank it."
                 return None
         return bank
 
 
-def _question(table: View) -> int:
+def _open_decision(table: View) -> int:
     """What the player is being asked. A hint's event does not change it."""
     return table.seq if table.turn is None else table.turn.decision

@@ -1,4 +1,4 @@
-"""From what a player wishes to a seat at a table."""
+"""From what a player options to a seat at a table."""
 
 import difflib
 from dataclasses import dataclass
@@ -13,15 +13,15 @@ from tenthousand.runtime.fault import Fault
 from tenthousand.strategy.levels import LEVELS
 from tenthousand_cli.output import printable
 from tenthousand_cli.rule_options import read_rules
-from tenthousand_cli.terminal.finding import find_table
-from tenthousand_cli.terminal.questions import ask
-from tenthousand_cli.terminal.searching import find_a_game
+from tenthousand_cli.terminal.matchmaking import find_a_game
+from tenthousand_cli.terminal.prompts import ask
+from tenthousand_cli.terminal.table_lookup import find_table
 
 SOLO_IS_FOR_ONE = "A solo table seats one person. Friends need the classic preset."
 
 
 @dataclass(frozen=True)
-class Wishes:
+class PlayOptions:
     code: str | None = None
     name: str | None = None
     bots: str | None = None
@@ -35,20 +35,20 @@ class Wishes:
     rematch: bool = False
 
     @property
-    def ways_in(self) -> int:
+    def modes_chosen(self) -> int:
         ways = (self.code, self.bots or self.friends, self.find, self.today, self.practice)
         return sum(map(bool, ways))
 
     def check(self) -> None:
         """A mistake is named before any question is asked."""
-        shapes_a_table = self.bots or self.friends or self.preset or self.rules
-        if self.code and (shapes_a_table or self.pace_ms):
+        sets_up_table = self.bots or self.friends or self.preset or self.rules
+        if self.code and (sets_up_table or self.pace_ms):
             raise Fault("A table that you join has its own bots and rules. Give only its code.")
-        if self.ways_in > 1:
+        if self.modes_chosen > 1:
             raise Fault(
                 "Choose one of a code, --bots or --friends, --find, --today and --practice."
             )
-        if shapes_a_table and (self.find or self.today or self.practice):
+        if sets_up_table and (self.find or self.today or self.practice):
             raise Fault("Find a game and Today's game have their own bots and rules.")
         if self.rematch and not self.code:
             raise Fault("--rematch needs the code of the game that has ended.")
@@ -57,29 +57,29 @@ class Wishes:
         read_rules(self.rules)
 
 
-async def sit(console: Console, gateway: Gateway, wishes: Wishes) -> View:
-    if wishes.code:
-        table = await find_table(gateway, wishes.code)
-        if wishes.rematch:
+async def sit(console: Console, gateway: Gateway, options: PlayOptions) -> View:
+    if options.code:
+        table = await find_table(gateway, options.code)
+        if options.rematch:
             table = await gateway.table((await gateway.send(table.id, Rematch())).rematch or "")
         return await _join(gateway, table)
-    if wishes.find:
+    if options.find:
         return await gateway.table(await find_a_game(console, gateway))
-    if wishes.today:
-        return await gateway.open_daily(wishes.pace_ms)
-    if wishes.practice:
-        return await gateway.open_practice(wishes.practice, wishes.pace_ms)
-    bots = (wishes.bots or "").lower().replace(",", " ").split()
+    if options.today:
+        return await gateway.open_daily(options.pace_ms)
+    if options.practice:
+        return await gateway.open_practice(options.practice, options.pace_ms)
+    bots = (options.bots or "").lower().replace(",", " ").split()
     table = await gateway.open_table(
-        wishes.preset or "classic",
-        rules=read_rules(wishes.rules),
-        bots=[_as_meant(console, bot) for bot in bots],
-        bot_pace_ms=wishes.pace_ms,
+        options.preset or "classic",
+        rules=read_rules(options.rules),
+        bots=[_correct_spelling(console, bot) for bot in bots],
+        bot_pace_ms=options.pace_ms,
     )
-    return table if wishes.friends else await gateway.send(table.id, Start())
+    return table if options.friends else await gateway.send(table.id, Start())
 
 
-def _as_meant(console: Console, bot: str) -> str:
+def _correct_spelling(console: Console, bot: str) -> str:
     """Any name may be an outside bot's, so the server cannot catch a misspelt level."""
     close = difflib.get_close_matches(bot, LEVELS, n=1, cutoff=0.7)
     if close and close[0] != bot:

@@ -10,7 +10,7 @@ from tenthousand.client.gateway import Gateway
 from tenthousand_cli.discovery import local_url
 from tenthousand_cli.output import printable
 from tenthousand_cli.terminal.drawing import draw_scores
-from tenthousand_cli.terminal.finding import find_table
+from tenthousand_cli.terminal.table_lookup import find_table
 from tenthousand_cli.terminal.words import tell
 
 
@@ -29,7 +29,7 @@ async def watch_table(url: str | None, typed: str, *, as_json: bool) -> None:
                 print("Reconnecting…", file=sys.stderr)
             connected = not isinstance(news, Disconnected)
             if isinstance(news, Update):
-                (_print_json if as_json else _print_story)(console, news)
+                (_print_json if as_json else _print_events)(console, news)
                 if news.table.phase in ("ended", "closed"):
                     return
 
@@ -39,7 +39,7 @@ def _print_json(console: Console, update: Update) -> None:
         console.out(line.decode())
 
 
-def _print_story(console: Console, update: Update) -> None:
+def _print_events(console: Console, update: Update) -> None:
     banked = any(isinstance(event, Banked) for event in update.events)
     for event in update.events:
         if line := tell(event, update.table):

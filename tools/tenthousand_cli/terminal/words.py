@@ -61,8 +61,8 @@ def tell(event: e.Event, table: View) -> Text | None:
     who = name_of(table, getattr(event, "seat", 0))
     match event:
         case e.SeatTaken():
-            sitters = [(seat.seat, seat.guest, seat.bot) for seat in table.seats]
-            if (event.seat, event.guest, event.bot) not in sitters:  # who has since gone
+            occupants = [(seat.seat, seat.guest, seat.bot) for seat in table.seats]
+            if (event.seat, event.guest, event.bot) not in occupants:  # who has since gone
                 who = printable(name_for(event.guest, event.bot, {}) or "Someone")
             return Text(f"{who} sits down.", "dim")
         case e.SeatLeft():

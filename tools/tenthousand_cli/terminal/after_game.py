@@ -13,26 +13,26 @@ from tenthousand.refusal import Refusal
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.discovery import local_url
 from tenthousand_cli.output import printable
-from tenthousand_cli.terminal.daily import tell_result
+from tenthousand_cli.terminal.daily import print_own_rank
 from tenthousand_cli.terminal.drawing import draw_scores
-from tenthousand_cli.terminal.reviewing import own_account
+from tenthousand_cli.terminal.review import luck_and_errors
 from tenthousand_cli.terminal.seat import PlayerSeat
 
 LAST_LINES = 4
-PATIENCE_S = 3
+REVIEW_TIMEOUT_S = 3
 
 
-def table_in_words(table: View, gateway: Gateway) -> str:
+def table_arguments(table: View, gateway: Gateway) -> str:
     """The arguments by which a command finds this table."""
     elsewhere = "" if gateway.url == local_url() else f" --url {gateway.url}"
     return printable(f"{table.code or table.id}{elsewhere}")
 
 
-def part(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
+def print_farewell(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
     table = seat.table
     console.print()
     if table.phase in ("ended", "closed"):
-        last_lines = list(seat.story)[-LAST_LINES:]
+        last_lines = list(seat.history)[-LAST_LINES:]
         console.print(*last_lines, "", draw_scores(table, seat.number), "", sep="\n")
         if table.mode != "daily":  # whose log is sealed for now
             log = printable(f"{gateway.url}/v1/tables/{table.id}/events")
@@ -41,26 +41,26 @@ def part(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
             )
     elif seat.number is not None:
         name = shlex.quote(table.seat(seat.number).name or "")
-        _say(console, f"{_meanwhile(seat)}. To go back: {seat.join_command} --name={name}")
+        _say(console, f"{_while_away(seat)}. To go back: {seat.join_command} --name={name}")
     elif seat.leaving:
         _say(console, "You have left the table.")
 
 
-async def sum_up(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
+async def print_review_summary(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
     table, number = seat.table, seat.number
     if number is not None:
         with suppress(Refusal, Fault, TimeoutError):  # a player who is leaving is not kept waiting
-            async with asyncio.timeout(PATIENCE_S):
+            async with asyncio.timeout(REVIEW_TIMEOUT_S):
                 if table.mode == "daily" and table.day is not None:
-                    await tell_result(console, gateway, table.day)
-                _say(console, own_account(await gateway.review(table.id), number))
-    _say(console, f"The whole review: tenk review {table_in_words(table, gateway)}")
+                    await print_own_rank(console, gateway, table.day)
+                _say(console, luck_and_errors(await gateway.review(table.id), number))
+    _say(console, f"The whole review: tenk review {table_arguments(table, gateway)}")
     if number is not None and table.mode != "daily":
         name = shlex.quote(table.seat(number).name or "")
         _say(console, f"A rematch: {seat.join_command} --rematch --name={name}")
 
 
-def _meanwhile(seat: PlayerSeat) -> str:
+def _while_away(seat: PlayerSeat) -> str:
     if seat.table.waiting:
         return "Nobody else is there, so the table closes within 5 minutes"
     if seat.stood_in_for:

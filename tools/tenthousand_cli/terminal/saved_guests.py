@@ -8,22 +8,22 @@ from tenthousand.runtime.files import write_private
 from tenthousand_cli.discovery import state_folder
 
 
-class Remembered(msgspec.Struct):
+class SavedGuest(msgspec.Struct):
     url: str
     name: str
     token: str
 
 
-def remembered_at(url: str) -> list[Remembered]:
+def saved_guests(url: str) -> list[SavedGuest]:
     return [each for each in _read() if each.url == url]
 
 
-def recall(url: str, name: str | None) -> Remembered | None:
+def saved_guest(url: str, name: str | None) -> SavedGuest | None:
     """The guest of that name at this gateway, or with no name the one who played last."""
-    return next((each for each in remembered_at(url) if name in (None, each.name)), None)
+    return next((each for each in saved_guests(url) if name in (None, each.name)), None)
 
 
-def remember(guest: Remembered) -> None:
+def save_guest(guest: SavedGuest) -> None:
     others = [each for each in _read() if (each.url, each.name) != (guest.url, guest.name)]
     with suppress(OSError):  # a game can be played without a home folder, only not resumed
         state_folder().mkdir(parents=True, exist_ok=True)
@@ -31,9 +31,9 @@ def remember(guest: Remembered) -> None:
         write_private(state_folder() / "guests.json", text)
 
 
-def _read() -> list[Remembered]:
+def _read() -> list[SavedGuest]:
     try:
         stored = (state_folder() / "guests.json").read_bytes()
-        return msgspec.json.decode(stored, type=list[Remembered])
+        return msgspec.json.decode(stored, type=list[SavedGuest])
     except (OSError, msgspec.DecodeError):
         return []

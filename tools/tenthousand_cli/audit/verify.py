@@ -16,7 +16,7 @@ from tenthousand_cli.output import counted, printable
 
 # The gravest first.
 EXIT_STATUS = {"unsound": 1, "unreadable": 2, "unfinished": 3, "sound": 0}
-SOUND_GAMES_TOLD = 10
+MAX_SOUND_GAMES_SHOWN = 10
 HEAD_NOT_FOUND = "No event has the hash that was kept: a log was rewritten, or stops short of it."
 
 _HEADINGS = {"sound": "Sound", "unsound": "NOT SOUND", "unfinished": "Unfinished, but sound so far"}
@@ -40,7 +40,7 @@ def verify_files(names: Sequence[str], *, head: str | None, bots: bool, as_json:
         if as_json:
             game = {"file": printable(name), **msgspec.to_builtins(found)}
             print("," * bool(counts) + msgspec.json.encode(game).decode(), end="")
-        elif found.verdict != "sound" or counts["sound"] < SOUND_GAMES_TOLD or found.head_seq:
+        elif found.verdict != "sound" or counts["sound"] < MAX_SOUND_GAMES_SHOWN or found.head_seq:
             print(describe(found, head_wanted=head is not None and not found.head_seq))
         counts[found.verdict] += 1
 
@@ -53,7 +53,7 @@ def verify_files(names: Sequence[str], *, head: str | None, bots: bool, as_json:
     elif rewritten:
         print(f"NOT SOUND. {HEAD_NOT_FOUND}")
     elif counts.total() > 1:
-        print(tally_in_words(counts))
+        print(totals_line(counts))
     return EXIT_STATUS[verdict]
 
 
@@ -65,11 +65,11 @@ def describe(report: Report, *, head_wanted: bool = False) -> str:
     if report.seq is not None:
         lines.append(f"The first bad event is seq {report.seq}. {report.detail}")
     else:
-        lines += [report.detail, *_particulars(report)]
+        lines += [report.detail, *_details(report)]
     return "\n  ".join(map(printable, lines))
 
 
-def tally_in_words(counts: Counter[str]) -> str:
+def totals_line(counts: Counter[str]) -> str:
     return (
         f"{counted(counts.total(), 'game')}: {counts['sound']:,} sound, "
         f"{counts['unsound']:,} not sound, "
@@ -88,11 +88,11 @@ def _verify(
                         records, partial(Verifier, head=head, check_bot=check_bot)
                     ):
                         yield name, game.report()
-            except BadFile as trouble:
-                yield name, trouble
+            except BadFile as error:
+                yield name, error
 
 
-def _particulars(report: Report) -> Iterator[str]:
+def _details(report: Report) -> Iterator[str]:
     yield f"{report.events:,} events keep the chain and the rules."
     if report.throws_checked:
         yield f"All {report.throws_checked:,} throws follow from the seed that was committed to."

@@ -9,9 +9,9 @@ from typing import Any, NoReturn
 from tenthousand.audit.findings import Unreadable, shown
 from tenthousand.audit.records import Record
 
-LARGEST_EVENT = 64 * 1024
-LONGEST_GAP = 1024 * 1024
-DEEPEST = 32
+MAX_EVENT_CHARS = 64 * 1024
+MAX_BLANK_CHARS = 1024 * 1024
+MAX_DEPTH = 32
 
 # Files that were joined together have byte-order marks in the middle.
 _BLANK = re.compile("[ \t\r\n\ufeff]*")
@@ -39,103 +39,103 @@ _decode = json.JSONDecoder(
 ).raw_decode
 
 
-class Scanner:
+class RecordReader:
     def __init__(self, pieces: Iterator[str]) -> None:
         self._pieces = pieces
         self._text = ""
-        self._place = 0
+        self._position = 0
         self._lines_dropped = 0
         self._start = 0  # of what is being read
-        self._trouble: Unreadable | None = None
+        self._decoding_error: Unreadable | None = None
 
     @property
     def line(self) -> int:
         return self._lines_dropped + self._text.count("\n", 0, self._start) + 1
 
     def __iter__(self) -> Iterator[Record]:
-        while opening := self._next_mark():
+        while opening := self._peek():
             if opening != "[":
                 yield self._record()
                 continue
-            self._place += 1
-            mark = self._next_mark()
+            self._position += 1
+            mark = self._peek()
             while mark != "]":
                 yield self._record()
-                if (mark := self._next_mark()) == ",":
-                    self._place += 1
-                    self._next_mark()
+                if (mark := self._peek()) == ",":
+                    self._position += 1
+                    self._peek()
                 elif mark != "]":
                     raise Unreadable("The array needs `,` or `]` here. Was the file cut short?")
-            self._place += 1
+            self._position += 1
 
-    def _next_mark(self) -> str:
+    def _peek(self) -> str:
         """The next character that is not blank, or nothing at the end."""
         skipped = 0
-        while skipped <= LONGEST_GAP:
-            self._start = _BLANK.match(self._text, self._place).end()  # type: ignore[union-attr]
-            skipped, self._place = skipped + self._start - self._place, self._start
-            if self._place < len(self._text):
-                return self._text[self._place]
-            if not self._read_on():
-                self._raise_any_trouble()
+        while skipped <= MAX_BLANK_CHARS:
+            self._start = _BLANK.match(self._text, self._position).end()  # type: ignore[union-attr]
+            skipped, self._position = skipped + self._start - self._position, self._start
+            if self._position < len(self._text):
+                return self._text[self._position]
+            if not self._read_more():
+                self._raise_decoding_error()
                 return ""
-        raise Unreadable(f"There are over {LONGEST_GAP:,} blank characters in a row.")
+        raise Unreadable(f"There are over {MAX_BLANK_CHARS:,} blank characters in a row.")
 
     def _record(self) -> Record:
-        if not self._text.startswith("{", self._place):
-            found = self._text[self._place : self._place + 20].partition("\n")[0]
+        if not self._text.startswith("{", self._position):
+            found = self._text[self._position : self._position + 20].partition("\n")[0]
             raise Unreadable(f"An event begins with `{{`, and here is {found or 'the end'!r}.")
-        while len(self._text) - self._place < LARGEST_EVENT and self._read_on():
+        while len(self._text) - self._position < MAX_EVENT_CHARS and self._read_more():
             pass
-        start = self._place
+        start = self._position
         try:
-            record, self._place = _decode(self._text, start)
+            record, self._position = _decode(self._text, start)
         except json.JSONDecodeError as error:
-            self._explain(error)
+            self._raise_syntax_error(error)
         except RecursionError:
-            raise Unreadable(f"An event may be nested at most {DEEPEST} deep.") from None
+            raise Unreadable(f"An event may be nested at most {MAX_DEPTH} deep.") from None
         except ValueError:
             raise Unreadable("A number has too many digits.") from None
-        self._check(self._text[start : self._place], record)
+        self._check(self._text[start : self._position], record)
         return record  # type: ignore[no-any-return]
 
-    def _explain(self, error: json.JSONDecodeError) -> NoReturn:
+    def _raise_syntax_error(self, error: json.JSONDecodeError) -> NoReturn:
         ran_out = error.msg.startswith("Unterminated") or self._text.find("}", error.pos) < 0
-        if ran_out and len(self._text) - self._place >= LARGEST_EVENT:
-            raise Unreadable(f"An event may have at most {LARGEST_EVENT:,} characters.") from None
+        if ran_out and len(self._text) - self._position >= MAX_EVENT_CHARS:
+            raise Unreadable(f"An event may have at most {MAX_EVENT_CHARS:,} characters.") from None
         if ran_out:
-            self._raise_any_trouble()
+            self._raise_decoding_error()
         self._start = error.pos
         cause = "The file ends inside an event" if ran_out else f"This is not JSON: {error.msg}"
         raise Unreadable(f"{cause.removesuffix(' at')}.") from None
 
     def _check(self, text: str, record: Record) -> None:
-        if len(text) > LARGEST_EVENT:
-            raise Unreadable(f"An event may have at most {LARGEST_EVENT:,} characters.")
-        if text.count("[") + text.count("{") > DEEPEST:
+        if len(text) > MAX_EVENT_CHARS:
+            raise Unreadable(f"An event may have at most {MAX_EVENT_CHARS:,} characters.")
+        if text.count("[") + text.count("{") > MAX_DEPTH:
             depth = 0
             for token in _STRING_OR_BRACKET.findall(text):
                 depth += (token in "[{") - (token in "]}")
-                if depth > DEEPEST:
-                    raise Unreadable(f"An event may be nested at most {DEEPEST} deep.")
+                if depth > MAX_DEPTH:
+                    raise Unreadable(f"An event may be nested at most {MAX_DEPTH} deep.")
         if "\\u" in text:
             try:
                 json.dumps(record, ensure_ascii=False).encode()
             except UnicodeEncodeError:
                 raise Unreadable("A string holds half of a character.") from None
 
-    def _read_on(self) -> bool:
+    def _read_more(self) -> bool:
         """Trouble further on is kept until all that comes before it has been read."""
         try:
             piece = next(self._pieces, None)
-        except Unreadable as trouble:
-            self._trouble, piece = trouble, None
+        except Unreadable as error:
+            self._decoding_error, piece = error, None
         if piece is not None:
-            self._lines_dropped += self._text.count("\n", 0, self._place)
-            self._text, self._place, self._start = self._text[self._place :] + piece, 0, 0
+            self._lines_dropped += self._text.count("\n", 0, self._position)
+            self._text, self._position, self._start = self._text[self._position :] + piece, 0, 0
         return piece is not None
 
-    def _raise_any_trouble(self) -> None:
-        if self._trouble is not None:
+    def _raise_decoding_error(self) -> None:
+        if self._decoding_error is not None:
             self._start = len(self._text)
-            raise self._trouble
+            raise self._decoding_error

@@ -12,7 +12,7 @@ from tenthousand.game.times import to_ms
 from tenthousand.game.view import View, view_of
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.audit.transcript import in_words
-from tenthousand_cli.audit.verifying import describe
+from tenthousand_cli.audit.verify import describe
 from tenthousand_cli.output import print_json, printable
 from tenthousand_cli.terminal.words import faces
 
@@ -46,7 +46,9 @@ class _Replay:
             self.view = view
 
 
-def replay(records: Iterable[Record], *, at: int | None, only: str | None, as_json: bool) -> None:
+def replay_games(
+    records: Iterable[Record], *, at: int | None, only: str | None, as_json: bool
+) -> None:
     games = (game for game in by_table(records, partial(_Replay, at=at, only=only)) if game.wanted)
     told = 0
     if at is not None:

@@ -13,7 +13,7 @@ from tenthousand.refusal import PASSING, Refusal
 from tenthousand.runtime.fault import Fault
 
 POLL_S = 0.5
-CANCEL_S = 5
+CANCEL_TIMEOUT_S = 5
 
 
 async def find_a_game(console: Console, gateway: Gateway) -> str:
@@ -28,7 +28,7 @@ async def find_a_game(console: Console, gateway: Gateway) -> str:
                 await asyncio.sleep(POLL_S)
     except asyncio.CancelledError:
         with suppress(Refusal, Fault, TimeoutError):
-            async with asyncio.timeout(CANCEL_S):
+            async with asyncio.timeout(CANCEL_TIMEOUT_S):
                 if (await gateway.cancel_ticket()).table is not None:
                     console.print("You had just been seated. To play: tenk play --find")
         raise

@@ -12,12 +12,12 @@ from tenthousand.client.requests import Identity
 from tenthousand.game.identifiers import TABLE_ID, read_code
 from tenthousand.game.listings import FoundGame
 from tenthousand.runtime.fault import Fault
-from tenthousand_cli.audit.spreadsheet import write_csv, written
+from tenthousand_cli.audit.spreadsheet import open_output, write_csv
 from tenthousand_cli.discovery import local_url
 from tenthousand_cli.output import print_json, printable, progress_bar
-from tenthousand_cli.terminal.finding import find_table
+from tenthousand_cli.terminal.table_lookup import find_table
 
-PAGE = 100
+PAGE_SIZE = 100
 NO_TOKEN = (
     "Set TENK_TOKEN to an auditor's token. An operator makes one with `tenk admin auditor add`."
 )
@@ -56,7 +56,7 @@ async def list_games(
 
 async def export_games(gateway: Gateway, typed: str | None, filters: Filters, out: str) -> None:
     count = 0
-    with written(out) as file:
+    with open_output(out) as file:
         async for log in logs(gateway, typed, filters, "Exporting"):
             file.write(log.decode())
             count += 1
@@ -99,7 +99,7 @@ async def _games(gateway: Gateway, filters: Filters) -> AsyncIterator[FoundGame]
         raise Fault(NO_TOKEN)
     place: dict[str, str] | None = {}
     while place is not None:
-        page = await gateway.find_games({**filters, **place, "limit": str(PAGE)})
+        page = await gateway.find_games({**filters, **place, "limit": str(PAGE_SIZE)})
         for game in page.games:
             yield game
         place = None if page.next is None else {"before": page.next}

@@ -20,5 +20,5 @@ def ask(console: Console, question: str, default: str = "") -> str:
         signal.signal(signal.SIGINT, handler)
 
 
-def complain(console: Console, problem: object) -> None:
+def warn(console: Console, problem: object) -> None:
     console.print(Text(printable(str(problem)), "yellow"))

@@ -9,7 +9,7 @@ from tenthousand.game.view import View
 from tenthousand.strategy.reports import Decision, RatedMove, Review
 from tenthousand_cli.discovery import local_url
 from tenthousand_cli.output import print_json, printable
-from tenthousand_cli.terminal.finding import find_table
+from tenthousand_cli.terminal.table_lookup import find_table
 from tenthousand_cli.terminal.words import faces, name_of, result
 
 CURVE_WIDTH = 48
@@ -41,7 +41,7 @@ def draw_review(review: Review, table: View) -> RenderableType:
     )
 
 
-def own_account(review: Review, seat: int) -> str:
+def luck_and_errors(review: Review, seat: int) -> str:
     account = next(account for account in review.seats if account.seat == seat)
     about = "" if review.exact else "about "
     dice = f"{'gave' if account.luck >= 0 else 'cost'} you {about}{abs(100 * account.luck):.1f}"
