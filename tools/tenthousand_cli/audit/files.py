@@ -1,10 +1,12 @@
 """The logs in the files that were named."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from io import BufferedReader
 from pathlib import Path
-from typing import IO
+from typing import cast
 
 from tenthousand.audit.findings import Unreadable
 from tenthousand.audit.records import Record
@@ -29,12 +31,11 @@ class BadFile(Fault):
 
 
 def reading_bar(doing: str, names: Sequence[str]) -> AbstractContextManager[Advance]:
-    sizes = [_size(name) for name in names]
-    if None in sizes:
+    if not all(map(os.path.isfile, names)):
         return progress_bar(doing, None)
-    total = sum(size or 0 for size in sizes)
-    is_packed = any(name.endswith(".gz") for name in names)
-    is_long = total * (10 if is_packed else 1) > _MIN_BYTES_FOR_A_BAR
+    total = sum(map(os.path.getsize, names))
+    unpacked = total * (10 if any(name.endswith(".gz") for name in names) else 1)
+    is_long = unpacked > _MIN_BYTES_FOR_A_BAR
     return progress_bar(doing, total) if is_long else nullcontext(lambda _: None)
 
 
@@ -42,11 +43,20 @@ def reading_bar(doing: str, names: Sequence[str]) -> AbstractContextManager[Adva
 def records_in(name: str, advance: Advance = lambda _: None) -> Iterator[Iterator[Record]]:
     """Whatever is found unreadable within the block leaves as a `BadFile`, with its line."""
     with _opened(name) as file:
-        reader = RecordReader(text_of(file, advance))
+        reader = RecordReader(_text_with_progress(file, advance))
         try:
             yield _at_least_one(reader)
         except Unreadable as error:
             raise BadFile(name, reader.line, str(error)) from None
+
+
+def _text_with_progress(file: BufferedReader, advance: Advance) -> Iterator[str]:
+    reported = 0
+    for chunk in text_of(file):
+        if file.seekable():
+            advance(file.tell() - reported)
+            reported = file.tell()
+        yield chunk
 
 
 def _at_least_one(reader: RecordReader) -> Iterator[Record]:
@@ -57,19 +67,12 @@ def _at_least_one(reader: RecordReader) -> Iterator[Record]:
         raise Unreadable("It holds no events.")
 
 
-def _opened(name: str) -> AbstractContextManager[IO[bytes]]:
+def _opened(name: str) -> AbstractContextManager[BufferedReader]:
     if name == STANDARD_INPUT:
         if sys.stdin is None or sys.stdin.isatty():
             raise BadFile(name, None, "Name a file, or pipe a log in.")
-        return nullcontext(sys.stdin.buffer)
+        return nullcontext(cast(BufferedReader, sys.stdin.buffer))
     try:
         return Path(name).open("rb")
     except OSError as error:
         raise BadFile(name, None, f"{error.strerror}.") from None
-
-
-def _size(name: str) -> int | None:
-    try:
-        return Path(name).stat().st_size if Path(name).is_file() else None
-    except OSError:
-        return None
