@@ -1,11 +1,11 @@
-"""The commands for bots and their authors. Each imports what it needs."""
+"""The commands for bot authors. Each does its own imports, to keep start-up fast."""
 
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from tenthousand_cli.options import Count, Preset
+from tenthousand_cli.options import Count, JsonReport, Preset
 
 Jobs = Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=256))]
 
@@ -35,7 +35,7 @@ def arena(
     preset: Preset = "classic",
     rule: list[str] | None = None,
     jobs: Jobs = None,
-    json: bool = False,
+    json: JsonReport = False,
 ) -> None:
     """Match bots against each other, with no server.
 
@@ -55,8 +55,6 @@ def arena(
         A house rule, such as `target=5000`. It can be repeated.
     jobs
         How many processes play. By default, one for each core.
-    json
-        Print the report as JSON.
     """
     from tenthousand.rules.ruleset import house_rules
     from tenthousand.runtime.settings import read_settings
@@ -64,7 +62,7 @@ def arena(
     from tenthousand_cli.arena.games import Contest, read_bots
     from tenthousand_cli.rule_options import read_rules
 
-    rules = house_rules(preset, read_rules(rule or []))
+    rules = house_rules(preset, read_rules(rule))
     contest = Contest(read_bots(bots), preset, rules, seed, read_settings().solved_path)
     if exact:
         compute(contest, as_json=json)
@@ -77,7 +75,7 @@ def solve(
     preset: Preset = "classic",
     rule: list[str] | None = None,
     out: Path | None = None,
-    json: bool = False,
+    json: JsonReport = False,
 ) -> None:
     """Solve a set of house rules, so that Expert plays them exactly.
 
@@ -90,11 +88,9 @@ def solve(
     out
         The folder to write in. By default, the one that bot workers read: TENK_SOLVED_PATH, or
         one in your user data folder.
-    json
-        Print the report as JSON.
     """
     from tenthousand.rules.ruleset import house_rules
     from tenthousand_cli.rule_options import read_rules
     from tenthousand_cli.solve import solve_rules
 
-    solve_rules(preset, house_rules(preset, read_rules(rule or [])), out, as_json=json)
+    solve_rules(preset, house_rules(preset, read_rules(rule)), out, as_json=json)

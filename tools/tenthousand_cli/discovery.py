@@ -1,7 +1,7 @@
 """How client commands find a `tenk up` on this machine.
 
-Each one leaves a note of its address and its data folder, and keeps it locked. A note that is not
-locked was left by a stack that has since been killed.
+Each running stack writes its address to a file and holds a lock on it, beside a symlink to its data
+folder. A file that is not locked was left by a stack that was killed.
 """
 
 import fcntl

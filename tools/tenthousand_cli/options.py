@@ -6,4 +6,8 @@ from cyclopts import Parameter, validators
 
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=10_000_000))]
 Preset = Literal["classic", "solo"]
-Url = Annotated[str | None, Parameter(env_var="TENK_URL")]
+Url = Annotated[
+    str | None,
+    Parameter(env_var="TENK_URL", help="The gateway. By default, the `tenk up` on this machine."),
+]
+JsonReport = Annotated[bool, Parameter(help="Print the report as JSON.")]

@@ -1,4 +1,4 @@
-"""What the commands share in how they print."""
+"""Printing helpers that the commands share."""
 
 import sys
 import unicodedata
@@ -12,7 +12,7 @@ from rich.progress import Progress
 
 
 def printable(text: str) -> str:
-    """A terminal would obey control characters, and another server might let them through."""
+    """Replace control characters, which a terminal would obey and a server might not filter."""
     return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
 
 
@@ -26,7 +26,7 @@ def print_json(report: object) -> None:
 
 @contextmanager
 def progress_bar(doing: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """On standard error, and only if that is a terminal. It gives the way to advance it."""
+    """Show a bar on standard error, if that is a terminal. Yields a function to advance it."""
     console = Console(stderr=True)
     with Progress(
         console=console,

@@ -7,9 +7,9 @@ import msgspec
 from tenthousand.runtime.fault import Fault
 
 
-def read_rules(settings: Iterable[str]) -> dict[str, object]:
+def read_rules(settings: Iterable[str] | None) -> dict[str, object]:
     rules: dict[str, object] = {}
-    for setting in settings:
+    for setting in settings or ():
         name, equals, value = setting.partition("=")
         if not equals:
             raise Fault(f"A rule looks like target=5000, and {setting!r} does not.")
@@ -18,3 +18,9 @@ def read_rules(settings: Iterable[str]) -> dict[str, object]:
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             rules[name] = value
     return rules
+
+
+def changed_rules(rules: msgspec.Struct, usual: msgspec.Struct) -> dict[str, object]:
+    """The fields of `rules` that differ from those of `usual`."""
+    values = msgspec.structs.asdict(rules)
+    return {name: value for name, value in values.items() if value != getattr(usual, name)}

@@ -1,4 +1,4 @@
-"""Which servers a command works on."""
+"""Choose the Postgres and NATS that an operator's command connects to."""
 
 from pydantic import SecretStr
 
@@ -9,9 +9,9 @@ from tenthousand_cli.stack.folder import USERS_FILE
 
 
 def operators_settings(*needed: str) -> Settings:
-    """The environment's if it has all that are needed, and otherwise the local `tenk up`'s.
+    """The environment's settings if it sets all of `needed`, and otherwise the local stack's.
 
-    They are never mixed, since one service's database with another's NATS would do harm.
+    The two are never mixed: one deployment's database with another's NATS would do harm.
     """
     settings, local = read_settings(), local_stack()
     given = {name: value for name in needed if (value := getattr(settings, name)) is not None}

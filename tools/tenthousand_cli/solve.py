@@ -16,6 +16,7 @@ from tenthousand.strategy.solver.points import most_points
 from tenthousand.strategy.solver.solved import Solved
 from tenthousand.strategy.solver.terms import Terms, in_points, terms_of
 from tenthousand_cli.output import print_json, printable, progress_bar
+from tenthousand_cli.rule_options import changed_rules
 
 
 class Report(Struct, frozen=True):
@@ -53,7 +54,7 @@ def solve_rules(preset: str, rules: Rules, out: Path | None, *, as_json: bool) -
 
 
 def _writable(folder: Path) -> Path:
-    """Found out before the solve, not after it."""
+    """Check the folder first, so that a long solve is not wasted."""
     folder = folder.expanduser().absolute()
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -65,10 +66,5 @@ def _writable(folder: Path) -> Path:
 
 
 def _file_name(preset: str, terms: Terms) -> str:
-    usual = terms_of(PRESETS[preset].rules)
-    changes = [
-        f"{name}-{getattr(terms, name)}".lower()
-        for name in Terms.__struct_fields__
-        if getattr(terms, name) != getattr(usual, name)
-    ]
-    return "-".join([preset, *changes]) + SUFFIX
+    changes = changed_rules(terms, terms_of(PRESETS[preset].rules)).items()
+    return "-".join([preset, *(f"{name}-{value}".lower() for name, value in changes)]) + SUFFIX

@@ -1,4 +1,4 @@
-"""Check what was asked for, run it, and report."""
+"""Run a simulated or an exact contest, and print its report."""
 
 import math
 import sys
@@ -51,7 +51,7 @@ class Computed(Struct, frozen=True):
 def simulate(contest: Contest, *, games: int, jobs: int | None, as_json: bool) -> None:
     _check_seats(contest)
     with redirect_stdout(sys.stderr):
-        Arena(contest)  # a bad file is named once, and at once
+        Arena(contest)  # report a bad bot file now, not once in every worker
     seats = len(contest.bots)
     deals = math.ceil(games / seats)
 

@@ -29,9 +29,9 @@ from tenthousand.strategy.position import position_in
 from tenthousand_cli.kit.function import BotFailed, BotFunction
 
 MAX_TURNS = 2_000
-_REPEAT_INTERRUPT_S = 0.25  # for a function that catches even an interruption
+_REPEAT_INTERRUPT_S = 0.25  # in case the bot's function catches the first one
 
-# The seat's name in the view, where a file's path would not be a bot's name.
+# The name of every outside bot's seat, since FILE:FUNCTION is not a valid bot name.
 _OUTSIDE = "outside"
 
 
@@ -55,13 +55,13 @@ def read_bots(typed: Iterable[str]) -> tuple[str, ...]:
 
 @dataclass
 class Deal:
-    wins: dict[str, float]  # each bot's share of the games, for one of its seats
+    wins: dict[str, float]  # the share of the games that one seat of each bot won
     fallbacks: Counter[str] = field(default_factory=Counter)
     first_reasons: dict[str, str] = field(default_factory=dict)
 
 
 class _TimeIsUp(BaseException):
-    """Not an Exception, which the function might catch."""
+    """Derives from BaseException, so that a bot's `except Exception` does not catch it."""
 
 
 class Arena:

@@ -15,6 +15,7 @@ from tenthousand_cli.arena.games import Arena, Contest, Deal
 
 # Deals are handed out this many at a time, so that a long run holds few of them in memory.
 _BATCH_SIZE = 2_000
+_arena = cache(Arena)  # each worker process loads the bots once
 
 
 def usable_cores() -> int:
@@ -22,15 +23,15 @@ def usable_cores() -> int:
 
 
 def play_deals(contest: Contest, deals: int, jobs: int) -> Generator[Deal]:
-    """In order, so that the results do not depend on the number of processes."""
+    """Yield the deals in order, so that the results do not depend on the number of processes."""
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(min(jobs, deals), context, initializer=_set_up_worker)
     try:
         for first in range(0, deals, _BATCH_SIZE):
-            # Ctrl-C is for this process alone, and workers that start now inherit the mask.
+            # Workers that start now inherit the blocked signal, so only this process gets Ctrl-C.
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             try:
-                # Not `pool.map`, which cancels what is left. In Python 3.11, the pool's thread
+                # `pool.map` would cancel the remaining deals, and in Python 3.11 the pool's thread
                 # crashes if it finds a cancelled deal when a worker dies.
                 numbers = range(first, min(first + _BATCH_SIZE, deals))
                 batch = [pool.submit(_play, contest, number) for number in numbers]
@@ -49,11 +50,8 @@ def _play(contest: Contest, number: int) -> Deal:
     return _arena(contest).play_deal(number)
 
 
-_arena = cache(Arena)
-
-
 def _set_up_worker() -> None:
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a bot prints is not the report
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # keep a bot's prints out of the report
     sys.stdout = sys.stderr
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

@@ -16,7 +16,7 @@ CONFIDENCE = 0.95
 class Standing(Struct, frozen=True):
     bot: str
     seats: int
-    win_rate: float  # for one of its seats, with a shared win as its share
+    win_rate: float  # of one seat; a shared win counts as a fraction
     low: float
     high: float
     fallbacks: int = 0
@@ -58,10 +58,9 @@ def rank(bots: Sequence[str], deals: Iterable[Deal]) -> tuple[list[Standing], li
 
 
 def _mean(samples: list[float], least: float, most: float) -> tuple[float, float, float]:
-    """A deal's games share their dice, so each deal is one sample. Counting both extremes into the
-    spread keeps a short or one-sided run from claiming certainty.
-    """
+    """The mean and its confidence interval. A sample is a whole deal, whose games share dice."""
     mean = fmean(samples)
+    # Adding both extremes to the variance stops a short or one-sided run from claiming certainty.
     error = sqrt(variance([*samples, least, most]) / len(samples))
     margin = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * error
     return mean, max(least, mean - margin), min(most, mean + margin)

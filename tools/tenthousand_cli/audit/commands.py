@@ -1,4 +1,4 @@
-"""The subcommands of `tenk audit`. Each imports what it needs."""
+"""The subcommands of `tenk audit`. Each does its own imports, to keep start-up fast."""
 
 import sys
 from dataclasses import asdict, dataclass
@@ -8,15 +8,15 @@ from typing import Annotated, Literal
 from cyclopts import App, CycloptsError, Parameter
 
 from tenthousand.runtime.fault import Fault
-from tenthousand_cli.options import Count, Url
+from tenthousand_cli.options import Count, JsonReport, Url
 
 audit = App(name="audit")
 
 
 def _refuse_an_option(_: object, given: str | tuple[str, ...] | None) -> None:
-    """Letting `-` through lets a misspelt option through too."""
+    """File names may start with `-`, so without this a misspelt option is taken for a file."""
     for name in (given,) if isinstance(given, str) else given or ():
-        if name.startswith("-") and name != "-" and not _exists(name):
+        if name.startswith("-") and name != "-" and not Path(name).exists():
             from tenthousand_cli.output import printable
 
             raise CycloptsError(msg=f"Unknown option: {printable(name)}.")
@@ -25,6 +25,9 @@ def _refuse_an_option(_: object, given: str | tuple[str, ...] | None) -> None:
 _FILE = Parameter(allow_leading_hyphen=True, validator=_refuse_an_option)
 File = Annotated[str, _FILE]
 OptionalFile = Annotated[str | None, _FILE]
+Outcome = Literal[
+    "running", "ended", "closed", "abandoned", "idle", "revealed", "paused", "operator", "restored"
+]
 
 
 @Parameter(name="*")
@@ -38,20 +41,7 @@ class Filters:
     "Games of this kind."
     day: str | None = None
     "Daily and practice games of this day, such as 2026-03-01."
-    outcome: (
-        Literal[
-            "running",
-            "ended",
-            "closed",
-            "abandoned",
-            "idle",
-            "revealed",
-            "paused",
-            "operator",
-            "restored",
-        ]
-        | None
-    ) = None
+    outcome: Outcome | None = None
     "Games that came to this. The last three are ways of closing."
     since: str | None = None
     "Games opened at or after this date or time, in UTC unless it has an offset."
@@ -66,7 +56,9 @@ ANY = Filters()
 
 
 @audit.command
-def verify(*files: File, head: str | None = None, bots: bool = False, json: bool = False) -> None:
+def verify(
+    *files: File, head: str | None = None, bots: bool = False, json: JsonReport = False
+) -> None:
     """Judge logs again, offline. Exit 0: sound. 1: not sound. 2: unreadable. 3: unfinished.
 
     Parameters
@@ -77,8 +69,6 @@ def verify(*files: File, head: str | None = None, bots: bool = False, json: bool
         A hash that a player kept. A log must hold it.
     bots
         Also check that each built-in bot made its level's move.
-    json
-        Print the report as JSON.
     """
     from tenthousand_cli.audit.verify import verify_files
 
@@ -107,16 +97,12 @@ async def replay(
         In a file of several games, the id of the one that is wanted.
     json
         Print each transcript as a line of JSON, or with --at the view.
-    url
-        The gateway. By default, the `tenk up` on this machine.
     """
-    from tenthousand.game.identifiers import TABLE_ID, read_code
     from tenthousand_cli.audit import gateway_games
     from tenthousand_cli.audit.files import records_in
     from tenthousand_cli.audit.replay import replay_games
 
-    names_a_table = game != "-" and (read_code(game) or TABLE_ID.fullmatch(game))
-    if names_a_table and not _exists(game):
+    if _names_a_table(game):
         async with gateway_games.gateway_at(url) as gateway:
             (log,) = [log async for log in gateway_games.logs(gateway, game, {}, "")]
         replay_games(gateway_games.records_of(log), at=at, only=table, as_json=json)
@@ -144,8 +130,6 @@ async def list_games(
         Write them to this file instead, or with `-` print them.
     json
         Print them as JSON.
-    url
-        The gateway. By default, the `tenk up` on this machine.
     """
     from tenthousand_cli.audit import gateway_games
 
@@ -165,8 +149,6 @@ async def export(
         A table's id, or a code, which names the last table that had it.
     out
         The file to write. By default, standard output.
-    url
-        The gateway. By default, the `tenk up` on this machine.
     """
     from tenthousand_cli.audit import gateway_games
 
@@ -180,7 +162,7 @@ async def stats(
     filters: Filters = ANY,
     html: OptionalFile = None,
     csv: OptionalFile = None,
-    json: bool = False,
+    json: JsonReport = False,
     url: Url = None,
 ) -> None:
     """Test whether the dice look fair.
@@ -193,10 +175,6 @@ async def stats(
         Also write a report with plots to this file.
     csv
         Also write every test to this file.
-    json
-        Print the report as JSON.
-    url
-        The gateway. By default, the `tenk up` on this machine.
     """
     from tenthousand.audit.statistics import assess
     from tenthousand.audit.tally import Tally
@@ -220,20 +198,18 @@ async def stats(
 
 
 @audit.command
-async def store(*, json: bool = False) -> None:
+async def store(*, json: JsonReport = False) -> None:
     """Verify every game in the database, and compare the projections with the logs. Exit 1 if not.
 
     It only reads, at TENK_DATABASE_URL or the `tenk up` on this machine.
-
-    Parameters
-    ----------
-    json
-        Print the report as JSON.
     """
     from tenthousand_cli.audit.stored import check_store
 
     sys.exit(await check_store(as_json=json))
 
 
-def _exists(name: str) -> bool:
-    return Path(name).exists()
+def _names_a_table(typed: str) -> bool:
+    from tenthousand.game.identifiers import TABLE_ID, read_code
+
+    is_code_or_id = read_code(typed) or TABLE_ID.fullmatch(typed)
+    return typed != "-" and bool(is_code_or_id) and not Path(typed).exists()

@@ -1,4 +1,4 @@
-"""The logs in the files that were named."""
+"""Open log files, and report an unreadable one with its name and line."""
 
 import os
 import sys
@@ -17,7 +17,7 @@ from tenthousand_cli.output import printable, progress_bar
 
 STANDARD_INPUT = "-"
 
-# Less than this is read before a bar could be seen.
+# Smaller input is read before a progress bar could be seen.
 _MIN_BYTES_FOR_A_BAR = 2 * 1024**2
 
 Advance = Callable[[int], None]
@@ -41,7 +41,7 @@ def reading_bar(doing: str, names: Sequence[str]) -> AbstractContextManager[Adva
 
 @contextmanager
 def records_in(name: str, advance: Advance = lambda _: None) -> Iterator[Iterator[Record]]:
-    """Whatever is found unreadable within the block leaves as a `BadFile`, with its line."""
+    """An `Unreadable` raised inside the block becomes a `BadFile`, with the line being read."""
     with _opened(name) as file:
         reader = RecordReader(_text_with_progress(file, advance))
         try:

@@ -14,7 +14,7 @@ from tenthousand.game.listings import FoundGame
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.audit.spreadsheet import open_output, write_csv
 from tenthousand_cli.discovery import local_url
-from tenthousand_cli.output import print_json, printable, progress_bar
+from tenthousand_cli.output import counted, print_json, printable, progress_bar
 from tenthousand_cli.terminal.table_lookup import find_table
 
 PAGE_SIZE = 100
@@ -61,13 +61,13 @@ async def export_games(gateway: Gateway, typed: str | None, filters: Filters, ou
             file.write(log.decode())
             count += 1
     if out != "-":
-        print(printable(f"Exported {count:,} game{'s' * (count != 1)} to {out}."), file=sys.stderr)
+        print(printable(f"Exported {counted(count, 'game')} to {out}."), file=sys.stderr)
 
 
 async def logs(
     gateway: Gateway, typed: str | None, filters: Filters, doing: str
 ) -> AsyncIterator[bytes]:
-    """One game's, or those that match, one at a time."""
+    """The log of the game that `typed` names, or else the log of each game that matches."""
     if typed is not None:
         if filters:
             raise Fault("Name one game, or give filters, but not both.")

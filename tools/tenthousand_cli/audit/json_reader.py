@@ -1,4 +1,4 @@
-"""From text to JSON objects: one a line, pretty-printed, or in arrays. One is held at a time."""
+"""Stream JSON objects from text, whether one a line, pretty-printed or in arrays."""
 
 import json
 import re
@@ -13,6 +13,8 @@ MAX_EVENT_CHARS = 64 * 1024
 MAX_BLANK_CHARS = 1024 * 1024
 MAX_DEPTH = 32
 
+_TOO_DEEP = f"An event may be nested at most {MAX_DEPTH} deep."
+_TOO_LONG = f"An event may have at most {MAX_EVENT_CHARS:,} characters."
 # Files that were joined together have byte-order marks in the middle.
 _BLANK = re.compile("[ \t\r\n\ufeff]*")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*"|[][{}]')
@@ -27,7 +29,7 @@ def _object(pairs: list[tuple[str, Any]]) -> Record:
 
 
 def _number(text: str) -> int:
-    """RFC 8785 writes 100.0 as 100, so a tool that does the opposite has changed nothing."""
+    """Accept 100.0 as 100. RFC 8785 writes both alike, so the event's hash is unchanged."""
     number = float(text)
     if not (number.is_integer() and abs(number) <= 2**53):
         raise Unreadable(f"A log holds only whole numbers, and {text[:40]} is not one.")
@@ -40,12 +42,12 @@ _decode = json.JSONDecoder(
 
 
 class RecordReader:
-    def __init__(self, pieces: Iterator[str]) -> None:
-        self._pieces = pieces
+    def __init__(self, chunks: Iterator[str]) -> None:
+        self._chunks = chunks
         self._text = ""
         self._position = 0
         self._lines_dropped = 0
-        self._start = 0  # of what is being read
+        self._start = 0  # where the current record begins, for `line`
         self._decoding_error: Unreadable | None = None
 
     @property
@@ -69,7 +71,7 @@ class RecordReader:
             self._position += 1
 
     def _peek(self) -> str:
-        """The next character that is not blank, or nothing at the end."""
+        """Skip blanks and return the next character, or "" at the end of the text."""
         skipped = 0
         while skipped <= MAX_BLANK_CHARS:
             self._start = _BLANK.match(self._text, self._position).end()  # type: ignore[union-attr]
@@ -93,7 +95,7 @@ class RecordReader:
         except json.JSONDecodeError as error:
             self._raise_syntax_error(error)
         except RecursionError:
-            raise Unreadable(f"An event may be nested at most {MAX_DEPTH} deep.") from None
+            raise Unreadable(_TOO_DEEP) from None
         except ValueError:
             raise Unreadable("A number has too many digits.") from None
         self._check(self._text[start : self._position], record)
@@ -102,7 +104,7 @@ class RecordReader:
     def _raise_syntax_error(self, error: json.JSONDecodeError) -> NoReturn:
         ran_out = error.msg.startswith("Unterminated") or self._text.find("}", error.pos) < 0
         if ran_out and len(self._text) - self._position >= MAX_EVENT_CHARS:
-            raise Unreadable(f"An event may have at most {MAX_EVENT_CHARS:,} characters.") from None
+            raise Unreadable(_TOO_LONG) from None
         if ran_out:
             self._raise_decoding_error()
         self._start = error.pos
@@ -111,13 +113,13 @@ class RecordReader:
 
     def _check(self, text: str, record: Record) -> None:
         if len(text) > MAX_EVENT_CHARS:
-            raise Unreadable(f"An event may have at most {MAX_EVENT_CHARS:,} characters.")
+            raise Unreadable(_TOO_LONG)
         if text.count("[") + text.count("{") > MAX_DEPTH:
             depth = 0
             for token in _STRING_OR_BRACKET.findall(text):
                 depth += (token in "[{") - (token in "]}")
                 if depth > MAX_DEPTH:
-                    raise Unreadable(f"An event may be nested at most {MAX_DEPTH} deep.")
+                    raise Unreadable(_TOO_DEEP)
         if "\\u" in text:
             try:
                 json.dumps(record, ensure_ascii=False).encode()
@@ -125,15 +127,15 @@ class RecordReader:
                 raise Unreadable("A string holds half of a character.") from None
 
     def _read_more(self) -> bool:
-        """Trouble further on is kept until all that comes before it has been read."""
+        """A decoding error is held back until the text before it has been parsed."""
         try:
-            piece = next(self._pieces, None)
+            chunk = next(self._chunks, None)
         except Unreadable as error:
-            self._decoding_error, piece = error, None
-        if piece is not None:
+            self._decoding_error, chunk = error, None
+        if chunk is not None:
             self._lines_dropped += self._text.count("\n", 0, self._position)
-            self._text, self._position, self._start = self._text[self._position :] + piece, 0, 0
-        return piece is not None
+            self._text, self._position, self._start = self._text[self._position :] + chunk, 0, 0
+        return chunk is not None
 
     def _raise_decoding_error(self) -> None:
         if self._decoding_error is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -18,7 +19,7 @@ from tenthousand_cli.terminal.words import faces
 
 
 class _Replay:
-    """It is judged as it is told, so a log that goes wrong is told only as far as that."""
+    """Verifies a game while transcribing it, so the transcript stops at the first bad event."""
 
     def __init__(self, table: str, *, at: int | None, only: str | None) -> None:
         self.verifier = Verifier(table)
@@ -50,18 +51,15 @@ def replay_games(
     records: Iterable[Record], *, at: int | None, only: str | None, as_json: bool
 ) -> None:
     games = (game for game in by_table(records, partial(_Replay, at=at, only=only)) if game.wanted)
-    told = 0
-    if at is not None:
-        game, another = next(games, None), next(games, None)
-        if another is not None:
-            raise Fault("There are several games here. Choose one with --table ID.")
-        if told := game is not None:
-            _show_state(game, at, as_json=as_json)
-    for game in games:
-        _show_transcript(game.verifier.report(), game.lines, as_json=as_json)
-        told += 1
-    if not told:
+    if (first := next(games, None)) is None:
         raise Fault(f"There is no table {only!r} here.")
+    if at is None:
+        for game in chain([first], games):
+            _show_transcript(game.verifier.report(), game.lines, as_json=as_json)
+    elif next(games, None) is None:
+        _show_state(first, at, as_json=as_json)
+    else:
+        raise Fault("There are several games here. Choose one with --table ID.")
 
 
 def _show_transcript(report: Report, lines: list[tuple[int, str, str]], *, as_json: bool) -> None:
@@ -99,7 +97,7 @@ def _show_state(game: _Replay, at: int, *, as_json: bool) -> None:
 
 
 def _view(state: State, seq: int) -> View:
-    """A log holds no names, so seats go by their numbers in it."""
+    """A log holds no names, so each seat is named by its number."""
     view = view_of(state, {}, to_ms(state.at))
     seats = [
         replace(seat, name=f"Seat {seat.seat} ({seat.bot or 'person'})") for seat in view.seats

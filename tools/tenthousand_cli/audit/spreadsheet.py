@@ -1,4 +1,4 @@
-"""CSV that a spreadsheet shows as it is, and does not run."""
+"""Write output files, and CSV in which a spreadsheet will not run any cell as a formula."""
 
 import csv
 import secrets
@@ -22,7 +22,7 @@ def open_output(name: str, encoding: str = "utf-8") -> Iterator[TextIO]:
         return
     path = Path(name).expanduser()
     in_place = path.exists() and not path.is_file()  # a pipe or a device
-    path = path if in_place else path.resolve()  # a link stays a link
+    path = path if in_place else path.resolve()  # replace a symlink's target, not the link
     draft = path if in_place else path.with_name(f".tenk-{secrets.token_hex(8)}.part")
     try:
         with draft.open("w", encoding=encoding, newline="") as file:
@@ -39,7 +39,7 @@ def open_output(name: str, encoding: str = "utf-8") -> Iterator[TextIO]:
 def write_csv(name: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     # Without the byte-order mark, Excel would misread any name that is not ASCII.
     with open_output(name, "utf-8-sig") as file:
-        # Quoted, so that a spreadsheet that splits at semicolons finds no cell inside a name.
+        # Text is quoted, so that a spreadsheet that splits at semicolons cannot split a name.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(headings)
         writer.writerows([*map(_as_text, row)] for row in rows)

@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 
 from tenthousand.audit.statistics import ALL, Row, Statistics
 from tenthousand_cli.audit.spreadsheet import open_output, write_csv
-from tenthousand_cli.audit.stats_page import interval, page
+from tenthousand_cli.audit.stats_page import figures, page
 from tenthousand_cli.output import counted, print_json
 
 _COLUMNS = "  {:20}{:>10}{:>8}{:>9}  {:18}{}"
@@ -31,13 +31,9 @@ def _print(found: Statistics) -> None:
     for group, rows in groupby(found.rows, lambda row: row.group):
         print(group.capitalize())
         for row in rows:
-            is_plain_face = row.measure.startswith("face") and row.finding[4:] not in (
-                "high",
-                "low",
-            )
-            if group == ALL or not is_plain_face:
-                rates = (f"{row.rate:.2%}", f"{row.expected:.2%}", interval(row))
-                print(_COLUMNS.format(row.measure, f"{row.sample:,}", *rates, row.finding))
+            stands_out = row.finding in ("too high", "too low")
+            if group == ALL or stands_out or not row.measure.startswith("face"):
+                print(_COLUMNS.format(row.measure, *figures(row), row.finding))
     faces = "Each group's faces were tested too. --html, --csv and --json show them all."
     print("", *(fill(note, 80) for note in (faces, *found.notes)), sep="\n")
     print(f"\n{fill(found.summary, 80)}")

@@ -1,4 +1,4 @@
-"""The dice statistics as one HTML page that loads nothing."""
+"""The dice statistics as one self-contained HTML page."""
 
 from html import escape
 from itertools import groupby
@@ -21,13 +21,16 @@ svg { display: block; stroke: currentColor; fill: currentColor; }
 """
 
 
-def interval(row: Row) -> str:
-    return "" if row.low is None or row.high is None else f"{row.low:.2%} to {row.high:.2%}"
+def figures(row: Row) -> tuple[str, ...]:
+    """The columns Sample, Seen, Expected and Interval."""
+    interval = "" if row.low is None or row.high is None else f"{row.low:.2%} to {row.high:.2%}"
+    return f"{row.sample:,}", f"{row.rate:.2%}", f"{row.expected:.2%}", interval
 
 
 def page(found: Statistics) -> str:
     headings = ("Measure", "Sample", "Seen", "Expected", "Interval", "Against expected", "Finding")
-    body = "".join(_group(group, list(rows)) for group, rows in groupby(found.rows, _group_of))
+    groups = groupby(found.rows, lambda row: row.group)
+    body = "".join(_group(group, list(rows)) for group, rows in groups)
     notes = "".join(f"<li>{escape(note)}</li>" for note in found.notes)
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -46,10 +49,6 @@ misses the line is a finding. A group's plots share one scale.</p>
 """
 
 
-def _group_of(row: Row) -> str:
-    return row.group
-
-
 def _group(group: str, rows: list[Row]) -> str:
     edges = [abs(edge - row.expected) for row in rows for edge in (row.low, row.high) if edge]
     lines = "".join(_line(row, max(edges, default=1)) for row in rows)
@@ -57,8 +56,7 @@ def _group(group: str, rows: list[Row]) -> str:
 
 
 def _line(row: Row, reach: float) -> str:
-    numbers = (f"{row.sample:,}", f"{row.rate:.2%}", f"{row.expected:.2%}", interval(row))
-    cells = (escape(row.measure), *numbers, _plot(row, reach), row.finding)
+    cells = (escape(row.measure), *figures(row), _plot(row, reach), row.finding)
     odd = ' class="odd"' if row.finding in ("too high", "too low") else ""
     return f"<tr{odd}>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>\n"
 

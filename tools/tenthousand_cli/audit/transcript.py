@@ -1,8 +1,9 @@
-"""A sentence for every event, even those that players are not told."""
+"""A sentence for every event, including those that the terminal game does not show."""
 
 from tenthousand.game import events as e
 from tenthousand.game.view import View
 from tenthousand.rules.ruleset import PRESETS, Rules
+from tenthousand_cli.rule_options import changed_rules
 from tenthousand_cli.terminal.words import name_of, tell
 
 
@@ -31,8 +32,5 @@ def in_words(event: e.Event, view: View) -> str:
 
 
 def _changes(preset: str, rules: Rules) -> str:
-    usual = PRESETS[preset].rules
-    changed = [
-        name for name in rules.__struct_fields__ if getattr(rules, name) != getattr(usual, name)
-    ]
-    return " ".join([preset, *(f"{name}={getattr(rules, name)}".lower() for name in changed)])
+    changes = changed_rules(rules, PRESETS[preset].rules).items()
+    return " ".join([preset, *(f"{name}={value}".lower() for name, value in changes)])

@@ -1,4 +1,4 @@
-"""`tenk audit verify`: judge files, with no server."""
+"""`tenk audit verify`: check log files, with no server."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ from tenthousand.runtime.fault import Fault
 from tenthousand_cli.audit.files import BadFile, reading_bar, records_in
 from tenthousand_cli.output import counted, printable
 
-# The gravest first.
+# The most serious verdict comes first.
 EXIT_STATUS = {"unsound": 1, "unreadable": 2, "unfinished": 3, "sound": 0}
 MAX_SOUND_GAMES_SHOWN = 10
 HEAD_NOT_FOUND = "No event has the hash that was kept: a log was rewritten, or stops short of it."
@@ -25,7 +25,7 @@ _HEADINGS = {"sound": "Sound", "unsound": "NOT SOUND", "unfinished": "Unfinished
 def verify_files(names: Sequence[str], *, head: str | None, bots: bool, as_json: bool) -> int:
     try:
         head, check_bot = _read_head(head), _bot_check() if bots else None
-    except Fault as fault:  # whose usual status would say that a log is not sound
+    except Fault as fault:  # a Fault would exit with 1, which here means "not sound"
         print(f"tenk: {fault}", file=sys.stderr)
         return EXIT_STATUS["unreadable"]
     counts: Counter[str] = Counter()
@@ -59,7 +59,7 @@ def verify_files(names: Sequence[str], *, head: str | None, bots: bool, as_json:
 
 def describe(report: Report, *, head_wanted: bool = False) -> str:
     heading = _HEADINGS[report.verdict]
-    if head_wanted and report.verdict == "sound":  # which it is not, if that hash was its own
+    if head_wanted and report.verdict == "sound":  # this may be the log that was rewritten
         heading = "Breaks no rule"
     lines = [f"{heading}: table {report.table[:40]}"]
     if report.seq is not None:
@@ -124,7 +124,7 @@ def _read_head(typed: str | None) -> str | None:
 
 
 def _bot_check() -> BotCheck:
-    # Only now, since the solver takes a while to import.
+    # These are imported here because the solver is slow to import.
     from tenthousand.audit.bot_check import BotChecker
     from tenthousand.runtime.settings import read_settings
     from tenthousand.solved.files import every_table

@@ -21,7 +21,7 @@ def available() -> bool:
 
 
 class Apt:
-    """apt with the system's sources and keys, but lists and downloads of its own."""
+    """Runs apt with the system's sources and keys, but with private package lists and cache."""
 
     def __init__(self, scratch: Path) -> None:
         self._sources = scratch / "sources.list"
@@ -53,13 +53,13 @@ class Apt:
         return [line.split()[-1] for line in lines[1:]]
 
     def unpack(self, packages: list[str], into: Path) -> None:
-        """The packages, and whatever they depend on that this system lacks."""
+        """Unpack the packages, and those of their dependencies that this system lacks."""
         fetch = ["install", "--download-only", "--reinstall", "--no-install-recommends", "--yes"]
         _run("apt-get", *self._options, *fetch, *packages)
         self._extract(into)
 
     def unpack_alone(self, packages: list[str], into: Path) -> None:
-        """Without what they depend on, which in another release may clash with this system."""
+        """Unpack no dependencies, since another Debian release's may clash with this system."""
         _run("apt-get", *self._options, "download", *packages, cwd=self._archives)
         self._extract(into)
 

@@ -1,7 +1,7 @@
 """A child process that cannot outlive this one, even after `kill -9`.
 
-Beside each child runs a tether: a shell that reads from a pipe which only this process holds. If
-the pipe closes without a word, this process has died, and the tether signals the child.
+Each child has a watchdog: a shell that reads from a pipe which only this process holds open. If the
+pipe closes with nothing written, this process has died, and the watchdog signals the child.
 """
 
 import pwd
@@ -17,7 +17,7 @@ from tenthousand.runtime.fault import Fault
 
 STOP_TIMEOUT_S = 10
 
-# The child waits for a line, which is sent once its tether is in place.
+# The child's shell waits for a newline, which is sent once the watchdog is running.
 _START_WHEN_TOLD = 'read _ && exec "$@"'
 _WATCHDOG = 'read _ || kill -s "$1" "$2"'
 
@@ -108,7 +108,7 @@ class Child:
 
 
 def _shell(script: str, arguments: Sequence[str | Path], **options: Any) -> subprocess.Popen[bytes]:
-    # In a session of its own, so that Ctrl-C reaches only this process, which stops them in order.
+    # With a new session, Ctrl-C reaches only this process, which stops the children in order.
     return subprocess.Popen(
         ["/bin/sh", "-c", script, "sh", *arguments],
         stdin=subprocess.PIPE,

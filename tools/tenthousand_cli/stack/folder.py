@@ -4,7 +4,7 @@ import fcntl
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +19,7 @@ USERS_FILE = "users.conf"
 
 
 class Access(msgspec.Struct):
-    """Kept between starts, so that the addresses in `env` go on working."""
+    """Saved between starts, so that the addresses in the `env` file stay valid."""
 
     postgres_password: str
     nats_password: str
@@ -32,7 +32,7 @@ class Access(msgspec.Struct):
 class Folder:
     path: Path
     access: Access
-    lock_fd: int  # every child holds it, so it is free only when the last of them has gone
+    lock_fd: int  # every child inherits this lock, so it is free only once all have exited
 
     def log(self, name: str) -> Path:
         return self.path / "logs" / f"{name}.log"
@@ -50,7 +50,7 @@ def claim_folder(path: Path) -> Iterator[Folder]:
             children = files.enter_context((path / "children.lock").open("a"))
         except OSError as error:
             raise Fault(f"Cannot use {path} as the data folder: {error.strerror}.") from None
-        # The children of a stack that was killed take a moment to follow it.
+        # The children of a stack that was killed take a moment to exit.
         if not _lock(mine.fileno(), 0) or not _lock(children.fileno(), CHILDREN_EXIT_TIMEOUT_S):
             raise Fault(f"The data folder {path} is in use by another `tenk up`.")
         yield Folder(path, _access(path / "servers.json"), children.fileno())
@@ -67,14 +67,12 @@ def _refuse_foreign_files(path: Path) -> None:
 def _lock(fd: int, timeout_s: float) -> bool:
     deadline_s = time.monotonic() + timeout_s
     while True:
-        try:
+        with suppress(BlockingIOError):
             fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if time.monotonic() >= deadline_s:
-                return False
-            time.sleep(0.05)
-        else:
             return True
+        if time.monotonic() >= deadline_s:
+            return False
+        time.sleep(0.05)
 
 
 def _access(file: Path) -> Access:

@@ -1,4 +1,4 @@
-"""Get the server programs that are missing from the system's package manager."""
+"""Get any missing server programs, using the system's package manager."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _FORMULAS = {POSTGRES: "postgresql@17", NATS: "nats-server"}
 
 
 def offer_missing() -> None:
-    """Get them if someone at a terminal agrees, and otherwise say how to."""
+    """Install missing programs if the user agrees at a terminal. Otherwise say how to."""
     missing = missing_programs()
     if missing and os.isatty(0) and os.isatty(1) and _agreed(missing):
         install_missing()
@@ -82,7 +82,7 @@ def _unpack(missing: list[str], root: Path) -> None:
 
 
 def _move_in(staging: Path, root: Path) -> None:
-    """The programs go last, so that an interrupted set-up is seen as missing and done again."""
+    """Move the executables last, so that an interrupted set-up counts as missing and is redone."""
     files = [path for path in staging.rglob("*") if path.is_symlink() or not path.is_dir()]
     for file in sorted(files, key=lambda path: path.name in ("postgres", NATS)):
         target = root / file.relative_to(staging)

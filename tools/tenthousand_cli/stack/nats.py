@@ -28,7 +28,7 @@ def nats_server(folder: Folder, program: Path) -> Child:
     set_services_user(folder.path / USERS_FILE, nats_url(folder))
     config, store = folder.path / "nats.conf", folder.path / "nats"
     store.mkdir(mode=0o700, exist_ok=True)
-    # Not as flags: a reload would turn off a JetStream that the file does not name.
+    # These go in a file, not in flags: a reload turns JetStream off unless the file enables it.
     write_private(
         config,
         f'listen: "{LOOPBACK}:{folder.access.nats_port}"\n'
@@ -46,11 +46,11 @@ def nats_server(folder: Folder, program: Path) -> Child:
 
 
 def reload_private_server(users: Path) -> bool:
-    """Have the `tenk up` that this file belongs to read it again. False if there is none."""
+    """Make the private NATS that uses this users file reload it. False if none is running."""
     folder = users.absolute().parent
     with suppress(OSError, ValueError, psutil.Error):
         server = psutil.Process(int((folder / "nats.pid").read_text()))
-        if str(folder / "nats.conf") in server.cmdline():  # the pid may be another's by now
+        if str(folder / "nats.conf") in server.cmdline():  # the pid may have been reused
             with (folder / "logs" / "nats.log").open("rb") as log:
                 log.seek(0, os.SEEK_END)
                 server.send_signal(signal.SIGHUP)

@@ -31,12 +31,13 @@ def cluster_version(folder: Folder) -> str | None:
 
 @contextmanager
 def postgres_server(folder: Folder, programs: Path) -> Iterator[Child]:
-    """The server, with its cluster made if need be, and not yet started."""
+    """Create the cluster if there is none, and yield the server, not yet started."""
     home = folder.path / "postgres"
     home.mkdir(mode=0o700, exist_ok=True)
     user = _unprivileged_user()
     home_fd = os.open(home, os.O_RDONLY)
-    # That user may have no way down to the folder, as under /root. An open descriptor is one.
+    # That user may not be allowed through the parent folders, as under /root, so it is given a path
+    # through an open descriptor.
     reach = Path(f"/proc/self/fd/{home_fd}") if user and Path("/proc/self/fd").is_dir() else home
 
     def child(program: str, *arguments: str) -> Child:
@@ -46,14 +47,14 @@ def postgres_server(folder: Folder, programs: Path) -> Iterator[Child]:
             folder.log("postgres"),
             environment_for(programs),
             stop_signal=signal.SIGINT,
-            orphan_signal=signal.SIGQUIT,  # unlike SIGKILL, it takes the backends along
+            orphan_signal=signal.SIGQUIT,  # unlike SIGKILL, this stops the backends too
             user=user,
             keep_fds=(folder.lock_fd, home_fd),
         )
 
     try:
         if cluster_version(folder) is None:
-            # Made under another name, so that an interrupted first start leaves no half cluster.
+            # Create it under another name, so that an interrupted start leaves no partial cluster.
             shutil.rmtree(home / "new", ignore_errors=True)
             write_private(home / "password", folder.access.postgres_password)
             _chown(home, user)
@@ -67,13 +68,13 @@ def postgres_server(folder: Folder, programs: Path) -> Iterator[Child]:
             (home / "password").unlink()
             (home / "new").rename(home / "data")
         _chown(home, user)
-        # The folder's lock shows that no server is running, whoever has that pid by now.
+        # We hold the folder's lock, so this file is stale even if its pid has been reused.
         (home / "data" / "postmaster.pid").unlink(missing_ok=True)
         yield child(
             "postgres",
             *("-D", str(reach / "data"), "-h", LOOPBACK, "-p", str(folder.access.postgres_port)),
             "--unix_socket_directories=",
-            "--log_error_verbosity=terse",  # details quote rows, and so seeds
+            "--log_error_verbosity=terse",  # error details quote rows, which may hold seeds
             "--jit=off",
         )
     finally:
@@ -91,7 +92,7 @@ def _unprivileged_user() -> pwd.struct_passwd | None:
 
 
 def _chown(home: Path, user: pwd.struct_passwd | None) -> None:
-    """Also after a restore from a copy, which belongs to whoever made it."""
+    """Runs on every start, because a restored copy belongs to whoever copied it."""
     if user is not None:
         for path in (*home.rglob("*"), home):
             os.chown(path, user.pw_uid, user.pw_gid, follow_symlinks=False)

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,15 +31,14 @@ class Programs(NamedTuple):
 
 
 def unpacked_root() -> Path:
-    """Where packages are unpacked. Root's go where the user that runs Postgres can read them."""
+    """Where packages are unpacked. For root, it is a folder that the Postgres user can read."""
     if os.geteuid() == 0:
         return Path("/var/cache/tenthousand/programs")
     return user_cache_path("tenthousand") / "programs"
 
 
 def missing_programs() -> list[str]:
-    found = {POSTGRES: next(_postgres_folders(), None), NATS: next(_nats_servers(), None)}
-    return [name for name, path in found.items() if path is None]
+    return [server for server, folders in _server_folders().items() if not folders]
 
 
 def cannot_find(missing: list[str]) -> str:
@@ -49,12 +48,12 @@ def cannot_find(missing: list[str]) -> str:
 
 
 def find_programs(postgres_version: str | None = None) -> Programs:
-    """`postgres_version` is that of an existing cluster, which no other version can open."""
+    """Prefers `postgres_version`, since an existing cluster opens only with its own version."""
     if missing := missing_programs():
         raise Fault(f"{cannot_find(missing)} Run `tenk setup`, or install from your packages.")
-    folders = list(_postgres_folders())
-    fitting = (folder for folder in folders if str(_version_in(folder)) == postgres_version)
-    return Programs(next(fitting, folders[0]), next(_nats_servers()))
+    folders = _server_folders()
+    fitting = (each for each in folders[POSTGRES] if str(_version_in(each)) == postgres_version)
+    return Programs(next(fitting, folders[POSTGRES][0]), folders[NATS][0] / NATS)
 
 
 def environment_for(program: Path) -> dict[str, str]:
@@ -72,26 +71,20 @@ def libraries_in(root: Path) -> list[Path]:
     return [*root.glob("usr/lib/*-linux-*"), *root.glob("lib/*-linux-*")]
 
 
-def _postgres_folders() -> Iterator[Path]:
-    for folder in _folders("postgres", _POSTGRES_FOLDERS):
-        if all(os.access(folder / name, os.X_OK) for name in ("postgres", "initdb")):
-            yield folder
+def _server_folders() -> dict[str, list[Path]]:
+    postgres = _folders_with(("postgres", "initdb"), _POSTGRES_FOLDERS)
+    return {POSTGRES: postgres, NATS: _folders_with((NATS,), _NATS_FOLDERS)}
 
 
-def _nats_servers() -> Iterator[Path]:
-    for folder in _folders(NATS, _NATS_FOLDERS):
-        if os.access(folder / NATS, os.X_OK):
-            yield folder / NATS
-
-
-def _folders(program: str, patterns: tuple[str, ...]) -> Iterator[Path]:
+def _folders_with(programs: tuple[str, ...], patterns: tuple[str, ...]) -> list[Path]:
+    """The folders that hold all of these programs: the PATH's, then the newest version's."""
     only = os.environ.get("TENK_PROGRAMS_PATH")
-    if found := shutil.which(program, path=only):
-        yield Path(found).resolve().parent
+    found = shutil.which(programs[0], path=only)
+    folders = [Path(found).resolve().parent] if found else []
     if only is None:
-        for root in (Path("/"), unpacked_root()):
-            for pattern in patterns:
-                yield from sorted(root.glob(pattern), key=_version_in, reverse=True)
+        for root, pattern in product((Path("/"), unpacked_root()), patterns):
+            folders += sorted(root.glob(pattern), key=_version_in, reverse=True)
+    return [each for each in folders if all(os.access(each / name, os.X_OK) for name in programs)]
 
 
 def _version_in(folder: Path) -> int:

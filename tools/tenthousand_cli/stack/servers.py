@@ -45,9 +45,8 @@ async def until_ready(children: Sequence[Child], ready: Callable[[], Awaitable[b
             if not child.running:
                 raise child.failure()
         if time.monotonic() > deadline_s:
-            raise Fault(
-                f"Not ready after {READY_TIMEOUT_S} s. The logs are in {children[0].log.parent}."
-            )
+            logs = children[0].log.parent
+            raise Fault(f"Not ready after {READY_TIMEOUT_S} s. The logs are in {logs}.")
         await asyncio.sleep(0.05)
 
 

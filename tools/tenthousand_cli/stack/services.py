@@ -23,7 +23,7 @@ def running_services(folder: Folder, variables: Mapping[str, str]) -> Iterator[S
             f"The {name} service",
             [sys.executable, "-m", "tenthousand_cli", name],
             folder.log(name),
-            # Or `-m` would import a stray queue.py from the folder that the user is in.
+            # PYTHONSAFEPATH stops `-m` from importing, say, a queue.py in the current folder.
             {**os.environ, "PYTHONSAFEPATH": "1", **variables, **_metrics_port(place)},
             keep_fds=(folder.lock_fd,),
         )
@@ -34,7 +34,7 @@ def running_services(folder: Folder, variables: Mapping[str, str]) -> Iterator[S
             service.start()
         yield services
     finally:
-        # The bots go last, or a table in the middle of a bot's turn could fall back.
+        # Stop the tables before the bots, or the fallback could play a bot's move.
         for group in (services[:2], services[2:]):
             for service in group:
                 service.ask_to_stop()

@@ -13,7 +13,7 @@ MAX_BACKOFF_S = 5
 
 
 def supervise(children: Sequence[Child]) -> NoReturn:
-    """Restart any that dies. One that keeps dying waits longer each time."""
+    """Restart any child that exits, with a longer delay each time that it exits quickly."""
     started_s = dict.fromkeys(children, float("-inf"))
     backoff_s = dict.fromkeys(children, 0.0)
     while True:

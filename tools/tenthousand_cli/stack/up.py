@@ -33,17 +33,12 @@ _OPERATOR = "TENK_OPERATOR_TOKEN"
 
 def run_stack(data: Path | None, *, port: int, lan: bool, restored: bool) -> None:
     configure_logs("error")
-    read_settings()  # a bad setting is named here, and not by four services
+    read_settings()  # report a bad setting once here, not from each of four services
     for number in STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, _stop)
     try:
-        _run(
-            data or user_data_path("tenthousand"),
-            "0.0.0.0" if lan else LOOPBACK,
-            port,
-            restored=restored,
-        )
+        _run(data or user_data_path("tenthousand"), port, lan=lan, restored=restored)
     except KeyboardInterrupt:
         say("Stopped. The next start resumes every game.")
     except OSError as error:  # a full disk, or another user's files
@@ -52,14 +47,14 @@ def run_stack(data: Path | None, *, port: int, lan: bool, restored: bool) -> Non
 
 def _stop(*_: object) -> None:
     for number in STOP_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)  # a second Ctrl-C must not cut the stopping short
+        signal.signal(number, signal.SIG_IGN)  # a second Ctrl-C must not interrupt the shutdown
     raise KeyboardInterrupt
 
 
-def _run(data: Path, host: str, port: int, *, restored: bool) -> None:
-    url = f"http://{LOOPBACK}:{port}"
+def _run(data: Path, port: int, *, lan: bool, restored: bool) -> None:
+    host, url = "0.0.0.0" if lan else LOOPBACK, f"http://{LOOPBACK}:{port}"
     others = None
-    if host != LOOPBACK:
+    if lan:
         given = read_settings().public_url
         others = [given] if given else lan_urls(port)
     with claim_folder(data) as folder:

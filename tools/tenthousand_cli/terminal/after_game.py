@@ -1,4 +1,4 @@
-"""What stays in the terminal once the game's screen has gone."""
+"""What `tenk play` prints after it closes the full-screen game."""
 
 import asyncio
 import shlex
@@ -22,8 +22,8 @@ LAST_LINES = 4
 REVIEW_TIMEOUT_S = 3
 
 
-def table_arguments(table: View, gateway: Gateway) -> str:
-    """The arguments by which a command finds this table."""
+def table_args(table: View, gateway: Gateway) -> str:
+    """The command-line arguments that name this table."""
     elsewhere = "" if gateway.url == local_url() else f" --url {gateway.url}"
     return printable(f"{table.code or table.id}{elsewhere}")
 
@@ -34,11 +34,10 @@ def print_farewell(console: Console, seat: PlayerSeat, gateway: Gateway) -> None
     if table.phase in ("ended", "closed"):
         last_lines = list(seat.history)[-LAST_LINES:]
         console.print(*last_lines, "", draw_scores(table, seat.number), "", sep="\n")
-        if table.mode != "daily":  # whose log is sealed for now
-            log = printable(f"{gateway.url}/v1/tables/{table.id}/events")
-            console.print(
-                Text(f"Every move, and the seed of the dice:\n{log}\n", "dim"), soft_wrap=True
-            )
+        if table.mode != "daily":  # a daily game's log is still sealed
+            _say(console, "Every move, and the seed of the dice:", "dim")
+            _say(console, f"{gateway.url}/v1/tables/{table.id}/events", "dim")
+            console.print()
     elif seat.number is not None:
         name = shlex.quote(table.seat(seat.number).name or "")
         _say(console, f"{_while_away(seat)}. To go back: {seat.join_command} --name={name}")
@@ -46,15 +45,15 @@ def print_farewell(console: Console, seat: PlayerSeat, gateway: Gateway) -> None
         _say(console, "You have left the table.")
 
 
-async def print_review_summary(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
+async def print_summary(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
     table, number = seat.table, seat.number
     if number is not None:
-        with suppress(Refusal, Fault, TimeoutError):  # a player who is leaving is not kept waiting
+        with suppress(Refusal, Fault, TimeoutError):  # the summary is optional
             async with asyncio.timeout(REVIEW_TIMEOUT_S):
                 if table.mode == "daily" and table.day is not None:
                     await print_own_rank(console, gateway, table.day)
                 _say(console, luck_and_errors(await gateway.review(table.id), number))
-    _say(console, f"The whole review: tenk review {table_arguments(table, gateway)}")
+    _say(console, f"The whole review: tenk review {table_args(table, gateway)}")
     if number is not None and table.mode != "daily":
         name = shlex.quote(table.seat(number).name or "")
         _say(console, f"A rematch: {seat.join_command} --rematch --name={name}")
@@ -70,5 +69,5 @@ def _while_away(seat: PlayerSeat) -> str:
     return "Your seat is kept"
 
 
-def _say(console: Console, line: str) -> None:
-    console.print(Text(printable(line)), soft_wrap=True)
+def _say(console: Console, line: str, style: str = "") -> None:
+    console.print(Text(printable(line), style), soft_wrap=True)

@@ -1,23 +1,15 @@
-"""The commands for playing and watching. Each imports what it needs."""
+"""The commands for playing and watching. Each does its own imports, to keep start-up fast."""
 
-from tenthousand_cli.options import Preset, Url
+from dataclasses import replace
+
+from tenthousand_cli.options import Url
+from tenthousand_cli.terminal.play_options import PlayOptions
+
+NO_OPTIONS = PlayOptions()
 
 
 async def play(
-    code: str | None = None,
-    /,
-    *,
-    name: str | None = None,
-    bots: str | None = None,
-    friends: bool = False,
-    find: bool = False,
-    today: bool = False,
-    practice: str | None = None,
-    rematch: bool = False,
-    preset: Preset | None = None,
-    rule: list[str] | None = None,
-    pace_ms: int | None = None,
-    url: Url = None,
+    code: str | None = None, /, *, options: PlayOptions = NO_OPTIONS, url: Url = None
 ) -> None:
     """Play in the terminal. With no options, it asks what you would like.
 
@@ -25,35 +17,10 @@ async def play(
     ----------
     code
         The join code, or the id, of a table to sit down at.
-    name
-        Your name at the table. It is remembered.
-    bots
-        Open a table with these bots, such as `easy,expert`. `hard`, `medium` and the name of a
-        running `tenk bot` will do too.
-    friends
-        Open a table and wait for people to join by its code.
-    find
-        Find a game with whoever else is looking, or with bots after 20 s.
-    today
-        Play Today's game, which has the same dice for everyone.
-    practice
-        Play the dice of an earlier day, such as 2026-03-01, unranked.
-    rematch
-        With the code of a game that has ended: play again, with the same seats and rules.
-    preset
-        The rules of a new table. By default, `classic`.
-    rule
-        A house rule for a new table, such as `target=5000`. It can be repeated.
-    pace_ms
-        The pause before each bot move, from 0 to 5000. By default, 1200.
-    url
-        The gateway. By default, the `tenk up` on this machine.
     """
     from tenthousand_cli.terminal.play import play_game
-    from tenthousand_cli.terminal.seating import PlayOptions
 
-    table = (code, name, bots, friends, preset, tuple(rule or ()), pace_ms)
-    await play_game(url, PlayOptions(*table, find, today, practice, rematch))
+    await play_game(url, replace(options, code=code))
 
 
 async def daily(day: str | None = None, /, *, json: bool = False, url: Url = None) -> None:
@@ -65,8 +32,6 @@ async def daily(day: str | None = None, /, *, json: bool = False, url: Url = Non
         An earlier day, such as 2026-03-01.
     json
         Print the day, its ranking and your history as JSON.
-    url
-        The gateway. By default, the `tenk up` on this machine.
     """
     from tenthousand_cli.terminal.daily import show_day
 
@@ -82,8 +47,6 @@ async def watch(table: str, /, *, json: bool = False, url: Url = None) -> None:
         A join code or a table's id.
     json
         Print the events as JSON Lines.
-    url
-        The gateway. By default, the `tenk up` on this machine.
     """
     from tenthousand_cli.terminal.watch import watch_table
 
@@ -99,8 +62,6 @@ async def review(table: str, /, *, json: bool = False, url: Url = None) -> None:
         A join code or a table's id.
     json
         Print the whole review, with every decision and the win chances after every event.
-    url
-        The gateway. By default, the `tenk up` on this machine.
     """
     from tenthousand_cli.terminal.review import review_table
 

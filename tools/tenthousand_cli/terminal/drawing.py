@@ -38,7 +38,7 @@ def draw_dice(dice: Dice, *, chosen: Collection[int] = (), keys: bool = False) -
 
 
 def draw_small_dice(dice: Dice, *, chosen: Collection[int] = (), keys: bool = False) -> Text:
-    """Two lines, for a terminal with no room for more."""
+    """Draw the dice in two lines, for a small terminal."""
     faces = "".join(f"[{f}] " if place in chosen else f" {f}  " for place, f in enumerate(dice))
     labels = "".join(f"#{place + 1}  " for place in range(len(dice) if keys else 0))
     return Text.assemble((faces, "bold"), "\n", (labels, "dim"))

@@ -17,7 +17,7 @@ CANCEL_TIMEOUT_S = 5
 
 
 async def find_a_game(console: Console, gateway: Gateway) -> str:
-    """Ctrl-C gives the ticket back."""
+    """Wait for a table and return its id. Ctrl-C cancels the ticket."""
     try:
         with console.status("Looking for a game.") as status:
             while True:
@@ -35,7 +35,7 @@ async def find_a_game(console: Console, gateway: Gateway) -> str:
 
 
 async def _ask(gateway: Gateway) -> Search | None:
-    """None while the service is away. The ticket outlasts that."""
+    """Take or renew the ticket. Returns None during an outage, which the ticket survives."""
     try:
         return await gateway.take_ticket()
     except Refusal as refusal:

@@ -11,8 +11,9 @@ from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
 from tenthousand.strategy.levels import LEVELS
 from tenthousand_cli.output import printable
+from tenthousand_cli.terminal.play_options import PlayOptions
 from tenthousand_cli.terminal.prompts import ask, warn
-from tenthousand_cli.terminal.seating import SOLO_IS_FOR_ONE, PlayOptions, sit
+from tenthousand_cli.terminal.seating import SOLO_IS_FOR_ONE, sit
 
 DEFAULT_BOTS = "easy, medium"
 MAX_GAMES_OFFERED = 4
@@ -34,12 +35,9 @@ async def choose_a_table(console: Console, gateway: Gateway, options: PlayOption
     while True:
         try:
             choice = ask(console, "Which?", next(iter(back), "1"))
-            chosen = (
-                PlayOptions(back[choice])
-                if choice in back
-                else _ask_for_options(console, choice, options)
-            )
-            return await sit(console, gateway, chosen)
+            if choice in back:
+                return await sit(console, gateway, PlayOptions(code=back[choice]))
+            return await sit(console, gateway, _ask_for_options(console, choice, options))
         except Refusal as refusal:
             warn(console, refusal)
 
@@ -56,7 +54,7 @@ def _ask_for_options(console: Console, choice: str, options: PlayOptions) -> Pla
             bots = "" if bots.lower() in ("none", "no", "n") else bots
             return replace(options, friends=True, bots=bots)
         case "3":
-            return PlayOptions(ask(console, "The code?") or "?")
+            return PlayOptions(code=ask(console, "The code?") or "?")
         case "4":
             return PlayOptions(find=True)
         case "5":

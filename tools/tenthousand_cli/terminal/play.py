@@ -1,4 +1,4 @@
-"""`tenk play`: keys and news come in, commands and screens go out."""
+"""`tenk play`: the loop that reads keys and updates, sends commands and redraws the screen."""
 
 import asyncio
 import sys
@@ -14,16 +14,13 @@ from tenthousand.runtime.tasks import BackgroundTasks, background, every
 from tenthousand.strategy.reports import Advice
 from tenthousand_cli.discovery import local_url
 from tenthousand_cli.terminal import keyboard
-from tenthousand_cli.terminal.after_game import (
-    print_farewell,
-    print_review_summary,
-    table_arguments,
-)
+from tenthousand_cli.terminal.after_game import print_farewell, print_summary, table_args
 from tenthousand_cli.terminal.menu import choose_a_table
+from tenthousand_cli.terminal.play_options import PlayOptions
 from tenthousand_cli.terminal.saved_guests import SavedGuest, save_guest
 from tenthousand_cli.terminal.screen import draw_screen
 from tenthousand_cli.terminal.seat import AskForHint, PlayerSeat
-from tenthousand_cli.terminal.seating import PlayOptions, sit
+from tenthousand_cli.terminal.seating import check_options, sit
 from tenthousand_cli.terminal.sign_in import sign_in
 
 TICK_S = 0.25
@@ -35,21 +32,21 @@ async def play_game(url: str | None, options: PlayOptions) -> None:
     console = Console(highlight=False)
     if console.is_dumb_terminal:
         raise Fault("`tenk play` needs a terminal that can move its cursor, and TERM says not.")
-    options.check()
+    check_options(options)
     async with Gateway(url or local_url()) as gateway:
         await gateway.check()
-        # Whoever types a code may be a friend at the same computer, so they are asked.
+        # Someone who joins by code may be a friend at this computer, so ask for their name.
         sure = not options.code or options.rematch
         guest = await sign_in(console, gateway, options.name, sure=sure)
         save_guest(SavedGuest(gateway.url, guest.name, guest.token))
         table = await (sit if options.modes_chosen else choose_a_table)(console, gateway, options)
-        seat = PlayerSeat(table, guest.id, f"tenk play {table_arguments(table, gateway)}")
+        seat = PlayerSeat(table, guest.id, f"tenk play {table_args(table, gateway)}")
         try:
             await _play(console, seat, gateway)
         finally:
             print_farewell(console, seat, gateway)
         if seat.table.phase == "ended":
-            await print_review_summary(console, seat, gateway)
+            await print_summary(console, seat, gateway)
 
 
 async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
@@ -76,7 +73,7 @@ async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
         async with background(listen(), every(TICK_S, lambda: inbox.put(None))):
             while (item := await inbox.get()) != keyboard.QUIT:
                 if isinstance(item, str):
-                    # A key pressed again before the answer must not act on dice not yet seen.
+                    # Ignore keys until the server answers, or one could act on unseen dice.
                     action = None if connection.waiting else seat.press(item)
                     if isinstance(action, AskForHint):
                         if not hints:

@@ -1,4 +1,4 @@
-"""The guests that this user has been."""
+"""The guests that this user has played as, saved with their tokens."""
 
 from contextlib import suppress
 
@@ -25,7 +25,7 @@ def saved_guest(url: str, name: str | None) -> SavedGuest | None:
 
 def save_guest(guest: SavedGuest) -> None:
     others = [each for each in _read() if (each.url, each.name) != (guest.url, guest.name)]
-    with suppress(OSError):  # a game can be played without a home folder, only not resumed
+    with suppress(OSError):  # with no home folder a game still works, but cannot be resumed
         state_folder().mkdir(parents=True, exist_ok=True)
         text = msgspec.json.encode([guest, *others]).decode()
         write_private(state_folder() / "guests.json", text)

@@ -13,7 +13,7 @@ from tenthousand_cli.terminal.seat import BOT_KEYS, PlayerSeat
 from tenthousand_cli.terminal.words import faces, how_to_play, name_of, result
 
 FIXED_LINES = 15
-HINT_LINES = 1  # besides the empty line that a hint takes the place of
+HINT_LINES = 1  # a hint takes this many lines more than the blank line that it replaces
 FULL_WIDTH = 72
 LOW_TIME_S = 15
 

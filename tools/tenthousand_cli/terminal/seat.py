@@ -1,4 +1,4 @@
-"""A player's side of a game: what they have seen, what they have chosen, and what a key does."""
+"""The terminal game's state: what the player has seen and chosen, and what each key does."""
 
 import secrets
 import time
@@ -32,7 +32,7 @@ class PlayerSeat:
     def __init__(self, table: View, guest: str, join_command: str) -> None:
         self.table = table
         self.join_command = join_command
-        self.chosen: set[int] = set()  # places in the roll, from 0
+        self.chosen: set[int] = set()  # indexes into the roll
         self.history: deque[Text] = deque(maxlen=50)
         self.farkle: tuple[str, Dice] | None = None  # stays on show until the next roll
         self.notice = ""
@@ -91,7 +91,7 @@ class PlayerSeat:
         return max(inside, key=lambda keep: len(keep.dice), default=None)
 
     def seconds_until(self, deadline: str) -> int:
-        """By the server's clock, since this machine's may be wrong."""
+        """Counted on the server's clock, since this machine's may be wrong."""
         left_s = (to_ms(deadline) - to_ms(self.table.now)) / 1000
         return max(0, round(left_s - (time.monotonic() - self._updated_at_s)))
 
@@ -110,7 +110,7 @@ class PlayerSeat:
                 self._follow(event)
 
     def take_hint(self, advice: Advice) -> None:
-        """It chooses the dice, and leaves the move to the player."""
+        """Select the hint's dice. The player still has to roll or bank."""
         if (turn := self.my_turn) and turn.decision == advice.decision:
             self.hint = printable(advice.reason)
             self._choose(turn, advice.keep)
@@ -133,7 +133,7 @@ class PlayerSeat:
         elif phase == "lobby" and self.table.host == self.number:
             return c.Start() if go_on else self._arrange(key)
         elif phase == "briefing" and go_on and not self.table.seat(self.number).ready:
-            # Sent after the commitment was seen, so the house cannot have picked the dice.
+            # The server committed to its seed before it sees this, so it cannot pick the dice.
             return c.Ready(entropy=secrets.token_hex(16))
         return None
 
@@ -142,11 +142,8 @@ class PlayerSeat:
         if self.leaving:
             return c.Leave()
         self._asked_to_leave = True
-        then = (
-            "The table will close in 5 minutes"
-            if self.is_last_person
-            else "A bot will play for you"
-        )
+        last = self.is_last_person
+        then = "The table will close in 5 minutes" if last else "A bot will play for you"
         self.notice = f"{then}. Press L again to leave."
         return None
 
@@ -202,5 +199,5 @@ class PlayerSeat:
 
 
 def _open_decision(table: View) -> int:
-    """What the player is being asked. A hint's event does not change it."""
+    """A number that changes when the player has something new to decide, but not for a hint."""
     return table.seq if table.turn is None else table.turn.decision

@@ -1,7 +1,6 @@
-"""From what a player options to a seat at a table."""
+"""Open, find or join the table that the options of `tenk play` ask for."""
 
 import difflib
-from dataclasses import dataclass
 
 from rich.console import Console
 
@@ -14,47 +13,27 @@ from tenthousand.strategy.levels import LEVELS
 from tenthousand_cli.output import printable
 from tenthousand_cli.rule_options import read_rules
 from tenthousand_cli.terminal.matchmaking import find_a_game
+from tenthousand_cli.terminal.play_options import PlayOptions
 from tenthousand_cli.terminal.prompts import ask
 from tenthousand_cli.terminal.table_lookup import find_table
 
 SOLO_IS_FOR_ONE = "A solo table seats one person. Friends need the classic preset."
 
 
-@dataclass(frozen=True)
-class PlayOptions:
-    code: str | None = None
-    name: str | None = None
-    bots: str | None = None
-    friends: bool = False
-    preset: str | None = None
-    rules: tuple[str, ...] = ()
-    pace_ms: int | None = None
-    find: bool = False
-    today: bool = False
-    practice: str | None = None
-    rematch: bool = False
-
-    @property
-    def modes_chosen(self) -> int:
-        ways = (self.code, self.bots or self.friends, self.find, self.today, self.practice)
-        return sum(map(bool, ways))
-
-    def check(self) -> None:
-        """A mistake is named before any question is asked."""
-        sets_up_table = self.bots or self.friends or self.preset or self.rules
-        if self.code and (sets_up_table or self.pace_ms):
-            raise Fault("A table that you join has its own bots and rules. Give only its code.")
-        if self.modes_chosen > 1:
-            raise Fault(
-                "Choose one of a code, --bots or --friends, --find, --today and --practice."
-            )
-        if sets_up_table and (self.find or self.today or self.practice):
-            raise Fault("Find a game and Today's game have their own bots and rules.")
-        if self.rematch and not self.code:
-            raise Fault("--rematch needs the code of the game that has ended.")
-        if self.friends and self.preset == "solo":
-            raise Fault(SOLO_IS_FOR_ONE)
-        read_rules(self.rules)
+def check_options(options: PlayOptions) -> None:
+    """Refuse options that conflict, before the player is asked any question."""
+    sets_up_table = options.bots or options.friends or options.preset or options.rule
+    if options.code and (sets_up_table or options.pace_ms):
+        raise Fault("A table that you join has its own bots and rules. Give only its code.")
+    if options.modes_chosen > 1:
+        raise Fault("Choose one of a code, --bots or --friends, --find, --today and --practice.")
+    if sets_up_table and (options.find or options.today or options.practice):
+        raise Fault("Find a game and Today's game have their own bots and rules.")
+    if options.rematch and not options.code:
+        raise Fault("--rematch needs the code of the game that has ended.")
+    if options.friends and options.preset == "solo":
+        raise Fault(SOLO_IS_FOR_ONE)
+    read_rules(options.rule)
 
 
 async def sit(console: Console, gateway: Gateway, options: PlayOptions) -> View:
@@ -72,7 +51,7 @@ async def sit(console: Console, gateway: Gateway, options: PlayOptions) -> View:
     bots = (options.bots or "").lower().replace(",", " ").split()
     table = await gateway.open_table(
         options.preset or "classic",
-        rules=read_rules(options.rules),
+        rules=read_rules(options.rule),
         bots=[_correct_spelling(console, bot) for bot in bots],
         bot_pace_ms=options.pace_ms,
     )
@@ -80,7 +59,7 @@ async def sit(console: Console, gateway: Gateway, options: PlayOptions) -> View:
 
 
 def _correct_spelling(console: Console, bot: str) -> str:
-    """Any name may be an outside bot's, so the server cannot catch a misspelt level."""
+    """Offer to fix a misspelt level, which the server would accept as an outside bot's name."""
     close = difflib.get_close_matches(bot, LEVELS, n=1, cutoff=0.7)
     if close and close[0] != bot:
         question = f"No built-in level is called {printable(bot)}. Did you mean {close[0]}?"

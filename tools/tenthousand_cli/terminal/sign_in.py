@@ -1,4 +1,4 @@
-"""Which guest a command speaks as."""
+"""Choose the guest that a command acts as."""
 
 import os
 
@@ -13,14 +13,14 @@ from tenthousand_cli.terminal.saved_guests import saved_guest, saved_guests
 
 
 async def sign_in(console: Console, gateway: Gateway, name: str | None, *, sure: bool) -> Identity:
-    """Unless `sure`, the guest who played last is only offered."""
+    """With no name, use the last guest if `sure`, and otherwise offer that name in a prompt."""
     if token := os.environ.get("TENK_TOKEN"):
         return await gateway.return_as(token)
+    last = saved_guest(gateway.url, None)
+    if name is None and last and sure:
+        name = last.name
     if name is not None:
         return await _guest_named(gateway, name)
-    last = saved_guest(gateway.url, None)
-    if last and sure:
-        return await _guest_named(gateway, last.name)
     while True:
         try:
             name = ask(console, "Your name?", last.name if last else "Player")
@@ -34,13 +34,13 @@ async def sign_in_if_saved(gateway: Gateway, name: str | None) -> Identity | Non
         try:
             return await gateway.return_as(known.token)
         except Refusal as refusal:
-            if refusal.code != "unauthenticated":  # which means that the server started afresh
+            if refusal.code != "unauthenticated":  # a server with new data has forgotten the token
                 raise
     return None
 
 
 def authorize_daily_table(gateway: Gateway, table: str) -> None:
-    """For a daily table, speak as an operator or as its player, if this user is either."""
+    """A daily table is sealed, so use TENK_TOKEN or its player's saved token, if there is one."""
     if (day := day_of_table(table)) and gateway.guest is None:
         tokens = (guest.token for guest in saved_guests(gateway.url))
         players = (token for token in tokens if daily_table_id(day, token) == table)

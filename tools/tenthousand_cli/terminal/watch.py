@@ -29,14 +29,13 @@ async def watch_table(url: str | None, typed: str, *, as_json: bool) -> None:
                 print("Reconnecting…", file=sys.stderr)
             connected = not isinstance(news, Disconnected)
             if isinstance(news, Update):
-                (_print_json if as_json else _print_events)(console, news)
+                if as_json:
+                    for line in news.lines:
+                        console.out(line.decode())
+                else:
+                    _print_events(console, news)
                 if news.table.phase in ("ended", "closed"):
                     return
-
-
-def _print_json(console: Console, update: Update) -> None:
-    for line in update.lines:
-        console.out(line.decode())
 
 
 def _print_events(console: Console, update: Update) -> None:

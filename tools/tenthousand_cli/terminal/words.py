@@ -21,7 +21,7 @@ _PLAYED_BY = {"fallback": " (the fallback plays)", "stand_in": " (the stand-in p
 
 
 def name_of(table: View, number: int) -> str:
-    """Namesakes, such as two Medium bots, are numbered."""
+    """Seats that share a name, such as two Medium bots, are numbered."""
     name = next((seat.name for seat in table.seats if seat.seat == number), None)
     if name is None:
         return f"Seat {number + 1}"
@@ -62,7 +62,7 @@ def tell(event: e.Event, table: View) -> Text | None:
     match event:
         case e.SeatTaken():
             occupants = [(seat.seat, seat.guest, seat.bot) for seat in table.seats]
-            if (event.seat, event.guest, event.bot) not in occupants:  # who has since gone
+            if (event.seat, event.guest, event.bot) not in occupants:  # they have since left
                 who = printable(name_for(event.guest, event.bot, {}) or "Someone")
             return Text(f"{who} sits down.", "dim")
         case e.SeatLeft():
