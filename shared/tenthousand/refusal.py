@@ -1,4 +1,4 @@
-"""The one way to say no: a stable code, and a detail that a player can read."""
+"""How every request is refused: with a stable code, and a detail that a player can read."""
 
 from typing import Literal, TypeVar
 
@@ -28,7 +28,7 @@ Code = Literal[
     "rate_limited",
     "unavailable",
 ]
-# After these, the same request is worth sending again.
+# The temporary refusals. After one of these, the same request is worth sending again.
 PASSING = ("rate_limited", "unavailable")
 
 

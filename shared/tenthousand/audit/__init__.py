@@ -1,1 +1,1 @@
-"""Judge a log again, and test its dice. Pure."""
+"""Verify a log, and test whether its dice are fair. Pure."""

@@ -11,7 +11,7 @@ from tenthousand.strategy.levels import VERSIONS, Level, easy, medium
 from tenthousand.strategy.position import Choice, Position, position_in
 from tenthousand.strategy.solver.solved import Solved
 
-# Wide enough for another processor's rounding, and far too narrow to hide a look ahead.
+# Large enough for another processor's rounding, and too small to hide a bot that saw the dice.
 _EQUALLY_GOOD = 1e-9
 
 Value = Callable[[Position, Choice], float]

@@ -34,9 +34,9 @@ F = TypeVar("F", bound=Follower)
 
 
 def by_table(records: Iterable[Record], follow: Callable[[str], F]) -> Iterator[F]:
-    """Hand each record to its table's follower, and give each follower once it has had all."""
+    """Pass each record to its table's follower, and yield each follower after its last record."""
     followers: dict[str, tuple[F, int]] = {}
-    given_up: deque[str] = deque(maxlen=10 * MOST_AT_ONCE)  # tables let go of before their end
+    evicted: deque[str] = deque(maxlen=10 * MOST_AT_ONCE)  # tables evicted before their end
     table = ""
     try:
         for record in records:
@@ -45,7 +45,7 @@ def by_table(records: Iterable[Record], follow: Callable[[str], F]) -> Iterator[
             if isinstance(named := record.get("table"), str):
                 table = named
             opens = record.get("type") == "table_opened"
-            if not opens and table not in followers and table in given_up:
+            if not opens and table not in followers and table in evicted:
                 raise Unreadable(f"At most {MOST_AT_ONCE} games may be interleaved. Sort by table.")
             follower, count = followers.pop(table) if table in followers else (follow(table), 0)
             if opens:
@@ -59,7 +59,7 @@ def by_table(records: Iterable[Record], follow: Callable[[str], F]) -> Iterator[
             follower.take(record)
             if len(followers) > MOST_AT_ONCE:
                 stalest, _ = followers.pop(name := next(iter(followers)))
-                given_up.extend([] if stalest.finished else [name])
+                evicted.extend([] if stalest.finished else [name])
                 yield stalest
     except Unreadable:
         yield from (follower for follower, _ in followers.values() if follower.finished)
@@ -72,7 +72,7 @@ def is_seed_line(record: Record) -> bool:
 
 
 def chained(record: Record, previous_hash: str) -> str:
-    """The record's hash, if that follows from the one before."""
+    """Check the record's hash against the previous one, and return it."""
     rest = record.copy()
     claimed, text = rest.pop("hash", None), canonical(rest)
     if not text.isascii():
@@ -83,7 +83,7 @@ def chained(record: Record, previous_hash: str) -> str:
 
 
 def typed(record: Record) -> Event | None:
-    """None for a type that a later release has added."""
+    """The record as an event, or None if its type was added by a later release."""
     if not isinstance(kind := record.get("type"), str):
         raise Unsound("It has no `type`.")
     try:
@@ -118,7 +118,7 @@ def _not_an_event(record: Record) -> str:
 
 
 def _in_utf16_order(value: object) -> object:
-    """RFC 8785 sorts keys by their UTF-16 form, which differs only far outside ASCII."""
+    """RFC 8785 sorts keys as UTF-16, whose order differs from Python's above U+FFFF."""
     if isinstance(value, dict):
         keys = sorted(value, key=lambda key: key.encode("utf-16-be"))
         return {key: _in_utf16_order(value[key]) for key in keys}

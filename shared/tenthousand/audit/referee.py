@@ -1,4 +1,4 @@
-"""Follow a log, and judge each event by the state before it. Dice are judged with the seed."""
+"""Check each event of a log against the state before it. The verifier checks the dice."""
 
 from operator import attrgetter
 from typing import assert_never
@@ -12,9 +12,9 @@ from tenthousand.game.evolve import evolve, opened
 from tenthousand.game.times import optional_ms, to_ms
 from tenthousand.rules.scoring import legal_keeps
 
-# These come only when the event before calls for them.
+# These events are valid only as the consequence of the event before.
 _CONSEQUENCES = (e.Banked, e.Farkled, e.FinalRoundStarted, e.TurnStarted, e.GameEnded)
-# Two owners of one table may disagree about the time by this much.
+# The clocks of two workers that own a table in turn may differ by this much.
 _SKEW_MS = 5_000
 _mover = attrgetter("by", "bot", "bot_version", "solved_table")
 
@@ -24,31 +24,32 @@ class Referee:
         table_rules.opened(first)
         self.state = opened(first)
         self._last: e.Event = first
-        self._due: tuple[type[e.Event], ...] = ()
+        self._expected_next: tuple[type[e.Event], ...] = ()
         self._next_seat = 0
-        self._latest_at = self._turn_began_at = first.at  # which a backdated event cannot lower
+        # These are running maximums, so a backdated event cannot lower them.
+        self._latest_at = self._turn_began_at = first.at
 
     def judge(self, event: e.Event) -> None:
-        """Raises `Unsound`, or else takes the event in."""
+        """Apply the event, or raise `Unsound` if it breaks a rule."""
         between_turns = isinstance(self._last, e.TimedOut) and isinstance(event, e.StandInStarted)
         if not between_turns:
             self._check_order(event)
         self._check(event)
         self.state = evolve(self.state, event)
         if not between_turns:
-            self._due = self._consequence_of(event)
+            self._expected_next = self._consequence_of(event)
         self._last, self._latest_at = event, max(self._latest_at, event.at)
 
     def pass_over(self, deadline: str | None) -> None:
-        """An event of a later release has moved the deadline. It may only give more time."""
+        """Accept a deadline from an event of unknown type, but only if it gives more time."""
         turn, deadline_ms = self.state.turn, optional_ms(deadline)
         if turn and turn.deadline_ms and (deadline_ms is None or deadline_ms > turn.deadline_ms):
             self.state = replace(self.state, turn=replace(turn, deadline_ms=deadline_ms))
 
     def _check_order(self, event: e.Event) -> None:
-        if self._due:
-            if not isinstance(event, self._due):
-                due = " or ".join(f"`{kind.__struct_config__.tag}`" for kind in self._due)
+        if self._expected_next:
+            if not isinstance(event, self._expected_next):
+                due = " or ".join(f"`{kind.__struct_config__.tag}`" for kind in self._expected_next)
                 raise Unsound(f"It is `{event.type}`, and should be {due}.")
         elif isinstance(event, _CONSEQUENCES):
             raise Unsound(f"Nothing before it calls for `{event.type}`.")
@@ -61,7 +62,7 @@ class Referee:
             case e.Rolled():
                 turn_rules.rolled(state, event)
                 if isinstance(last, e.Kept):
-                    _one_mover(last, event)
+                    _check_same_mover(last, event)
             case e.Kept():
                 turn_rules.kept(state, event)
             case e.TurnStarted():
@@ -70,7 +71,7 @@ class Referee:
             case e.Banked():
                 assert isinstance(last, e.Kept)
                 turn_rules.banked(state, event, last)
-                _one_mover(last, event)
+                _check_same_mover(last, event)
             case e.Farkled():
                 turn_rules.lost(state, event)
             case e.TimedOut():
@@ -133,6 +134,6 @@ class Referee:
         return ()
 
 
-def _one_mover(keep: e.Kept, then: e.Played) -> None:
+def _check_same_mover(keep: e.Kept, then: e.Played) -> None:
     if _mover(keep) != _mover(then):
         raise Unsound(f"Its mover is {shown(_mover(then))}, and its keep's {shown(_mover(keep))}.")

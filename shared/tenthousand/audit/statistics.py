@@ -1,8 +1,8 @@
-"""Set what was thrown against what fair dice give.
+"""Compare the throws with what fair dice give.
 
-Each row tests one rate by the likelihood ratio, and its interval is the rates that the same test
-would pass. The error rate is split evenly among the rows (Bonferroni), so fair dice fail any of
-them no more often than that, however the rows overlap.
+Each row tests one rate with a likelihood-ratio test, and its interval is the set of rates that
+would pass that test. ERROR_RATE is split evenly among the rows (Bonferroni), so the chance that
+fair dice fail any row is at most ERROR_RATE, however the rows overlap.
 """
 
 from collections import Counter
@@ -21,7 +21,8 @@ from tenthousand.rules.scoring import ALL_DICE, Dice, legal_keeps
 from tenthousand.strategy.levels import LEVELS
 
 ERROR_RATE = 0.01
-# A sample is big enough when it would show, nine times in ten, a face that is this far out.
+# A sample is big enough when it would detect, with probability POWER, a face whose rate is off by
+# this much.
 BIAS_TO_SHOW = 0.02
 POWER = 0.9
 LEAST_EXPECTED = 5
@@ -33,7 +34,7 @@ _GROUPS = (PEOPLE, *map(bots_of, LEVELS), OUTSIDE, *map(people_against, LEVELS))
 class Row(Struct, frozen=True):
     group: str
     measure: str
-    sample: int  # dice for a face, and otherwise throws
+    sample: int  # the number of dice in a row about a face, and of throws in any other
     count: int
     rate: float
     expected: float
@@ -67,7 +68,7 @@ class _Count(NamedTuple):
 
 
 def is_farkle(dice: Dice) -> bool:
-    return not legal_keeps(dice, PRESETS["classic"].rules)  # which no house rule changes
+    return not legal_keeps(dice, PRESETS["classic"].rules)  # no house rule changes what a farkle is
 
 
 def has_triple(dice: Dice) -> bool:
@@ -86,9 +87,9 @@ def assess(tally: Tally) -> Statistics:
     limit = NormalDist().inv_cdf(1 - ERROR_RATE / (2 * max(tests, 1)))
     rows = [_row(count, limit) for count in counts]
     dice = sum(len(throw) * n for throw, n in everything.items())
-    # How far out one face would have to be, for this many dice to show it.
-    shows = (limit + NormalDist().inv_cdf(POWER)) * sqrt(5 / 36 / dice) if dice else 1
-    verdict, summary = _verdict(rows, shows)
+    # The smallest bias in one face that this many dice would detect.
+    min_bias = (limit + NormalDist().inv_cdf(POWER)) * sqrt(5 / 36 / dice) if dice else 1
+    verdict, summary = _verdict(rows, min_bias)
     notes = _notes(tally, tests)
     return Statistics(
         verdict, summary, notes, tally.games, everything.total(), dice, tests, ERROR_RATE, rows
@@ -117,14 +118,14 @@ def _row(count: _Count, limit: float) -> Row:
     known = (count.group, count.measure, count.sample, count.observed, rate, expected)
     if not count.can_be_tested:
         return Row(*known, None, None, "too few")
-    low, high = (_edge(count, towards, limit) for towards in (0, 1))
+    low, high = (_interval_end(count, towards, limit) for towards in (0, 1))
     if low <= expected <= high:
         return Row(*known, low, high, "as expected")
     return Row(*known, low, high, "too high" if expected < low else "too low")
 
 
-def _edge(count: _Count, towards: int, limit: float) -> float:
-    """Half a count is given away, since counts are whole numbers and the test's curve is not."""
+def _interval_end(count: _Count, towards: int, limit: float) -> float:
+    """One end of the interval, found by bisection. The 0.5 is a continuity correction."""
     seen = (count.observed + towards - 0.5) / count.sample
     if not 0 < seen < 1:
         return towards
@@ -138,7 +139,9 @@ def _edge(count: _Count, towards: int, limit: float) -> float:
     return passes
 
 
-def _verdict(rows: list[Row], shows: float) -> tuple[Literal["fair", "biased", "too_small"], str]:
+def _verdict(
+    rows: list[Row], min_bias: float
+) -> tuple[Literal["fair", "biased", "too_small"], str]:
     odd = [row for row in rows if row.finding in ("too high", "too low")]
     if odd:
         worst = max(odd, key=lambda row: abs(row.rate - row.expected) * sqrt(row.sample))
@@ -146,14 +149,14 @@ def _verdict(rows: list[Row], shows: float) -> tuple[Literal["fair", "biased", "
             f"These dice do not look fair. The clearest sign is {worst.measure} for {worst.group}: "
             f"{worst.rate:.2%}, where fair dice give {worst.expected:.2%}."
         )
-    if shows > BIAS_TO_SHOW:
+    if min_bias > BIAS_TO_SHOW:
         return "too_small", (
             "Nothing stands out, but the sample is too small to say that the dice are fair: a face "
             f"that came up {100 * BIAS_TO_SHOW:g} points too often could pass unseen."
         )
     return "fair", (
         "These dice look fair. Nothing stands out, and a face that came up "
-        f"{100 * shows:.2f} points too often would have shown nine times in ten."
+        f"{100 * min_bias:.2f} points too often would have shown nine times in ten."
     )
 
 

@@ -20,7 +20,7 @@ _TIMED_CLOSINGS = ("abandoned", "idle", "revealed", "paused")
 def opened(event: e.TableOpened) -> None:
     need(TABLE_ID.fullmatch(event.table), "`table` is not a table's id.")
     need(event.preset in PRESETS, f"`preset` should be {' or '.join(PRESETS)}.")
-    _allowed(event.rules)
+    _check_rules(event.rules)
     if event.mode in ("daily", "practice"):
         need(event.day and is_day(event.day), "A daily or practice game needs its `day`.")
         expect("preset", event.preset, "solo")
@@ -30,7 +30,7 @@ def opened(event: e.TableOpened) -> None:
 
 
 def in_the_lobby(state: State, event: e.SeatTaken | e.SeatLeft | e.RulesChanged) -> None:
-    # Or the house, knowing someone's entropy, could choose the seats to suit the dice.
+    # Otherwise the server, knowing a player's entropy, could arrange the seats to suit the dice.
     is_frozen = state.phase != "lobby" or any(seat.ready for seat in state.people)
     need(not is_frozen, "Seats and rules are frozen once a game is started.")
     match event:
@@ -47,7 +47,7 @@ def in_the_lobby(state: State, event: e.SeatTaken | e.SeatLeft | e.RulesChanged)
         case e.SeatLeft():
             _seat(state, event.seat)
         case e.RulesChanged():
-            _allowed(event.rules)
+            _check_rules(event.rules)
 
 
 def host_changed(state: State, event: e.HostChanged) -> None:
@@ -108,7 +108,7 @@ def stand_in_ended(state: State, event: e.StandInEnded) -> None:
 
 
 def table_closed(state: State, event: e.TableClosed) -> None:
-    """An operator's reason, or one that a later release adds, is taken at its word."""
+    """Only timed closings are checked. An operator's reason or an unknown one is accepted."""
     if event.reason in _TIMED_CLOSINGS and (state.people or event.reason != "abandoned"):
         closing = deadlines.closing(state)
         if closing is None or closing.closes_as != event.reason:
@@ -134,7 +134,7 @@ def rematched(state: State, event: e.Rematched) -> None:
     need(TABLE_ID.fullmatch(event.next), "`next` is not a table's id.")
 
 
-def _allowed(rules: Rules) -> None:
+def _check_rules(rules: Rules) -> None:
     for name, allowed in RANGES.items():
         if not allowed.allows(getattr(rules, name)):
             raise Unsound(f"The rule {name} should be {allowed.describe()}.")

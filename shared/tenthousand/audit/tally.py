@@ -1,4 +1,4 @@
-"""Count throws from logs, by who threw them. It takes a log at its word, sound or not."""
+"""Count the throws in logs, by who threw them. The logs are not verified."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ class Tally:
     # By group, how often each sorted throw came up. Every throw is also under "".
     throws: dict[str, Counter[Dice]] = field(default_factory=dict)
     games: int = 0
-    shared_throws: int = 0  # daily throws that another game had already
+    shared_throws: int = 0  # daily throws already counted from another game
     practice_games: int = 0
     repeated_games: int = 0
     _seen: set[object] = field(default_factory=set)
@@ -75,7 +75,7 @@ class _Table:
         self._counts = False
         if not tally.is_new((self._table, commitment)):
             tally.repeated_games += 1
-        elif record.get("mode") == "practice":  # whoever knows the dice can choose what to throw
+        elif record.get("mode") == "practice":  # known dice let a player pick their throws
             tally.practice_games += 1
         else:
             tally.games += 1
@@ -91,6 +91,6 @@ class _Table:
             self._tally.shared_throws += 1
         elif (bot := self._bots.get(seat)) is not None:
             self._tally.add(dice, [bots_of(bot) if bot in LEVELS else OUTSIDE])
-        else:  # a stand-in throws the dice that its person would have
+        else:  # a stand-in counts as its person, who would have had the same dice
             facing = (people_against(level) for level in LEVELS if level in self._bots.values())
             self._tally.add(dice, [PEOPLE, *facing])

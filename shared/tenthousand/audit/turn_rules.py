@@ -1,4 +1,4 @@
-"""Judge the events of a turn. This shares no code with what made them but the scoring and clock."""
+"""Check the events of a turn. Only scoring and deadlines are shared with the game's own code."""
 
 from tenthousand.audit.findings import Unsound, expect, need, shown
 from tenthousand.game import deadlines

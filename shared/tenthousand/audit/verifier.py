@@ -17,8 +17,8 @@ from tenthousand.rules.ruleset import PRESETS
 
 Verdict = Literal["sound", "unsound", "unfinished"]
 
-# For the state before a bot's keep, that keep, and whether it then banked: None if that was its
-# level's move, or else why that cannot be told. It raises `Unsound` for any other move.
+# Takes the state before a bot's keep, the keep, and whether the bot then banked. Returns None if
+# that was its level's move, or the reason why it cannot be checked. Raises `Unsound` otherwise.
 BotCheck = Callable[[State, e.Kept, bool], str | None]
 
 _SEED = re.compile("[0-9a-f]{64}")
@@ -64,7 +64,7 @@ class Verifier:
 
     @property
     def state(self) -> State | None:
-        """After the last event that was in order."""
+        """The state after the last valid event."""
         return self._referee.state if self._referee else None
 
     def take(self, record: Record) -> None:
@@ -77,7 +77,7 @@ class Verifier:
                 self._judge(record)
             except Unsound as finding:
                 self.fault = (self._seq, str(finding))
-        # Even after a fault, since a wrong die before it would be the first.
+        # Take the seed even after a fault: it may expose a wrong die earlier in the log.
         if record.get("type") in ("game_ended", "table_closed"):
             self.finished = True
             if record.get("seed") is not None:
@@ -86,11 +86,13 @@ class Verifier:
     def reveal(self, seed: object) -> None:
         state = self.state
         if state is None:
-            self._found(1, "A log should begin with `table_opened`.")
+            self._record_fault(1, "A log should begin with `table_opened`.")
         elif not (isinstance(seed, str) and _SEED.fullmatch(seed)):
-            self._found(self._seq, "`seed` should be 64 lower-case hex digits.")
+            self._record_fault(self._seq, "`seed` should be 64 lower-case hex digits.")
         elif dice.commitment(bytes.fromhex(seed)) != state.commitment:
-            self._found(self._seq, "The seed's SHA-256 is not the commitment in the first event.")
+            self._record_fault(
+                self._seq, "The seed's SHA-256 is not the commitment in the first event."
+            )
         else:
             self._seed = bytes.fromhex(seed)
             self._check_draws(self._seed, state)
@@ -98,7 +100,7 @@ class Verifier:
     def report(self) -> Report:
         state = self.state
         if self._seed is not None and state is not None:
-            self._check_draws(self._seed, state)  # any that came after a seed line
+            self._check_draws(self._seed, state)  # throws that came after a seed line
         verdict, seq, detail = self._verdict()
         not_checked = {why: count for why, count in self._bot_moves.items() if why is not None}
         return Report(
@@ -142,7 +144,8 @@ class Verifier:
         seq = record.get("seq")
         expect("seq", seq if type(seq) is int else None, self._seq)
         expect("table", record.get("table"), self.table)
-        check_time(record.get("at"), "at")  # first, to name the cause if a tool rewrote the times
+        # Check the time before the hash, to give the real cause if a tool rewrote the times.
+        check_time(record.get("at"), "at")
         self._hash = chained(record, self._hash)
         if self._hash == self._head:
             self._head_seq = self._seq
@@ -159,9 +162,9 @@ class Verifier:
         else:
             before = referee.state
             referee.judge(event)
-            self._note(before, event)
+            self._track(before, event)
 
-    def _note(self, before: State, event: e.Event) -> None:
+    def _track(self, before: State, event: e.Event) -> None:
         if isinstance(event, e.Rolled):
             self._drawn.append((event.seq, event.seat, event.turn, event.roll, event.dice))
         elif isinstance(event, e.GameStarted):
@@ -175,7 +178,7 @@ class Verifier:
             try:
                 self._bot_moves[self._check_bot(state, keep, isinstance(event, e.Banked))] += 1
             except Unsound as finding:
-                self._found(keep.seq, str(finding))
+                self._record_fault(keep.seq, str(finding))
         is_bots_keep = isinstance(event, e.Kept) and event.by != "person"
         self._bots_keep = (before, event) if isinstance(event, e.Kept) and is_bots_keep else None
 
@@ -184,14 +187,18 @@ class Verifier:
         if started is not None and PRESETS[state.preset].draws_first:
             first = dice.first_seat(seed, state.salt, started.seats)
             if started.first != first:
-                self._found(started.seq, f"`first` is {started.first}, and the seed gives {first}.")
+                self._record_fault(
+                    started.seq, f"`first` is {started.first}, and the seed gives {first}."
+                )
         for seq, seat, turn, roll, faces in drawn:
             true = dice.throw(seed, state.salt, seat=seat, turn=turn, roll=roll, dice=len(faces))
             if faces != true:
-                self._found(seq, f"`dice` is {shown(faces)}, and the seed gives {shown(true)}.")
+                self._record_fault(
+                    seq, f"`dice` is {shown(faces)}, and the seed gives {shown(true)}."
+                )
                 return
             self._throws_checked += 1
 
-    def _found(self, seq: int, detail: str) -> None:
+    def _record_fault(self, seq: int, detail: str) -> None:
         if self.fault is None or seq < self.fault[0]:
             self.fault = (seq, detail)

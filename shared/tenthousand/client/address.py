@@ -9,7 +9,8 @@ from tenthousand.runtime.fault import Fault
 
 class Address(NamedTuple):
     url: str
-    # A proxy from the environment cannot reach this machine, and should not see its tokens.
+    # A local gateway is never reached through a proxy, which could not connect and would see
+    # tokens.
     is_local: bool
 
 

@@ -81,7 +81,8 @@ class TableConnection:
     async def send(self, command: Command) -> None:
         """Returns at once. The command is sent again until an `Update` or `Problem` answers it."""
         command = with_id(command)
-        # The gateway's refusal of these two could not name the command, which would wait for ever.
+        # Check the id and the size here. The gateway's refusal of either would carry no id, so the
+        # command would wait for ever.
         parse_id(frame := msgspec.json.encode(command))
         if len(frame) > LARGEST_COMMAND:
             raise Refusal("too_large", f"A command is at most {LARGEST_COMMAND} bytes.")
@@ -103,7 +104,7 @@ class TableConnection:
                     async with connect(
                         self._url, proxy=self._proxy, max_size=None, close_timeout=1
                     ) as socket:
-                        await self._greet(socket)
+                        await self._send_hello(socket)
                         while True:
                             async with asyncio.timeout(SILENCE_S):
                                 frame = await socket.recv(decode=False)
@@ -111,13 +112,13 @@ class TableConnection:
                                 yield news
                 self._socket = None
                 yield Disconnected()
-                # Spread out, so that a restarted gateway is not met by everyone at once.
+                # Jitter stops all clients from reconnecting to a restarted gateway at once.
                 await asyncio.sleep(self._reconnect_s * random.uniform(0.75, 1.25))
                 self._reconnect_s = min(2 * self._reconnect_s, LONGEST_RECONNECT_S)
         finally:
             self._news = self._socket = None
 
-    async def _greet(self, socket: ClientConnection) -> None:
+    async def _send_hello(self, socket: ClientConnection) -> None:
         hello = {"type": "hello", "token": self._token, "after": self._seq}
         await socket.send(msgspec.json.encode(hello), text=True)
         self._socket = socket
@@ -150,7 +151,7 @@ class TableConnection:
 
     async def _write(self, command: Command) -> None:
         if self._socket is not None:
-            with suppress(OSError, WebSocketException):  # `news` notices, and sends it again
+            with suppress(OSError, WebSocketException):  # `news` reconnects and resends it
                 await self._socket.send(msgspec.json.encode(command), text=True)
 
 

@@ -20,8 +20,8 @@ T = TypeVar("T")
 ATTEMPTS = 3
 RETRY_S = 0.5
 LONGEST_PAUSE_S = 10
-_AWAY = (502, 503, 504)  # a proxy answers for a gateway that has just gone
-# A review may wait its turn for longer than anything else takes.
+_RETRY_STATUSES = (502, 503, 504)  # what a proxy answers when the gateway is down
+# The read timeout is long because a review may wait in a queue.
 TIMEOUT = httpx.Timeout(10, read=30)
 
 
@@ -45,7 +45,7 @@ def with_id(command: Command) -> Command:
 
 
 def pause_s(retry_after_ms: int | None) -> float:
-    """A gateway that is shedding load answers at once, so there is always some pause."""
+    """The pause before a retry. It is never 0, since an overloaded gateway refuses at once."""
     return min(max((retry_after_ms or 0) / 1000, RETRY_S), LONGEST_PAUSE_S)
 
 
@@ -165,7 +165,7 @@ class Client:
                 continue
             if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
                 asked_s = pause_s(self._decode(response, Problem).retry_after_ms)
-            elif response.status_code not in _AWAY:
+            elif response.status_code not in _RETRY_STATUSES:
                 break
         if response is None:
             raise Fault(f"Nothing answers at {self.url}. Start a server with `make run`.")

@@ -1,4 +1,4 @@
-"""From the start, which freezes the seats and rules, to the first turn."""
+"""The briefing: from the host's start, which freezes the seats and rules, to the first turn."""
 
 from tenthousand.game.deadlines import BRIEFING_MS
 from tenthousand.game.draft import Draft
@@ -13,7 +13,7 @@ from tenthousand.rules.ruleset import LEAST_SEATS
 def begin(draft: Draft) -> None:
     if len(draft.state.seats) < LEAST_SEATS:
         raise Refusal("too_few_players", "A game needs at least two players.")
-    # A person alone with bots keeps nobody waiting.
+    # A person alone with bots keeps nobody waiting, so their briefing has no deadline.
     timed = len(draft.state.people) > 1
     draft.add(BriefingStarted(to_text(draft.now_ms + BRIEFING_MS) if timed else None))
 
@@ -21,7 +21,7 @@ def begin(draft: Draft) -> None:
 def ready(draft: Draft, seat: Seat, entropy: str | None) -> None:
     if draft.state.phase != "briefing":
         raise Refusal("wrong_phase", "You can only be ready between the start and the first turn.")
-    # The first is final, or the last to speak could try for other dice.
+    # Only a seat's first `ready` counts, or a player could resend entropy to change the dice.
     if not seat.ready:
         shared_dice = draft.state.mode in ("daily", "practice")
         draft.add(SeatReady(seat.number, None if shared_dice else entropy))

@@ -19,6 +19,6 @@ def event_hash(previous_hash: str, event_without_hash: object) -> str:
 
 
 def link(event: E, *, table: str, seq: int, at: str, previous_hash: str) -> E:
-    """Give a new event its place in a log."""
+    """Fill in a new event's table, seq, time and hash."""
     placed = replace(event, table=table, seq=seq, at=at, hash="")
     return replace(placed, hash=event_hash(previous_hash, placed))

@@ -17,7 +17,7 @@ ENTROPY = re.compile("[0-9a-f]{2,64}")
 
 
 class Identified(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """The part of a command that is read first, since a repeated id wins over any body."""
+    """A command's id. It is read first, since a repeated id is answered whatever the body."""
 
     id: CommandId | None = None
 
@@ -49,7 +49,7 @@ class RemoveSeat(_Command, frozen=True, tag="remove_seat"):
 class SetRules(_Command, frozen=True, tag="set_rules"):
     """For the host, in the lobby: apply `rules` to the preset, replacing any earlier changes."""
 
-    rules: dict[str, Any]  # all that is to differ from the preset
+    rules: dict[str, Any]  # every rule that is to differ from the preset
 
 
 class Start(_Command, frozen=True, tag="start"):
@@ -94,18 +94,18 @@ Move = Roll | Bank
 HostsCommand = AddBot | RemoveSeat | SetRules | Start
 Command = Join | Leave | HostsCommand | Ready | Move | CallStandIn | Rematch
 
-_identified = msgspec.json.Decoder(Identified)
-_command: msgspec.json.Decoder[Command] = msgspec.json.Decoder(Command)
-_move: msgspec.json.Decoder[Move] = msgspec.json.Decoder(Move)
+_id_decoder = msgspec.json.Decoder(Identified)
+_command_decoder: msgspec.json.Decoder[Command] = msgspec.json.Decoder(Command)
+_move_decoder: msgspec.json.Decoder[Move] = msgspec.json.Decoder(Move)
 
 
 def parse_id(body: bytes) -> str | None:
-    return parse(_identified, body).id
+    return parse(_id_decoder, body).id
 
 
 def parse_command(body: bytes) -> Command:
-    return parse(_command, body)
+    return parse(_command_decoder, body)
 
 
 def parse_move(body: bytes) -> Move:
-    return parse(_move, body, "reply")
+    return parse(_move_decoder, body, "reply")

@@ -1,4 +1,4 @@
-"""What the scheduler announces of each day's seed."""
+"""The scheduler's announcements about each day's seed."""
 
 from msgspec import Struct
 

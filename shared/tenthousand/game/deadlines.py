@@ -32,14 +32,17 @@ def for_new_turn(seat: Seat, rules: Rules, now_ms: int) -> int | None:
 
 
 def after_roll(turn: Turn, rules: Rules, now_ms: int) -> int | None:
-    """A roll lifts the time left to the grace, so that a lucky run is not punished."""
+    """After a roll, at least the grace time is left, so that a long turn is not cut short."""
     if turn.deadline_ms is None:
         return None
     return max(turn.deadline_ms, now_ms + grace_ms(rules))
 
 
 def on_return(state: State, turn: Turn, now_ms: int) -> int | None:
-    """Leaving and coming back buys no time, unless nobody else was there to be kept waiting."""
+    """The turn's deadline when a person takes their seat back during their own turn.
+
+    Leaving and returning gains them no time, unless every other person was away too.
+    """
     if not state.rules.turn_seconds:
         return None
     if turn.suspended_deadline_ms is None:
@@ -49,7 +52,7 @@ def on_return(state: State, turn: Turn, now_ms: int) -> int | None:
 
 
 def on_resuming(state: State, now_ms: int) -> int | None:
-    """A whole turn, since nobody sits watching a paused table."""
+    """After a pause, at least a whole turn's time is left, since players may have looked away."""
     if state.turn is None or state.turn.deadline_ms is None:
         return None
     return max(state.turn.deadline_ms, now_ms + state.rules.turn_seconds * 1000)
@@ -58,7 +61,8 @@ def on_resuming(state: State, now_ms: int) -> int | None:
 def turn_ends_ms(state: State) -> int | None:
     if state.phase != "playing" or state.turn is None or state.turn.deadline_ms is None:
         return None
-    # A seat taken back from its stand-in is logged with its deadline from before the pause.
+    # A seat that was taken back from its stand-in after a pause is logged with its deadline from
+    # before the pause, so the extension for the pause is applied here.
     return (
         on_resuming(state, to_ms(state.resumed_at)) if state.resumed_at else state.turn.deadline_ms
     )
@@ -80,14 +84,15 @@ def closing(state: State) -> Deadline | None:
     if state.finished:
         return None
     if state.mode == "daily" and state.day is not None:
-        return Deadline(reveal_ms(state.day), 0, "revealed")  # no outage keeps the seed secret
+        # The grace is 0, because the day's seed is revealed on time even after an outage.
+        return Deadline(reveal_ms(state.day), 0, "revealed")
     if state.phase == "paused":
         return Deadline(to_ms(state.at) + IDLE_GAME_MS, LONGEST_GRACE_MS, "paused")
     if state.waiting:
         since_ms = to_ms(max(state.last_left_at, state.resumed_at))
         return Deadline(since_ms + ABANDONED_MS, LONGEST_GRACE_MS, "abandoned")
     if state.starts_by_ms is not None or (state.phase == "playing" and state.rules.turn_seconds):
-        return None  # its clock keeps it moving
+        return None  # timeouts move the game on, so it is never idle
     idle_ms = IDLE_LOBBY_MS if state.phase in ("lobby", "briefing") else IDLE_GAME_MS
     return Deadline(to_ms(state.at) + idle_ms, LONGEST_GRACE_MS, "idle")
 

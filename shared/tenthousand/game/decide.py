@@ -1,9 +1,10 @@
-"""What changes an open table: a guest's command, a hint, a bot's move, and time.
+"""Decide what a guest's command, a hint, a bot's move or a deadline does to an open table.
 
-Each takes the committed state, the time and the seed, and gives an `Outcome` or raises a
-`Refusal`. None has any other effect, so a caller that fails to commit an outcome simply forgets
-it. Everything that a rule decides is written into the events, and `evolve` only applies them:
-that is why a stored game reads the same under any later rules.
+Each function takes the committed state, the time and the seed, and returns an `Outcome` or raises a
+`Refusal`. None has side effects, so a caller that fails to commit an outcome can just drop it.
+
+Everything that a rule decides is written into the events, and `evolve` only applies them. That is
+why a stored game still reads the same after the rules change.
 """
 
 from typing import assert_never
@@ -21,7 +22,7 @@ def decide(state: State, command: c.Command, *, guest: str, now_ms: int, seed: b
     if isinstance(command, c.Join) and state.seat_of(guest) is None:
         lobby.join(draft, guest)
     else:
-        _obey(draft, command, _seated(state, guest))
+        _dispatch(draft, command, _seated(state, guest))
     if state.phase == "briefing":
         briefing.play_if_all_are_ready(draft)
     return draft.outcome()
@@ -66,7 +67,7 @@ def time_up(state: State, *, now_ms: int, seed: bytes) -> Outcome:
     return draft.outcome()
 
 
-def _obey(draft: Draft, command: c.Command, seat: Seat) -> None:
+def _dispatch(draft: Draft, command: c.Command, seat: Seat) -> None:
     if isinstance(command, c.HostsCommand):
         lobby.check_host(draft.state, seat)
     match command:

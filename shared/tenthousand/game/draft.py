@@ -17,7 +17,7 @@ class Outcome(NamedTuple):
 
 
 class Draft:
-    """Chains and folds each event as it is added, so the next step sees the table as it will be."""
+    """Hashes and applies each event as it is added, so the next step sees the new state."""
 
     __slots__ = ("_at", "_events", "now_ms", "seed", "state")
 

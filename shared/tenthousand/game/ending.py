@@ -24,7 +24,7 @@ def rematch(draft: Draft) -> None:
     if state.phase != "ended":
         raise Refusal("wrong_phase", "Only a game that was played to its end has a rematch.")
     if state.rematch is None:
-        # However often this is decided before it commits, it names the same table.
+        # The id is derived, so a retry after a failed commit names the same table.
         draft.add(Rematched(derived_id("rematch", state.id)))
 
 

@@ -13,7 +13,7 @@ FORMAT = 1
 Mode = Literal["table", "match", "daily", "practice"]
 By = Literal["person", "bot", "stand_in", "fallback"]
 Absence = Literal["left", "timeouts", "idle"]
-# A log may hold others, from a later release.
+# A log from a later release may hold other reasons.
 CLOSING_REASONS = ("abandoned", "idle", "revealed", "paused", "operator", "restored")
 
 
@@ -30,7 +30,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_f
         return _tag_of(type(self))
 
 
-@cache  # msgspec makes a new config each time that it is asked
+@cache  # msgspec builds `__struct_config__` anew on every access
 def _tag_of(kind: type[Entry]) -> str:
     return str(kind.__struct_config__.tag)
 
@@ -181,7 +181,7 @@ class StandInStarted(Entry, frozen=True, tag="stand_in_started"):
     seat: int
     bot: str
     reason: Absence
-    deadline: str | None  # of the turn under way, whoever's it is
+    deadline: str | None
 
 
 class StandInEnded(Entry, frozen=True, tag="stand_in_ended"):

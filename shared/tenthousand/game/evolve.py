@@ -1,4 +1,4 @@
-"""Fold events into state. This applies facts and judges nothing."""
+"""Fold events into state. No rule is checked here: events are facts."""
 
 from collections.abc import Iterable
 from typing import assert_never
@@ -56,29 +56,33 @@ def evolve(state: State, event: e.Event) -> State:
             return replace(state, turn=turn)
         case e.TurnStarted():
             turn = Turn(event.seat, event.turn, optional_ms(event.deadline), event.at)
-            seats = _changed(state, event.seat, turns=event.turn)
+            seats = _with_seat(state, event.seat, turns=event.turn)
             return replace(state, seats=seats, turn=turn, decision=event.seq)
         case e.Banked():
-            seats = _changed(state, event.seat, total=event.total, timeouts_in_a_row=0)
+            seats = _with_seat(state, event.seat, total=event.total, timeouts_in_a_row=0)
             return replace(state, seats=seats, turn=None)
         case e.Farkled():
-            return replace(state, seats=_changed(state, event.seat, timeouts_in_a_row=0), turn=None)
+            return replace(
+                state, seats=_with_seat(state, event.seat, timeouts_in_a_row=0), turn=None
+            )
         case e.TimedOut():
             timeouts = state.seat(event.seat).timeouts_in_a_row + 1
-            seats = _changed(state, event.seat, timeouts_in_a_row=timeouts)
+            seats = _with_seat(state, event.seat, timeouts_in_a_row=timeouts)
             return replace(state, seats=seats, turn=None)
         case e.HintGiven():
-            seats = _changed(state, event.seat, used_hints=True)
+            seats = _with_seat(state, event.seat, used_hints=True)
             return replace(state, seats=seats, turn=replace(_turn(state), hinted=event.decision))
         case e.StandInStarted():
-            seats = _changed(state, event.seat, absence=event.reason)
-            return replace(state, seats=seats, turn=_handed(state, event), last_left_at=event.at)
+            seats = _with_seat(state, event.seat, absence=event.reason)
+            return replace(
+                state, seats=seats, turn=_turn_after_swap(state, event), last_left_at=event.at
+            )
         case e.StandInEnded():
-            # Whoever was stood in for against their will starts afresh. Leaving clears no slate.
-            afresh = {"timeouts_in_a_row": 0, "returned_at": event.at}
+            # Leaving by choice does not reset the count of timeouts or the idle clock.
+            reset = {"timeouts_in_a_row": 0, "returned_at": event.at}
             has_left = state.seat(event.seat).absence == "left"
-            seats = _changed(state, event.seat, absence=None, **({} if has_left else afresh))
-            return replace(state, seats=seats, turn=_handed(state, event))
+            seats = _with_seat(state, event.seat, absence=None, **({} if has_left else reset))
+            return replace(state, seats=seats, turn=_turn_after_swap(state, event))
         case e.FinalRoundStarted():
             return replace(state, final_round_by=event.seat)
         case e.SeatTaken():
@@ -98,7 +102,7 @@ def evolve(state: State, event: e.Event) -> State:
         case e.BriefingStarted():
             return replace(state, phase="briefing", starts_by_ms=optional_ms(event.deadline))
         case e.SeatReady():
-            seats = _changed(state, event.seat, ready=True, entropy=event.entropy)
+            seats = _with_seat(state, event.seat, ready=True, entropy=event.entropy)
             return replace(state, seats=seats)
         case e.GameStarted():
             return replace(
@@ -128,8 +132,8 @@ def _turn(state: State) -> Turn:
     return state.turn
 
 
-def _handed(state: State, event: e.StandInStarted | e.StandInEnded) -> Turn | None:
-    """The turn under way, once this seat has changed hands."""
+def _turn_after_swap(state: State, event: e.StandInStarted | e.StandInEnded) -> Turn | None:
+    """The turn under way, after this seat passes between its person and a stand-in."""
     turn = state.turn
     if turn is None or turn.seat != event.seat:
         return turn
@@ -139,5 +143,5 @@ def _handed(state: State, event: e.StandInStarted | e.StandInEnded) -> Turn | No
     )
 
 
-def _changed(state: State, number: int, **changes: object) -> tuple[Seat, ...]:
+def _with_seat(state: State, number: int, **changes: object) -> tuple[Seat, ...]:
     return tuple(replace(s, **changes) if s.number == number else s for s in state.seats)

@@ -18,7 +18,8 @@ class Hello(Struct, frozen=True):
     `after` is the last `seq` that the client has. Without `after`, no past events are sent.
     """
 
-    type: Literal["hello"]  # not a tag, which a decoder of this type alone would let go missing
+    # This is a field and not a msgspec tag, since a tag is optional when only one type is decoded.
+    type: Literal["hello"]
     token: str | None = None
     after: Annotated[int, Meta(ge=0)] | None = None
 

@@ -5,14 +5,14 @@ import re
 
 from tenthousand.game.days import DAY_MS, is_day
 
-# Each becomes one token of a subject.
+# Table ids and bot names are used as tokens in NATS subjects.
 TABLE_ID = BOT_NAME = re.compile("[a-z0-9-]{1,32}")
 BOT_NAME_IN_WORDS = "1 to 32 lower-case letters, digits and dashes"
 
-# No character here is mistaken for another, or for one left out, on a screen or in handwriting.
+# Characters that are easily confused, on a screen or in handwriting, are left out.
 CODE_ALPHABET = "34679ACDEFHJKMNPQRTWXY"
 CODE_LENGTH = 6
-# After its table finishes, so that a link from last night never leads to a stranger's game.
+# A finished table keeps its code this long, so that a recent link never opens a stranger's game.
 CODE_HELD_MS = 7 * DAY_MS
 
 _DAILY_TABLE = re.compile("d([0-9]{4})([0-9]{2})([0-9]{2})-.*")
@@ -28,7 +28,7 @@ def derived_id(*parts: str) -> str:
 
 
 def daily_table_id(day: str, token: str) -> str:
-    """The id names its day, so sealing needs no look-up that could fail or be out of date."""
+    """The id includes the day, so telling whether a table is sealed needs no database read."""
     return f"d{day.replace('-', '')}-{derived_id('daily', token, day)[:22]}"
 
 
@@ -39,7 +39,7 @@ def day_of_table(table: str) -> str | None:
 
 
 def held_code(code: str | None, finished_ms: int | None, now_ms: int) -> str | None:
-    """A table's code, unless it may be another's by now."""
+    """A table's code, or None once the code may have been given to another table."""
     return None if finished_ms is not None and now_ms >= finished_ms + CODE_HELD_MS else code
 
 

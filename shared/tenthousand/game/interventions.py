@@ -1,4 +1,4 @@
-"""What an operator may do to a table. Doing one twice changes nothing more."""
+"""What an operator may do to a table. Repeating an action changes nothing."""
 
 import unicodedata
 from typing import Literal
@@ -40,7 +40,7 @@ def intervene(state: State, action: Action, reason: str, *, now_ms: int, seed: b
 
 
 def close_spoilt(state: State, *, now_ms: int, seed: bytes) -> Outcome:
-    """Its log was restored without its last events, so players may have seen its next dice."""
+    """Close a table restored from a backup, since its players may have seen the dice to come."""
     draft = Draft(state, now_ms=now_ms, seed=seed)
     if not state.finished:
         ending.close(draft, "restored")

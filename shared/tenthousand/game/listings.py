@@ -1,4 +1,4 @@
-"""The shapes of what the gateway tells outside any one table."""
+"""The gateway's responses that are not about one table: lists, tickets, days and rankings."""
 
 from typing import Literal
 
@@ -47,7 +47,7 @@ class FoundSeat(ListedSeat, frozen=True):
 
 class FoundGame(Struct, frozen=True):
     id: str
-    code: str | None  # as it was, whichever table has it now
+    code: str | None  # the code that it had, which another table may have now
     mode: Mode
     preset: str
     day: str | None

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 PARTY = 4
 LONGEST_WAIT_MS = 20_000
-# Less than the longest wait, or nobody could ever be found to have gone.
+# A ticket that is not renewed for this long is stale. It must be less than LONGEST_WAIT_MS, or a
+# guest who had gone would be seated before anyone noticed.
 GONE_MS = 15_000
 
 
@@ -16,10 +17,11 @@ class Ticket(NamedTuple):
 
 
 def parties(waiting: Sequence[Ticket], now_ms: int) -> list[list[str]]:
-    """The guests to seat now, table by table, from the waiting tickets with the oldest first."""
+    """The guests to seat now, as a list for each table. `waiting` must be oldest first."""
     present = [ticket for ticket in waiting if ticket.seen_ms >= now_ms - GONE_MS]
     groups = [present[first : first + PARTY] for first in range(0, len(present), PARTY)]
-    # After an outage, those who are back first wait until the others are back or have expired.
+    # A short party starts only when no ticket is stale. After an outage, that gives the other
+    # guests time to reconnect.
     all_heard_from = len(present) == len(waiting)
     return [
         [ticket.guest for ticket in group]

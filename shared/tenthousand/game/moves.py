@@ -47,8 +47,8 @@ def bank_refusal(state: State, turn: Turn, keep: Keep) -> Refusal | None:
 
 def open_turn(state: State, decision: int, mover: Mover) -> Turn:
     turn = state.turn
-    # With no turn under way only an answered decision is stale, such as a double click on the
-    # bank that ended the game. Any other move has come in the wrong phase.
+    # With no turn under way, only a decision that was already answered is stale, as after a double
+    # click on the bank that ended the game. Any other move is in the wrong phase.
     stale = 0 < decision <= state.decision if turn is None else decision != state.decision
     if stale:
         raise Refusal("stale", "The table has moved on since you chose that.")
@@ -66,7 +66,9 @@ def open_turn(state: State, decision: int, mover: Mover) -> Turn:
 def _roll(draft: Draft, turn: Turn, selection: Dice, mover: Mover) -> None:
     state = draft.state
     if turn.dice or selection:
-        turn = _keep(draft, turn, _resolve(turn, selection, state.rules), selection, mover)
+        turn = _keep(
+            draft, turn, _keep_from_selection(turn, selection, state.rules), selection, mover
+        )
     roll = turn.rolls + 1
     dice = throw(
         draft.seed, state.salt, seat=turn.seat, turn=turn.number, roll=roll, dice=turn.dice_to_throw
@@ -82,7 +84,7 @@ def _bank(draft: Draft, turn: Turn, selection: Dice, mover: Mover) -> None:
     state = draft.state
     if not turn.dice:
         raise Refusal("must_roll", "Roll before you bank.")
-    keep = _resolve(turn, selection, state.rules)
+    keep = _keep_from_selection(turn, selection, state.rules)
     if refusal := bank_refusal(state, turn, keep):
         raise refusal
     turn = _keep(draft, turn, keep, selection, mover)
@@ -93,7 +95,7 @@ def _bank(draft: Draft, turn: Turn, selection: Dice, mover: Mover) -> None:
     pass_turn(draft, turn.seat)
 
 
-def _resolve(turn: Turn, selection: Dice, rules: Rules) -> Keep:
+def _keep_from_selection(turn: Turn, selection: Dice, rules: Rules) -> Keep:
     if absent := without(selection, turn.dice):
         raise Refusal("not_on_show", f"These dice are not on show: {_faces(absent)}.")
     keep = largest_keep(selection, rules)

@@ -1,4 +1,4 @@
-"""Opening a table: a host's, in its lobby, or one whose seats are given, in its briefing."""
+"""Open a table. A host's table starts in its lobby, and one with fixed seats in its briefing."""
 
 from collections.abc import Collection, Sequence
 
@@ -36,7 +36,7 @@ class Place(Struct, frozen=True):
 
 
 class Lineup(Struct, frozen=True):
-    """A table that needs no lobby."""
+    """The setting and seats of a table that skips the lobby."""
 
     setting: Setting
     places: tuple[Place, ...]
@@ -105,15 +105,15 @@ def daily_lineup(guest: str, day: str, mode: Mode, bot_pace_ms: int) -> Lineup:
 
 
 def rematch_lineup(state: State, asked_by: str, erased: Collection[str] = ()) -> Lineup:
-    """Whoever has gone starts with a stand-in, so that nobody waits for them to time out."""
+    """Absent players start with a stand-in, so that nobody waits for them to time out."""
     gone = {*erased, *(seat.guest for seat in state.seats if seat.stand_in)} - {asked_by}
     places = tuple(Place(s.number, s.guest, s.bot, away=s.guest in gone) for s in state.seats)
     return Lineup(Setting(state.preset, state.rules, state.bot_pace_ms), places)
 
 
 def _places(guests: Sequence[str], bots: Sequence[str]) -> tuple[Place, ...]:
-    sitters = [*((guest, None) for guest in guests), *((None, bot) for bot in bots)]
-    return tuple(Place(seat, guest, bot) for seat, (guest, bot) in enumerate(sitters))
+    occupants = [*((guest, None) for guest in guests), *((None, bot) for bot in bots)]
+    return tuple(Place(seat, guest, bot) for seat, (guest, bot) in enumerate(occupants))
 
 
 def _with_first(first: TableOpened, draft: Draft) -> Outcome:

@@ -1,4 +1,4 @@
-"""A bot keeps a person's seat warm, so that nobody's absence stops a game."""
+"""A bot plays an absent person's seat, so that the game can go on."""
 
 from tenthousand.game import deadlines
 from tenthousand.game.draft import Draft
@@ -25,7 +25,7 @@ def stand_in(draft: Draft, number: int, reason: Absence) -> None:
 def come_back(draft: Draft, seat: Seat) -> None:
     state, turn = draft.state, draft.state.turn
     if not seat.stand_in or state.finished:
-        return  # a second tab shares the seat
+        return  # a `join` from a second tab, say, changes nothing
     deadline_ms = turn.deadline_ms if turn else None
     if turn and turn.seat == seat.number:
         deadline_ms = deadlines.on_return(state, turn, draft.now_ms)

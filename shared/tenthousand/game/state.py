@@ -1,4 +1,4 @@
-"""A table as its log leaves it. The seed is not here, so nothing drawn from a state can leak it."""
+"""A table's state, folded from its log. It has no seed, so nothing built from it can leak one."""
 
 from typing import Literal
 
@@ -60,7 +60,7 @@ class State(Struct, frozen=True):
     id: str
     seq: int
     hash: str
-    at: str  # times that few moves need stay as the events have them
+    at: str  # times that most moves do not need stay as text, to save parsing them
     opened_at: str
     mode: Mode
     day: str | None

@@ -7,7 +7,7 @@ from tenthousand.game.listings import Result
 
 
 def streaks(finished: Collection[str]) -> dict[str, int]:
-    """For each day whose game was finished, the streak that it made."""
+    """For each day whose game was finished, the length of the streak up to that day."""
     lengths: dict[str, int] = {}
     for day in sorted(finished):
         lengths[day] = lengths.get(day_before(day), 0) + 1
@@ -15,7 +15,7 @@ def streaks(finished: Collection[str]) -> dict[str, int]:
 
 
 def live_streak(lengths: Mapping[str, int], today: str, still_open: Collection[str]) -> int:
-    """A day whose game can still be finished does not break it."""
+    """The current streak. A day whose game can still be finished does not break it."""
     day = today
     while day not in lengths and (day == today or day in still_open):
         day = day_before(day)
@@ -23,7 +23,7 @@ def live_streak(lengths: Mapping[str, int], today: str, still_open: Collection[s
 
 
 def line_to_share(day: str, result: Result, streak: int) -> str:
-    """No more than the ranking shows: nothing of any one turn, roll or bot."""
+    """It says only what the ranking shows, so it gives away nothing about the day's dice."""
     turns = f"{result.turns} turn{'s' * (result.turns != 1)}"
     parts = [f"Ten Thousand {day}", f"{'Won in' if result.won else 'Lost after'} {turns}"]
     parts += [f"{result.total:,} points", "with hints" if result.used_hints else "no hints"]

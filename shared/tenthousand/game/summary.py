@@ -1,4 +1,4 @@
-"""A table in one row, for listings and rankings. No move changes it but the last."""
+"""A table in one row, for listings and rankings. Only a game's last move changes it."""
 
 from collections.abc import Iterable
 
@@ -40,7 +40,7 @@ class Summary(Struct, frozen=True):
     guests: list[str]
     seats: list[SeatSummary]
     winners: tuple[int, ...] | None
-    # What a daily game that has ended is ranked by.
+    # The fields that an ended daily game is ranked by.
     won: bool | None = None
     turns: int | None = None
     total: int | None = None

@@ -11,7 +11,7 @@ def to_text(ms: int) -> str:
     return f"{_whole_seconds(ms // 1000)}.{ms % 1000:03}Z"
 
 
-# Every move writes four times or so, all within a turn of now.
+# A move formats about four times, all close to now, so most calls hit the cache.
 @lru_cache(maxsize=1_024)
 def _whole_seconds(seconds: int) -> str:
     return (_EPOCH + timedelta(seconds=seconds)).isoformat().removesuffix("+00:00")

@@ -20,11 +20,11 @@ class Keep(NamedTuple):
 
 
 def points(dice: Iterable[int], rules: Rules) -> int | None:
-    """The best reading of these dice kept together, or None if one of them cannot score."""
+    """The most that these dice score when kept together, or None if one of them cannot score."""
     counts = Counter(dice)
-    by_face = [_alike(face, count) for face, count in counts.items()]
+    by_face = [_points_for_face(face, count) for face, count in counts.items()]
     face_by_face = sum(by_face) if all(by_face) else 0
-    return max(face_by_face, _all_six(sorted(counts.values()), rules)) or None
+    return max(face_by_face, _points_for_all_six(sorted(counts.values()), rules)) or None
 
 
 def legal_keeps(dice: Iterable[int], rules: Rules) -> tuple[Keep, ...]:
@@ -33,7 +33,7 @@ def legal_keeps(dice: Iterable[int], rules: Rules) -> tuple[Keep, ...]:
 
 
 def largest_keep(dice: Iterable[int], rules: Rules) -> Keep | None:
-    """All that scores. It is unique, because legal keeps of one roll are legal when joined."""
+    """The keep of all the dice that score. It is unique: a union of legal keeps is legal."""
     keeps = legal_keeps(dice, rules)
     return keeps[-1] if keeps else None
 
@@ -47,14 +47,14 @@ def without(dice: Iterable[int], taken: Iterable[int]) -> Dice:
     return tuple(remaining)
 
 
-def _alike(face: int, count: int) -> int:
+def _points_for_face(face: int, count: int) -> int:
     if count < 3:
         return SINGLES.get(face, 0) * count
     triple = 1_000 if face == 1 else 100 * face
     return triple << (count - 3)
 
 
-def _all_six(shape: list[int], rules: Rules) -> int:
+def _points_for_all_six(shape: list[int], rules: Rules) -> int:
     match shape:
         case [1, 1, 1, 1, 1, 1]:
             return rules.straight
@@ -67,7 +67,7 @@ def _all_six(shape: list[int], rules: Rules) -> int:
     return 0
 
 
-# One rule set has 923 sets of dice, so this holds the busiest dozen or more in full.
+# There are 923 combinations of dice, so the cache holds about 17 rule sets in full.
 @lru_cache(maxsize=16_384)
 def _legal_keeps(dice: Dice, rules: Rules) -> tuple[Keep, ...]:
     return tuple(

@@ -1,1 +1,1 @@
-"""The solved tables that ship with the package, and the way to read them and an operator's own."""
+"""The solved tables that ship with the package, and the code that reads and writes them."""

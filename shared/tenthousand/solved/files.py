@@ -10,8 +10,8 @@ from tenthousand.strategy.solver.solved import Solved
 SUFFIX = ".solved"
 SHIPPED = Path(__file__).parent
 
-# Above the 640,000 bytes of the highest target's numbers.
-_LARGEST = 1024**2
+# The largest table, for the highest target, has 640,000 bytes of numbers.
+_MAX_FILE_BYTES = 1024**2
 
 
 def default_folder() -> Path:
@@ -35,12 +35,12 @@ def read_folder(folder: Path) -> list[Solved]:
         paths = sorted(folder.iterdir()) if folder.is_dir() else []
     except OSError as error:
         raise Fault(f"Cannot read the solved tables in {folder}: {error.strerror}.") from None
-    # A Mac leaves a hidden twin beside each file that it copies.
+    # Hidden files are skipped, since macOS leaves a `._` file beside each one that it copies.
     return [_read(path) for path in paths if path.suffix == SUFFIX and path.name[0] != "."]
 
 
 def write_table(solved: Solved, path: Path) -> None:
-    """In one step, so that a worker that is starting never reads half of it."""
+    """Write atomically, so that a worker that is starting never reads half a file."""
     draft = path.with_name(path.name + ".new")
     try:
         draft.write_bytes(solved.encode())
@@ -52,7 +52,7 @@ def write_table(solved: Solved, path: Path) -> None:
 def _read(path: Path) -> Solved:
     try:
         with path.open("rb") as file:
-            return Solved.decode(file.read(_LARGEST))
+            return Solved.decode(file.read(_MAX_FILE_BYTES))
     except OSError as error:
         raise Fault(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError as error:

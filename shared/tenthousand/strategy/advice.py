@@ -7,7 +7,7 @@ from tenthousand.strategy.levels import Level
 from tenthousand.strategy.position import Choice, Position
 from tenthousand.strategy.reports import Advice, RatedMove
 
-_SLIGHT = 1e-6
+_SMALLEST_SHOWN = 1e-6
 _DICE = ("one die", "two dice", "three dice", "four dice", "five dice", "six dice")
 
 
@@ -54,7 +54,7 @@ def _why_no_bank(position: Position) -> str:
 
 
 def _percents(*chances: float) -> list[str]:
-    """With the decimals that it takes to tell them from each other, from 0 and from 100."""
+    """Format with enough decimals to tell the chances from each other, from 0% and from 100%."""
     distinct = {0.0, 1.0, *chances}
     for decimals in range(1, 5):
         if len({round(100 * chance, decimals) for chance in distinct}) == len(distinct):
@@ -65,9 +65,13 @@ def _percents(*chances: float) -> list[str]:
 def _percent(chance: float, decimals: int) -> str:
     if chance in (0, 1):
         return f"{chance:.0%}"
-    if chance < _SLIGHT:
-        return f"under {_SLIGHT:.4%}"
-    return f"over {1 - _SLIGHT:.4%}" if chance > 1 - _SLIGHT else f"{chance:.{decimals}%}"
+    if chance < _SMALLEST_SHOWN:
+        return f"under {_SMALLEST_SHOWN:.4%}"
+    return (
+        f"over {1 - _SMALLEST_SHOWN:.4%}"
+        if chance > 1 - _SMALLEST_SHOWN
+        else f"{chance:.{decimals}%}"
+    )
 
 
 def _you_win(percent: str, *, exact: bool) -> str:

@@ -38,7 +38,7 @@ class Expert:
         return self._plans(terms_of(position.rules), totals, least_bank, position.still_to_play)
 
     def win_chance(self, position: Position, choice: Choice) -> float:
-        """The mover's after this choice, if everyone plays their best from then on."""
+        """The mover's win chance after this choice, if everyone plays their best from then on."""
         return min(1, max(0.0, value_of(self.plan(position), choice)))
 
     def is_exact(self, position: Position) -> bool:

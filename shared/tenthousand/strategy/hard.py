@@ -25,7 +25,7 @@ def _plan(position: Position) -> Plan:
     throws, least_bank = throws_of(terms_of(position.rules)), steps(position.least_bank)
     if position.still_to_play is None:
         return most_points(throws, least_bank)
-    return _reaching(throws, max(least_bank, steps(position.behind_by) + 1))
+    return _plan_to_reach(throws, max(least_bank, steps(position.behind_by) + 1))
 
 
 def value_of(plan: Plan, choice: Choice) -> float:
@@ -34,5 +34,5 @@ def value_of(plan: Plan, choice: Choice) -> float:
 
 
 @lru_cache(maxsize=256)
-def _reaching(throws: Throws, stake: int) -> Plan:
+def _plan_to_reach(throws: Throws, stake: int) -> Plan:
     return Plan(throws, lambda stakes: (stakes >= stake).astype(np.float64), 0, stake)

@@ -13,7 +13,7 @@ from tenthousand.rules.scoring import ALL_DICE, Dice, legal_keeps
 
 Then = Literal["roll", "bank"]
 
-# Values this close, as a share of the larger, differ only by rounding.
+# Values whose relative difference is under this differ only by rounding.
 EQUAL_WITHIN = 1e-12
 
 
@@ -65,7 +65,7 @@ class Position(Struct, frozen=True):
 
 
 def best_of(choices: Iterable[Choice], value: Callable[[Choice], float]) -> Choice:
-    """Among equally good moves: the keep with more points, and then a bank rather than a roll."""
+    """The move of highest value. Ties go to the keep with more points, and then to a bank."""
     values = {choice: value(choice) for choice in choices}
     good_enough = max(values.values()) * (1 - EQUAL_WITHIN)
     best = [choice for choice in values if values[choice] >= good_enough]

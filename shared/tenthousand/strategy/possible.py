@@ -13,11 +13,11 @@ MOST_POINTS = 100_000
 
 
 def check_possible(position: Position, preset: str) -> None:
-    if cause := _in_the_totals(position, preset) or _in_the_turn(position):
+    if cause := _problem_with_totals(position, preset) or _problem_with_turn(position):
         raise Refusal("invalid", cause)
 
 
-def _in_the_totals(position: Position, preset: str) -> str | None:
+def _problem_with_totals(position: Position, preset: str) -> str | None:
     rules, totals, most_seats = position.rules, position.totals, PRESETS[preset].most_seats
     if not LEAST_SEATS <= len(totals) <= most_seats:
         return f"`totals` needs a total for each seat: {LEAST_SEATS} to {most_seats} in {preset}."
@@ -32,7 +32,7 @@ def _in_the_totals(position: Position, preset: str) -> str | None:
     return None
 
 
-def _in_the_turn(position: Position) -> str | None:
+def _problem_with_turn(position: Position) -> str | None:
     at_stake, dice = position.at_stake, position.dice
     if not _are_points(at_stake):
         return _not_points("`at_stake`")
@@ -40,15 +40,15 @@ def _in_the_turn(position: Position) -> str | None:
         return "Points are at stake, so `dice` must hold a roll." if at_stake else None
     if not legal_keeps(dice, position.rules):
         return "Nothing in these dice scores. It is a farkle, and there is no move to make."
-    if not _stakes(position.rules)[len(dice)] >> at_stake // POINT_STEP & 1:
+    if not _reachable_stakes(position.rules)[len(dice)] >> at_stake // POINT_STEP & 1:
         count = "1 die" if len(dice) == 1 else f"{len(dice)} dice"
         return f"No keeps leave {count} to throw with {at_stake:,} at stake."
     return None
 
 
 @lru_cache(maxsize=256)
-def _stakes(rules: Rules) -> dict[int, int]:
-    """For each number of dice to throw, a bit for each stake that it can be thrown with."""
+def _reachable_stakes(rules: Rules) -> dict[int, int]:
+    """For each number of dice to throw, a bit set of the stakes that a turn can reach with it."""
     keeps = {
         (size, worth // POINT_STEP)
         for size in range(1, ALL_DICE + 1)

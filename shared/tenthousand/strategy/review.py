@@ -1,7 +1,7 @@
 """Review an ended game: what each roll and each decision did to each seat's win chance.
 
-Every change is booked as it happens, to luck if dice made it and to error or gifts if a decision
-did, so a seat's account always adds up to its result.
+A change that the dice caused counts as luck. A change that a decision caused counts as the mover's
+error and as the other seats' gifts. So a seat's account always adds up to its result.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,8 +19,8 @@ from tenthousand.strategy.solver.terms import steps
 COSTLIEST = 3
 
 _EXACT = "Every figure is exact, for best play from each position on."
-_BORROWED = "These house rules have no solved table, so the nearest stood in for it."
-_CROWDED = "With more than two seats, win chances are built from two-player values."
+_NO_SOLVED_TABLE = "These house rules have no solved table, so the nearest stood in for it."
+_MANY_SEATS = "With more than two seats, win chances are built from two-player values."
 _ESTIMATED = "Only figures marked exact are so. Luck also holds what the estimates got wrong."
 
 
@@ -30,7 +30,7 @@ class _Chances(NamedTuple):
 
 
 class Reviewer:
-    """The work comes in short steps, so that a caller can serve others between them."""
+    """Reviews a game one turn at a time, so that the caller can do other work between turns."""
 
     def __init__(self, expert: Expert, log: Sequence[e.Event]) -> None:
         self._expert = expert
@@ -54,29 +54,29 @@ class Reviewer:
             match event:
                 case e.TurnStarted():
                     yield
-                    self._book_luck(self._best_play(self._state), None)
+                    self._record_luck(self._best_play(self._state), None)
                 case e.Rolled():
-                    self._book_luck(self._best_play(self._state), event.seat)
+                    self._record_luck(self._best_play(self._state), event.seat)
                 case e.Kept():
                     then = "bank" if isinstance(self._log[index + 1], e.Banked) else "roll"
                     choices = position_in(before).choices()
                     played = next(c for c in choices if (c.keep, c.then) == (event.dice, then))
-                    self._book_decision(before, event, played)
+                    self._record_decision(before, event, played)
                 case e.TimedOut():
-                    self._book_decision(before, event, None)
+                    self._record_decision(before, event, None)
                 case e.GameEnded():
                     shares = [(seat in event.winners) / len(event.winners) for seat in self._seats]
-                    self._book_luck(_Chances(shares, exact=True), None)
+                    self._record_luck(_Chances(shares, exact=True), None)
             self._moments.append(_moment(event, self._now))
 
     def report(self) -> Review:
-        """Once `turns` has run out."""
+        """Call this after `turns` is exhausted."""
         for account, share in zip(self._accounts, self._now.shares, strict=True):
             account.result = share
         mistakes = [decision for decision in self._decisions if decision.given_up]
         exact = all(moment.exact for moment in self._moments)
         outlook = self._expert.outlook(self._state.rules)
-        causes = [_CROWDED] * (len(self._seats) > 2) + [_BORROWED] * outlook.borrowed
+        causes = [_MANY_SEATS] * (len(self._seats) > 2) + [_NO_SOLVED_TABLE] * outlook.borrowed
         return Review(
             self._state.id,
             exact,
@@ -88,12 +88,12 @@ class Reviewer:
             self._moments,
         )
 
-    def _book_luck(self, after: _Chances, roller: int | None) -> None:
+    def _record_luck(self, after: _Chances, roller: int | None) -> None:
         for account, change in self._change_to(after):
             account.luck += change
             account.own_luck += change if account.seat == roller else 0
 
-    def _book_decision(
+    def _record_decision(
         self, state: State, event: e.Kept | e.TimedOut, played: Choice | None
     ) -> None:
         assert state.turn is not None
@@ -109,7 +109,7 @@ class Reviewer:
                 account.error += given_up
             elif given_up:
                 account.gifts += change
-            else:  # only an estimate can move here
+            else:  # the best move changes only an estimated chance
                 account.luck += change
         self._decisions.append(
             Decision(
@@ -142,8 +142,9 @@ class Reviewer:
         return self._after(state, None if farkled else self._expert(position))
 
     def _after(self, state: State, choice: Choice | None) -> _Chances:
-        """With no choice, the turn is lost. The others share what the mover does not have, as
-        they would if the turn ended now.
+        """Every seat's chance after this choice, where None means that the turn is lost.
+
+        The other seats split the rest of the win as they would if the turn ended now.
         """
         assert state.turn is not None
         expert, position = self._expert, position_in(state)

@@ -15,11 +15,12 @@ SAFE_LEAD = 600
 
 @lru_cache(maxsize=2 * RULE_SETS)
 def chase(throws: Throws, minimum_bank: int, tie: float) -> Floats:
-    """The chaser's share of the win by deficit, where drawing level is worth `tie`.
+    """The trailing player's share of the win, indexed by deficit. A draw is worth `tie`.
 
-    The opening plays no part: a seat that is not on the board is at least that far behind.
+    The opening is ignored, since a seat that is not on the board is at least that far behind.
     """
-    # Only what is still missing matters, so each stake of one long chase stands for a deficit.
+    # Only the points still missing matter, so solving the largest deficit once gives every smaller
+    # one: each stake along the way is a smaller deficit.
     shares = _six_dice(throws, SAFE_LEAD, tie)[::-1].copy()
     if minimum_bank:
         shares[:minimum_bank] = _six_dice(throws, minimum_bank, 1)[0]

@@ -37,7 +37,7 @@ class Duel:
         return chase(throws or self.throws, self.minimum_bank, tie)
 
     def ends(self, chased_by: Floats, starts: Floats | None = None) -> Floats:
-        """Below the target it follows from the other player's `starts`, or is left to fill in."""
+        """The `ends` table. Its rows below the target come from `starts`, or are 0 without it."""
         totals = np.arange(2 * self.target + SAFE_LEAD + 1 + overhang(self.throws))
         leads = totals[:, np.newaxis] - np.arange(self.target)
         ends: Floats = 1 - chased_by[leads.clip(0, SAFE_LEAD)]
@@ -45,8 +45,9 @@ class Duel:
         return ends
 
     def diagonals(self) -> Iterator[tuple[Ints, Ints]]:
-        """Pairs of totals by falling sum. A bank leads to an earlier one, and a farkle to the
-        mirror image on the same one.
+        """Pairs of totals, grouped by their sum, the highest sum first.
+
+        A bank leads to a diagonal that came earlier. A farkle leads to the same pair, swapped.
         """
         last = self.target - 1
         for both in reversed(range(2 * last + 1)):
@@ -54,7 +55,7 @@ class Duel:
             yield mine, both - mine
 
     def banking(self, ends: Floats, mine: Ints, theirs: Ints, farkle: Floats) -> Floats:
-        """What each stake is worth to bank in each of these turns, as `roll_values` takes it."""
+        """The value of banking each stake in each of these turns: the `bank` of `roll_values`."""
         extra = overhang(self.throws)
         stakes = np.arange(self.target + SAFE_LEAD + 1 + extra)[:, np.newaxis]
         least = np.where(mine == 0, max(self.opening, self.minimum_bank), self.minimum_bank)
@@ -65,9 +66,9 @@ class Duel:
 def taking_turns(
     banked: Floats, farkles: Floats, their_banked: Floats, their_farkles: Floats
 ) -> Floats:
-    """The win chance of two players who hand the dice back and forth until one of them banks.
+    """The first player's win chance, when two take turns until one of them banks.
 
-    For each, `farkles` is the chance that a turn farkles, and `banked` that it banks and they go
-    on to win.
+    For each player, `farkles` is the chance that a turn farkles, and `banked` is the chance that it
+    banks and that player goes on to win.
     """
     return (banked + farkles * (1 - their_banked - their_farkles)) / (1 - farkles * their_farkles)

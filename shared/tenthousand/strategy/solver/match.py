@@ -14,7 +14,7 @@ from tenthousand.strategy.solver.throws import SIX, Floats, Ints, Kind, Option, 
 from tenthousand.strategy.solver.turn import roll_values
 
 _NEGLIGIBLE = 1e-14
-_NUDGE = 2.0**-28
+_EPSILON = 2.0**-28
 
 
 class Turns(NamedTuple):
@@ -62,8 +62,9 @@ class Habitual:
 
 
 def bank_chances(throws: Throws, choose: Callable[[int, Kind], tuple[Option, bool]]) -> Floats:
-    """Follow every turn that a habit can play. It gives, for a stake and a roll, the keep and
-    whether to bank.
+    """The chance that a turn banks each stake, under a fixed strategy.
+
+    `choose` takes a stake and a roll, and returns the keep and whether to bank.
     """
     rolling: defaultdict[int, list[float]] = defaultdict(lambda: [0.0] * ALL_DICE)
     rolling[0][SIX] = 1
@@ -81,8 +82,9 @@ def bank_chances(throws: Throws, choose: Callable[[int, Kind], tuple[Option, boo
 
 
 class Believer:
-    """A player who makes the best move for a table of `starts`, whether or not it is true of the
-    other player or of these rules.
+    """A player who makes the best move according to a table of `starts`.
+
+    The table may have been solved for another opponent or for other rules.
     """
 
     def __init__(self, duel: Duel, starts: Floats) -> None:
@@ -91,18 +93,19 @@ class Believer:
         self._believed = duel.ends(self.chase, starts)
 
     def turns(self, ends: Floats, mine: Ints, theirs: Ints) -> Turns:
-        # A tiny nudge to what the endings are worth changes no move. So the value rises by the
-        # nudge's own mean under the believer's play, which is what is wanted. The few moves that
-        # are closer than the nudge do change, and nudging both ways cancels what they add.
+        # This finds the mean of a payoff under this player's strategy, by a numerical derivative.
+        # Adding a tiny multiple of the payoff to the endings leaves the strategy as it is, so the
+        # turn's value rises by that multiple of the mean. A few near-tied moves do change, and the
+        # central difference cancels their effect.
         duel, farkle = self._duel, self._believed[mine, theirs]
         bank = duel.banking(self._believed, mine, theirs, farkle)
-        truly = ends[mine + np.arange(len(bank))[:, np.newaxis], theirs]
+        true_values = ends[mine + np.arange(len(bank))[:, np.newaxis], theirs]
 
         def mean_of(if_banked: Floats | int, if_farkled: int) -> Floats:
             up, down = (
-                roll_values(duel.throws, bank + nudge * if_banked, farkle + nudge * if_farkled)
-                for nudge in (_NUDGE, -_NUDGE)
+                roll_values(duel.throws, bank + step * if_banked, farkle + step * if_farkled)
+                for step in (_EPSILON, -_EPSILON)
             )
-            return (up[0, SIX, :] - down[0, SIX, :]) / (2 * _NUDGE)
+            return (up[0, SIX, :] - down[0, SIX, :]) / (2 * _EPSILON)
 
-        return Turns(mean_of(truly, 0), mean_of(0, 1))
+        return Turns(mean_of(true_values, 0), mean_of(0, 1))

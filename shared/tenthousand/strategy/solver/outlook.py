@@ -14,14 +14,14 @@ from tenthousand.strategy.solver.solved import Solved
 from tenthousand.strategy.solver.terms import Terms, throws_of
 from tenthousand.strategy.solver.throws import Floats, Ints
 
-# float32 can round a near certainty up to 1, and odds need a little doubt.
-_LEAST_DOUBT = 1e-12
-# A shorter table is all endgame, and misleads when it is stretched over a longer game.
-_STRETCHES_WELL = 10_000
+# float32 can round a near certainty up to 1, which would make the odds divide by zero.
+_MIN_LOSS_CHANCE = 1e-12
+# A table solved for a lower target is mostly endgame, and gives poor estimates for a longer game.
+_MIN_SCALABLE_TARGET = 10_000
 
 
 class Outlook:
-    """One set of rules, seen through the nearest solved table."""
+    """Win chances for one set of rules, read or estimated from the nearest solved table."""
 
     def __init__(self, terms: Terms, tables: Iterable[Solved]) -> None:
         self.terms = terms
@@ -56,15 +56,15 @@ class Outlook:
             return np.asarray(self.solved.starts[first, second])
         size = len(self.solved.starts)
         mine, theirs = self._to_go(first), self._to_go(second)
-        # A race that is longer than the solved one is shrunk to fit. A lead counts by the square
-        # root of the distance left, as it does in any random walk.
+        # A game that is longer than the solved one is scaled down to fit. The lead is scaled by the
+        # square root of that factor, as in a random walk.
         farther = np.maximum(mine, theirs)
         shrink = np.minimum(1, (size - 1) / farther)
         row, column = (
             size - (shrink * farther - np.sqrt(shrink) * (farther - to_go))
             for to_go in (mine, theirs)
         )
-        return _between(self.solved.starts, row.clip(1, size - 1), column.clip(1, size - 1))
+        return _interpolate(self.solved.starts, row.clip(1, size - 1), column.clip(1, size - 1))
 
     def before_final_round(self, mine: Ints, others: Sequence[int]) -> Floats:
         """The share of the win for a seat that ends its turn on each of these totals."""
@@ -73,14 +73,16 @@ class Outlook:
         return np.where(mine == short, 1 / (1 + odds), self.leading(mine, others))
 
     def in_final_round(self, mine: Ints, others: Sequence[int], to_play: int) -> Floats:
-        """The same, when only the first `to_play` of the others still have a turn."""
+        """Like `before_final_round`, but only the first `to_play` others still have a turn."""
         best, chasers = max(others), others[:to_play]
         level = self.leading(np.array(best), chasers, leaders=others.count(best) + 1)
         return np.where(mine > best, self.leading(mine, chasers), np.where(mine == best, level, 0))
 
     def leading(self, total: Ints, chasers: Sequence[int], *, leaders: int = 1) -> Floats:
-        """A leader's share. With several chasers it is a little low, since it has each of them
-        aim only to pass the leader, when all but the last will try for a margin.
+        """A leader's share of the win in the final round.
+
+        With several chasers it is a little low. It assumes that each aims only to pass the leader,
+        though all but the last will try for a margin.
         """
         share = np.full(total.shape, 1 / leaders)
         for chaser in chasers:
@@ -88,11 +90,12 @@ class Outlook:
         return share
 
     def shares(self, totals: Sequence[int], to_play: int | None) -> list[float]:
-        """Every seat's share, with the first about to play. `to_play` counts the final round's
-        turns that are left.
+        """Every seat's share of the win, with the first seat about to play.
+
+        `to_play` is the number of turns left in the final round, or None before that round.
         """
         if to_play is None:
-            weights = [self._in_the_race(totals, seat) for seat in range(len(totals))]
+            weights = [self._estimated_share(totals, seat) for seat in range(len(totals))]
             return [weight / sum(weights) for weight in weights]
         best, chasers = np.array(max(totals)), totals[:to_play]
         leaders = totals.count(max(totals))
@@ -102,7 +105,7 @@ class Outlook:
         have_played = [each_leader * (total == max(totals)) for total in totals[to_play:]]
         return [rest * threat for threat in threats] + have_played
 
-    def _in_the_race(self, totals: Sequence[int], seat: int) -> float:
+    def _estimated_share(self, totals: Sequence[int], seat: int) -> float:
         mine = totals[seat]
         earlier = sum(_odds(self.head_to_head(other, mine)) for other in totals[:seat])
         later = sum(_odds(1 - self.head_to_head(mine, other)) for other in totals[seat + 1 :])
@@ -114,11 +117,11 @@ class Outlook:
 
 
 def _odds(chance: Floats) -> Floats:
-    return chance / np.maximum(1 - chance, _LEAST_DOUBT)
+    return chance / np.maximum(1 - chance, _MIN_LOSS_CHANCE)
 
 
-def _between(table: Floats, row: Floats, column: Floats) -> Floats:
-    """Read a table between its entries."""
+def _interpolate(table: Floats, row: Floats, column: Floats) -> Floats:
+    """Bilinear interpolation."""
     top, left = (np.minimum(place.astype(np.int64), len(table) - 2) for place in (row, column))
     down, across = row - top, column - left
     upper, lower = (
@@ -128,10 +131,12 @@ def _between(table: Floats, row: Floats, column: Floats) -> Floats:
 
 
 def _distance(wanted: Terms, solved: Terms) -> float:
-    """Each difference counts by its share of the rule's range. A higher target and the opening
-    count for little, since they change nothing once both seats are on the board.
+    """How unlike two rule sets are. Each difference counts as a share of that rule's range.
+
+    A higher solved target and another opening count for little, since neither matters once both
+    seats are on the board.
     """
-    distance = 0.0 if solved.target >= min(wanted.target, _STRETCHES_WELL) else 100.0
+    distance = 0.0 if solved.target >= min(wanted.target, _MIN_SCALABLE_TARGET) else 100.0
     for name in Terms.__struct_fields__:
         allowed, gap = RANGES[name], getattr(wanted, name) - getattr(solved, name)
         width = allowed.max - allowed.min if isinstance(allowed, Span) else 4

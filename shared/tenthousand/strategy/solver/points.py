@@ -20,8 +20,9 @@ def most_points(throws: Throws, least_bank: int) -> Plan:
 
 
 def handicap(throws: Throws, *, opening: int, minimum_bank: int) -> float:
-    """What it costs to be off the board: the prize for opening that makes such a turn as good as
-    any other.
+    """The cost of not being on the board, in steps.
+
+    It is the bonus for opening that would make an opening turn worth as much as any other turn.
     """
     if opening <= minimum_bank:
         return 0

@@ -15,14 +15,16 @@ Progress = Callable[[int], None]
 
 
 def solve(duel: Duel, advance: Progress = lambda _: None) -> Floats:
-    """The table of `starts`. `advance` is told how many more of its entries are done."""
+    """The table of `starts`. `advance` is called with the number of entries just finished."""
     ends = duel.ends(duel.chase())
-    # Each is a first guess for its neighbour on the next diagonal.
+    # Each solved entry is the first guess for its neighbours on the next diagonal.
     starts = np.full((duel.target + 1, duel.target + 1), 0.5)
     farkles = np.full_like(starts, 0.2)
     for mine, theirs in duel.diagonals():
         guess = starts[mine + 1, theirs] + starts[mine, theirs + 1] - starts[mine + 1, theirs + 1]
-        wins, slopes = _settle(duel, ends, mine, guess.clip(0, 1), farkles[mine, theirs + 1])
+        wins, slopes = _solve_diagonal(
+            duel, ends, mine, guess.clip(0, 1), farkles[mine, theirs + 1]
+        )
         starts[mine, theirs], farkles[mine, theirs] = wins, slopes
         ends[theirs, mine] = 1 - wins
         advance(len(mine))
@@ -30,18 +32,19 @@ def solve(duel: Duel, advance: Progress = lambda _: None) -> Floats:
 
 
 def best_turns(duel: Duel, ends: Floats, mine: Ints, theirs: Ints, farkle: Floats) -> Floats:
-    """The solver's equation: what `starts` must be, given `ends` and what a farkle leaves."""
+    """The solver's equation: what `starts` must be, given `ends` and the value of a farkle."""
     bank = duel.banking(ends, mine, theirs, farkle)
     return roll_values(duel.throws, bank, farkle)[0, SIX, :]
 
 
-def _settle(
+def _solve_diagonal(
     duel: Duel, ends: Floats, mine: Ints, wins: Floats, slopes: Floats
 ) -> tuple[Floats, Floats]:
     """Solve one diagonal by the secant method.
 
-    A turn's value is nearly a straight line in what a farkle leaves, and its slope is the chance
-    of a farkle. A farkle leaves 1 less the mirror image's value, so lines are solved in pairs.
+    A turn's value is nearly linear in the value of a farkle, with the chance of a farkle as its
+    slope. A farkle is worth 1 minus the opponent's value at the swapped totals, so each entry is
+    solved together with its swapped one.
     """
     theirs = mine[::-1]
     farkle = 1 - wins[::-1]

@@ -32,7 +32,7 @@ class _Stored(_Version):
 @dataclass(frozen=True, eq=False)
 class Solved:
     terms: Terms
-    starts: Floats  # rounded as it is stored, so a fresh one plays as a loaded one does
+    starts: Floats  # rounded to float32, so that it plays the same before and after saving
 
     @classmethod
     def afresh(cls, terms: Terms, advance: Progress = lambda _: None) -> Self:
@@ -40,7 +40,7 @@ class Solved:
 
     @cached_property
     def id(self) -> str:
-        """Names the rules and the very numbers, so that a logged move can be checked later."""
+        """A hash of the rules and the numbers, so that a logged move can be checked later."""
         return hashlib.sha256(canonical(self.terms) + self._numbers()).hexdigest()[:16]
 
     def encode(self) -> bytes:
@@ -59,7 +59,7 @@ class Solved:
         size = steps(stored.terms.target)
         if size > 0 and len(stored.starts) == 4 * size * size:
             starts = np.frombuffer(stored.starts, _FLOAT32).reshape(size, size)
-            with np.errstate(invalid="ignore"):  # damage can make any bit pattern
+            with np.errstate(invalid="ignore"):  # a damaged file may hold NaNs
                 solved = cls(stored.terms, starts.astype(np.float64))
             if solved.id == stored.id:
                 return solved

@@ -1,4 +1,4 @@
-"""The rules that bear on how to play. Tables that differ only in the others share all results."""
+"""The rules that affect strategy. Rule sets that agree on these share all solver results."""
 
 from functools import lru_cache
 
@@ -13,7 +13,7 @@ RULE_SETS = 256
 
 
 class Terms(Struct, frozen=True, cache_hash=True):
-    """In points, as the rules are."""
+    """Unlike the rest of this package, these are in points and not in steps."""
 
     target: int
     opening: int
@@ -29,7 +29,7 @@ class Terms(Struct, frozen=True, cache_hash=True):
 def terms_of(rules: Rules) -> Terms:
     values = {name: getattr(rules, name) for name in Terms.__struct_fields__}
     if rules.opening <= max(rules.minimum_bank, POINT_STEP):
-        values["opening"] = 0  # it asks nothing that every bank does not
+        values["opening"] = 0  # every legal bank already meets this opening
     return Terms(**values)
 
 

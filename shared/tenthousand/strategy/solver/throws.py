@@ -16,12 +16,12 @@ from tenthousand.rules.scoring import ALL_DICE, Dice
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
-# Arrays with an entry for each number of dice to throw hold six dice here.
+# The index of six dice, in an array that has an entry for each number of dice to throw.
 SIX = ALL_DICE - 1
 
 
 class Option(NamedTuple):
-    """A keep, by all that matters afterwards."""
+    """A keep, reduced to what affects the rest of the turn."""
 
     gain: int
     dice_to_throw: int
@@ -36,7 +36,7 @@ class Kind(NamedTuple):
 
 
 class Throws:
-    """A keep that scores less is never dropped: just short of the target it can be the best."""
+    """All kinds of roll. Low-scoring keeps are included, since near the target one can be best."""
 
     def __init__(self, kinds: Iterable[Kind], *, must_roll_hot_dice: bool) -> None:
         self.kinds = sorted(kinds, key=lambda kind: -len(kind.options))
@@ -88,7 +88,7 @@ class Throws:
         """
         if ahead.ndim == 1:
             best = np.maximum.reduceat(ahead[self._places], self._firsts)
-        else:  # where reduceat is several times slower
+        else:  # reduceat is several times slower in two dimensions
             best = ahead.take(self._ranks[0], axis=0)  # indexing would slow a solve by half
             for rank in self._ranks[1:]:
                 offering = best[: len(rank)]

@@ -16,16 +16,17 @@ from tenthousand.strategy.solver.throws import SIX, Floats, Ints, Throws
 
 NOT_ALLOWED = -np.inf
 
-# Where hot dice must be rolled, even the highest stakes may have to roll. The guess that is made
-# for them shrinks a hundredfold with each forced roll of at most 60 steps, so this much buries it.
+# Where hot dice must be rolled, even the highest stakes may have to roll, so their values are
+# guessed. The guess's error shrinks a hundredfold with each forced roll of at most 60 steps, so
+# this many extra stakes make it negligible.
 _FORCED_ROLLS = 240
 
-# Stakes that are past all doubt are solved only when a turn gets there, this many at a time.
-_STRETCH = 64
+# Stakes above a plan's `last_stake` are solved only when a turn reaches them, this many at a time.
+_BLOCK_SIZE = 64
 
 
 def overhang(throws: Throws) -> int:
-    """How many stakes past those that it answers for `roll_values` must be told about."""
+    """How many more stakes `roll_values` needs in `bank` than it returns values for."""
     return throws.largest_gain + (_FORCED_ROLLS if throws.must_roll_hot_dice else 0)
 
 
@@ -35,7 +36,7 @@ def roll_values(throws: Throws, bank: Floats, farkle: Floats | float) -> Floats:
     `bank` has a row for each stake, and may have a column for each of many turns. Banking must be
     best throughout its last `overhang` rows.
     """
-    # Measured from a farkle, which so drops out of every sum.
+    # Values are relative to a farkle's, so that farkles drop out of every sum.
     best = np.repeat((bank - farkle)[:, np.newaxis], ALL_DICE, axis=1)
     top = len(bank) - throws.largest_gain
     if throws.must_roll_hot_dice:
@@ -67,7 +68,7 @@ class Plan:
         self._bank = bank
         self._banking = bank(np.arange(last_stake + 1 + overhang(throws)))
         self._rolling = roll_values(throws, self._banking, farkle)
-        self._stretch = lru_cache(maxsize=4)(partial(_stretch, throws, bank, farkle))
+        self._solve_block = lru_cache(maxsize=4)(partial(_solve_block, throws, bank, farkle))
 
     def bank(self, stake: int) -> float:
         if stake < len(self._banking):
@@ -77,9 +78,13 @@ class Plan:
     def roll(self, stake: int, dice_to_throw: int) -> float:
         if stake < len(self._rolling):
             return float(self._rolling[stake, dice_to_throw - 1])
-        number, row = divmod(stake - len(self._rolling), _STRETCH)
-        return float(self._stretch(len(self._rolling) + number * _STRETCH)[row, dice_to_throw - 1])
+        number, row = divmod(stake - len(self._rolling), _BLOCK_SIZE)
+        return float(
+            self._solve_block(len(self._rolling) + number * _BLOCK_SIZE)[row, dice_to_throw - 1]
+        )
 
 
-def _stretch(throws: Throws, bank: Callable[[Ints], Floats], farkle: float, first: int) -> Floats:
-    return roll_values(throws, bank(first + np.arange(_STRETCH + overhang(throws))), farkle)
+def _solve_block(
+    throws: Throws, bank: Callable[[Ints], Floats], farkle: float, first: int
+) -> Floats:
+    return roll_values(throws, bank(first + np.arange(_BLOCK_SIZE + overhang(throws))), farkle)
