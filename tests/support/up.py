@@ -22,9 +22,9 @@ def user_environment(home, **extra):
     return {**inherited, "HOME": str(home), "TERM": "xterm-256color", **extra}
 
 
-def tenk(home, *arguments, typed="", **variables):
+def tenk(home, *arguments, typed="", program=None, **variables):
     return subprocess.run(
-        [TENK, *map(str, arguments)],
+        [program or TENK, *map(str, arguments)],
         env=user_environment(home, **variables),
         input=typed,
         capture_output=True,
@@ -60,10 +60,10 @@ class Up:
         await until(lambda: "Ctrl-C" in self.output or self.process.poll() is not None)
         assert self.process.poll() is None, self.output
 
-    def launch(self, *arguments, **variables):
+    def launch(self, *arguments, program=None, **variables):
         with self._output.open("w") as output:
             self.process = subprocess.Popen(
-                [TENK, "up", "--data", self.data, "--port", str(self.port), *arguments],
+                [program or TENK, "up", "--data", self.data, "--port", str(self.port), *arguments],
                 env=user_environment(self.home, **variables),
                 stdout=output,
                 stderr=output,

@@ -1,0 +1,77 @@
+"""A user's program, which a release's Python runs with that release's `tenthousand.client`.
+
+Two guests play one game against a bot: Ana over HTTP, and Bo over a WebSocket. It prints what
+they saw as JSON.
+"""
+
+import asyncio
+import json
+import sys
+
+from tenthousand import client as tenk
+
+
+def sensible_move(turn):
+    if not turn.dice:
+        return tenk.Roll(turn.decision)
+    keep = max(turn.keeps, key=lambda keep: len(keep.dice))
+    return (tenk.Bank if keep.can_bank else tenk.Roll)(turn.decision, keep.dice)
+
+
+async def refusal_code(request):
+    try:
+        await request
+    except tenk.Refusal as refusal:
+        return refusal.code
+
+
+async def play(ana, bo, table):
+    seen = {"lines": [], "known_events": 0, "present": [], "socket_refusals": []}
+    async with tenk.TableConnection(bo, table) as connection:
+        await connection.send(tenk.Start())  # only the host may
+        async for news in connection.news():
+            if isinstance(news, tenk.Present):
+                seen["present"] = news.seats
+            elif isinstance(news, tenk.Problem):
+                seen["socket_refusals"].append(news.code)
+                await ana.send(table, tenk.Start())
+                await ana.send(table, tenk.Ready())
+                await connection.send(tenk.Ready())
+            elif isinstance(news, tenk.Update):
+                seen["lines"] += [line.decode() for line in news.lines]
+                seen["known_events"] += len(news.events)
+                view = news.table
+                if view.phase == "ended":
+                    break
+                if view.turn and news.lines:
+                    mover = next(seat for seat in view.seats if seat.seat == view.turn.seat)
+                    if mover.guest == ana.guest.id:
+                        await ana.send(table, sensible_move(view.turn))
+                    elif mover.guest == bo.guest.id:
+                        await connection.send(sensible_move(view.turn))
+            else:
+                raise SystemExit(f"Unexpected: {news}")
+    return seen
+
+
+async def main(url):
+    async with tenk.Client(url) as ana, tenk.Client(url) as bo:
+        await ana.become_guest("Ana")
+        await bo.return_as((await bo.become_guest("Bo")).token)
+        rules = {"target": 2000, "opening": 0, "turn_seconds": 0}
+        lobby = await ana.open_table("classic", rules=rules, bots=["easy"], bot_pace_ms=0)
+        await bo.send((await bo.table_with_code(lobby.code)).id, tenk.Join())
+        seen = await play(ana, bo, lobby.id)
+        view = await ana.table(lobby.id)
+        return seen | {
+            "module": tenk.__file__,
+            "table": view.id,
+            "phase": view.phase,
+            "export": (await ana.export(view.id)).decode(),
+            "tables": await bo.ask("GET", "/v1/guests/me/tables"),
+            "http_refusal": await refusal_code(ana.send(view.id, tenk.Start())),
+        }
+
+
+if __name__ == "__main__":
+    print(json.dumps(asyncio.run(main(sys.argv[1]))))
