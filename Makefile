@@ -5,9 +5,12 @@ UV := $(or $(shell command -v uv),$(UV_HOME)/uv)
 BIN := .venv/bin
 WEB := services/gateway/tenthousand_gateway/web
 WORKBENCH := PYTHONPATH=tools/dev $(BIN)/python -m workbench
+# `loadgroup` hands out tests one at a time, but keeps an `xdist_group` on one worker.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadgroup --ignore tests/lint
 SHIPPED := shared/tenthousand/solved
 
-.PHONY: run play test lint format setup packages pins solved figures faults specs client-types installs
+.PHONY: run play test test-slow test-all test-tools lint format setup
+.PHONY: packages pins solved figures faults specs client-types restart-bench
 
 run: setup
 	@exec $(BIN)/tenk up $(ARGS)
@@ -15,23 +18,35 @@ run: setup
 play: packages
 	@exec $(BIN)/tenk play $(ARGS)
 
-# Where something cannot be had, the tests that need it use Docker, or say what is missing.
-# They start Python hundreds of times, so the source is compiled first. `loadgroup` deals singly.
-test: packages
+test: test-tools
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: test-tools
+	$(PYTEST) -m slow $(ARGS)
+
+test-all: test-tools
+	$(PYTEST) $(ARGS)
+
+# If a program cannot be installed, the tests that need it use Docker, or say what is missing.
+# The tests start Python many times, so the source is compiled first.
+test-tools: packages
 	@$(BIN)/python -m tenthousand_cli.stack.install || true
 	@$(WORKBENCH) get || true
 	@$(BIN)/python -m compileall -q shared services tools || true
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadgroup $(ARGS)
 
 faults: setup
 	@$(WORKBENCH) get nats || true
 	PYTHONPATH=tools/dev $(BIN)/python -m tests.faults.run $(ARGS)
+
+restart-bench: setup
+	$(BIN)/python -m tests.faults.restart $(ARGS)
 
 lint: packages
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	$(BIN)/pytest -q tests/lint
 	$(WORKBENCH) run tsc
 	$(WORKBENCH) run prettier --log-level warn --check $(WEB)
 
@@ -62,10 +77,6 @@ specs: packages
 figures: packages
 	@OPENBLAS_NUM_THREADS=1 PYTHONPATH=tools/dev \
 		"$(UV)" run --quiet --with matplotlib python -m figures $(ARGS)
-
-# Not part of `test`, since it needs the package index every time.
-installs: setup
-	$(BIN)/pytest tests/packaging/installs.py $(ARGS)
 
 pins: | $(UV)
 	python3 tools/dev/pin_versions.py "$(UV)"

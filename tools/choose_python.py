@@ -9,7 +9,7 @@ import sys
 import sysconfig
 
 SYSTEM = "/usr/bin/python3"
-# Debian's has no ensurepip until python3-venv is installed, and `make installs` needs it.
+# Debian's has no ensurepip until python3-venv is installed, and `make test-all` needs it.
 _ASK = "import ensurepip, sys; print(sys.version_info[:2])"
 
 

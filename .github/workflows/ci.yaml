@@ -16,27 +16,29 @@ concurrency:
 jobs:
   local-programs:
     runs-on: ubuntu-24.04
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # the release test builds an old commit
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: make lint
       - run: make test
-      - run: make installs
+      - run: make test-slow
 
   containers:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # the release test builds an old commit
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       # With this option the run fails if no engine answers. It never falls back to local servers.
-      - run: make test ARGS=--containers
+      - run: make test-all ARGS=--containers

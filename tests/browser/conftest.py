@@ -13,7 +13,7 @@ from workbench.chromium import find_chromium
 
 @pytest.fixture
 def _function_scoped_runner(_session_scoped_runner):
-    """In place of pytest-asyncio's own: here, tests and their stacks run in Chromium's loop."""
+    """Overrides pytest-asyncio's fixture, so that tests run in Playwright's event loop."""
     return _session_scoped_runner
 
 

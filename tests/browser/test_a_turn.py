@@ -10,6 +10,8 @@ from tenthousand.game.times import to_ms
 from tests.support.devices import LAPTOP, NO_CLOCK, centre
 from tests.support.players import QUICK, ok
 
+pytestmark = pytest.mark.slow
+
 WATCH_THE_FELT = """() => {
   window.seen = [];
   const faces = (query) => [...document.querySelectorAll(query)].map((die) => die.dataset.face);

@@ -9,6 +9,8 @@ from playwright.async_api import expect
 from tests.support.devices import LAPTOP, PHONE
 from tests.support.players import QUICK, Table, ok
 
+pytestmark = pytest.mark.slow
+
 SIDEWAYS = {**PHONE, "viewport": {"width": 640, "height": 360}}
 LOOKS = {"phone": (PHONE, "light"), "laptop": (LAPTOP, "dark")}
 FOLDER = os.environ.get("TENK_SCREENSHOTS")

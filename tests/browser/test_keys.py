@@ -1,6 +1,9 @@
+import pytest
 from playwright.async_api import expect
 
 from tests.support.devices import LAPTOP, NO_CLOCK
+
+pytestmark = pytest.mark.slow
 
 
 async def test_keys_can_be_changed_and_the_device_remembers(room, api, throws):

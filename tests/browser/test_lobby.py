@@ -1,8 +1,11 @@
+import pytest
 from playwright.async_api import expect
 
 from tenthousand.bus.messages import Intervene
 from tenthousand.bus.owners import ask_owner
 from tests.support.players import QUICK
+
+pytestmark = pytest.mark.slow
 
 
 async def test_removing_a_person_is_confirmed_and_they_are_told(room, api):

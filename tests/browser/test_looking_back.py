@@ -15,6 +15,8 @@ from tests.support.audit import rechained
 from tests.support.logs import of_type
 from tests.support.players import QUICK
 
+pytestmark = pytest.mark.slow
+
 DATA = Path(__file__).parents[1] / "data"
 VECTORS = json.loads((DATA / "vectors.json").read_text())
 LOGS = {

@@ -5,6 +5,8 @@ from tests.support.devices import HOST, NO_CLOCK, centre
 from tests.support.logs import of_type
 from tests.support.proxy import Proxy
 
+pytestmark = pytest.mark.slow
+
 LOST = ("WebSocket connection to", "net::ERR_")
 SET_HIDDEN = """(hidden) => {
   Object.defineProperty(document, "hidden", {value: hidden, configurable: true});

@@ -18,6 +18,8 @@ from tests.support.waiting import until
 from workbench.client_types import declarations
 from workbench.npm import run_tool
 
+pytestmark = pytest.mark.slow
+
 DOCS = Path(__file__).parents[2] / "docs"
 USUAL_GATEWAY = "http://127.0.0.1:10000"
 EMPTY_PAGE = '<!doctype html><link rel="icon" href="data:," />'

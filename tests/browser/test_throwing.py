@@ -6,6 +6,8 @@ from playwright.async_api import expect
 from tests.support.devices import LAPTOP, NO_CLOCK, centre
 from tests.support.logs import of_type
 
+pytestmark = pytest.mark.slow
+
 PIPS_FACING_THE_PLAYER = """() => [...document.querySelectorAll(".die:not([hidden]) .cube")].map(
   (cube) => [...cube.querySelectorAll(".face")]
     .filter((side) => new DOMMatrix(getComputedStyle(cube).transform)

@@ -77,6 +77,7 @@ async def test_two_phones_play_a_game_check_its_dice_and_start_a_rematch(room, a
     assert ana.table == bo.table != log[0]["table"]
 
 
+@pytest.mark.slow
 async def test_a_game_against_bots_needs_only_the_keyboard(room, api):
     laptop = await room.device(LAPTOP)
     keys = laptop.page.keyboard
@@ -102,6 +103,7 @@ async def test_a_game_against_bots_needs_only_the_keyboard(room, api):
     await expect(laptop.page.locator(".plot polyline")).to_have_count(2)
 
 
+@pytest.mark.slow
 async def test_todays_game_survives_a_reload_and_is_ranked(room, stack):
     phone = await room.device()
     await phone.visit("/")
@@ -138,6 +140,7 @@ async def test_todays_game_survives_a_reload_and_is_ranked(room, stack):
     assert await phone.roll() == dice
 
 
+@pytest.mark.slow
 async def test_a_first_visit_throws_in_four_taps_and_loads_under_150_kb_from_one_host(room, api):
     phone = await room.device(settings={})
     finished = []
@@ -154,6 +157,7 @@ async def test_a_first_visit_throws_in_four_taps_and_loads_under_150_kb_from_one
     assert all(request.url.startswith(f"{phone.url}/") for request in finished)
 
 
+@pytest.mark.slow
 async def test_find_a_game_can_be_cancelled_and_seats_two_strangers(room, stack):
     async def tickets_are(number):
         return await stack.sql.fetchval("SELECT count(*) FROM tickets") == number

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -26,9 +27,17 @@ PODS = {
 }
 CONTAINERS = {name: pod["spec"]["containers"][0] for name, pod in PODS.items()}
 IMAGE_SETTINGS = dict(re.findall(r"(TENK_\w+)=(\S+)", DOCKERFILE))
+MONITORING = DEPLOY / "monitoring"
+ALERTS = yaml.safe_load((MONITORING / "alerts.yaml").read_text())["groups"][0]["rules"]
 ADDRESSES = ("10.0.0.1", "10.0.0.2", "10.0.0.3")
 # NATS takes such a password for a number, unless it is quoted.
 PASSWORD = "12e4567890abcdef"
+
+
+def copy_of_deploy(folder):
+    """Without the files that an operator may have added to this checkout."""
+    added = shutil.ignore_patterns("secrets", ".env", "*.solved")
+    return shutil.copytree(DEPLOY, folder / "deploy", ignore=added)
 
 
 def attempt(*command, **environment):

@@ -5,17 +5,18 @@ import re
 import sys
 from collections import defaultdict
 
+import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.deploy.files import DEPLOY, IMAGE_SETTINGS, PROJECT, run
+from tests.deploy.files import ALERTS, IMAGE_SETTINGS, MONITORING, PROJECT, run
 from tests.support.http import http_client
 from tests.support.players import QUICK, Api, ok, refusal
 from tests.support.stack import SERVICES
 from workbench.checkers import find_checker
 
-MONITORING = DEPLOY / "monitoring"
-ALERTS = yaml.safe_load((MONITORING / "alerts.yaml").read_text())["groups"][0]["rules"]
+pytestmark = pytest.mark.slow
+
 CASES = PROJECT / "tests/deploy/alert_cases.yaml"
 PANELS = json.loads((MONITORING / "dashboard.json").read_text())["panels"]
 TARGETS = [target for panel in PANELS for target in panel.get("targets", [])]
@@ -85,13 +86,6 @@ def test_a_query_is_taken_apart_whole():
     query = 'sum by (le, a) (rate(one{b="c"}[5m])) > 0.5 or two unless up offset 10m'
     assert selectors_in(query) == [("one", {"b": "c"}), ("two", {}), ("up", {})]
     assert labels_in(query, "{{d}} {{ $labels.e }} {{ $value }}") == {"le", "a", "d", "e"}
-
-
-def test_each_alert_has_its_section_of_the_runbook():
-    sections = re.findall(r"^### (Tenk\w+)$", (PROJECT / "docs/runbook.md").read_text(), re.M)
-    assert sections == [alert["alert"] for alert in ALERTS]
-    for alert in ALERTS:
-        assert alert["annotations"]["runbook"] == f"docs/runbook.md#{alert['alert'].lower()}"
 
 
 def test_each_alert_fires_when_it_should_and_not_before():

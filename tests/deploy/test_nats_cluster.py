@@ -31,7 +31,7 @@ from tests.support.ports import free_port
 from tests.support.waiting import until
 from workbench.cluster_nats import find_cluster_nats
 
-pytestmark = pytest.mark.local_programs
+pytestmark = [pytest.mark.slow, pytest.mark.local_programs]
 
 
 @pytest.fixture

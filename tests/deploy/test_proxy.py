@@ -12,6 +12,8 @@ from tests.support.ports import free_port
 from tests.support.waiting import until
 from workbench.checkers import find_checker
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def proxy(probe_ports, start_program, tmp_path):

@@ -29,6 +29,7 @@ async def test_no_seen_move_is_lost_and_no_table_sticks(tmp_path):
 
 
 @pytest.mark.parametrize(("sabotage", "fault"), [("fencing", "freeze"), ("order", "kill")])
+@pytest.mark.slow
 async def test_the_checker_catches_a_broken_safeguard(tmp_path, sabotage, fault):
     found, _ = await run(tmp_path, [[(fault, "tables", False)]], sabotage=sabotage, **SMALL)
     assert "seen_events" in found

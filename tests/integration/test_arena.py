@@ -23,6 +23,7 @@ def standing(found, bot):
 
 
 @pytest.mark.parametrize("pair", [("expert", "easy"), ("hard", "medium")])
+@pytest.mark.slow
 def test_simulated_results_agree_with_exact_ones(tmp_path, pair):
     exact = standing(report(tmp_path, "arena", *pair, *SHORT, "--exact"), pair[0])
     simulated = standing(report(tmp_path, "arena", *pair, *SHORT, "--games=1500"), pair[0])

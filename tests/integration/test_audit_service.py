@@ -135,6 +135,7 @@ async def test_an_auditor_changes_nothing_and_gets_a_daily_game_only_at_its_reve
 
 
 @pytest.mark.local_programs
+@pytest.mark.slow
 async def test_beside_tenk_up_the_commands_need_no_settings(up, up_api):
     daily = ok(await (await up_api.guest()).post("/v1/daily/table"))
     assert await find(up_api, up.settings["TENK_OPERATOR_TOKEN"]) == [daily["id"]]

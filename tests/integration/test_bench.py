@@ -12,6 +12,8 @@ from tenthousand_gateway.records import Records
 from tests.support.ports import free_port
 from tests.support.up import one_line_complaint, tenk
 
+pytestmark = pytest.mark.slow
+
 
 async def bench(home, *arguments):
     return await asyncio.to_thread(tenk, home, "bench", "--seconds", 2, *arguments)

@@ -66,6 +66,7 @@ async def farkle_twice(api):
 
 
 @pytest.mark.local_programs
+@pytest.mark.slow
 async def test_a_reader_counts_each_farkle_once(up, up_api, tmp_path):
     issued = await asyncio.to_thread(tenk, up.home, "admin", "reader", "add", "stats")
     earlier, output = await farkle_twice(up_api), tmp_path / "counts"

@@ -16,7 +16,7 @@ from tests.support.players import QUICK, sensible_move
 from tests.support.up import TENK, one_line_complaint, tenk, user_environment
 from tests.support.waiting import until
 
-pytestmark = pytest.mark.local_programs
+pytestmark = [pytest.mark.slow, pytest.mark.local_programs]
 
 
 async def admin(up, *words):

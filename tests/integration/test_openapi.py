@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 from unittest.mock import Mock
 
+import pytest
 from litestar.routes import HTTPRoute
 
 from tenthousand_gateway.app import create_app
@@ -75,6 +76,7 @@ async def real_values(api, stack):
     }
 
 
+@pytest.mark.slow
 async def test_schemathesis_finds_no_server_error(gateway_with, idle_stack, tmp_path):
     api = await gateway_with("bots", "scheduler", "tables", rate_limits="off")
     environment = {

@@ -64,6 +64,7 @@ def moves_of(log, seat):
 
 
 @pytest.mark.local_programs
+@pytest.mark.slow
 async def test_copies_of_the_example_find_the_local_stack_and_share_a_game(up, up_api):
     arguments = (f"{EXAMPLE}:move", "--name", "careful", "--bot-version")
     with worker(up.home, *arguments, "a") as one, worker(up.home, *arguments, "b") as other:

@@ -7,7 +7,7 @@ import pytest
 
 from tenthousand import client as tenk
 from tests.support.proxy import Proxy
-from tests.support.waiting import PATIENCE_S
+from tests.support.waiting import WAIT_TIMEOUT_S
 
 A_FRAME = b"\x81"  # how any text frame starts. The rest of a client's is masked.
 
@@ -16,7 +16,7 @@ async def test_a_connection_reconnects_resumes_and_sends_again(stack, api):
     heard = []
 
     async def hear_until(condition):
-        async with asyncio.timeout(PATIENCE_S):
+        async with asyncio.timeout(WAIT_TIMEOUT_S):
             async for news in connection.news():
                 heard.append(news)
                 if condition(news):

@@ -69,6 +69,7 @@ async def test_a_restore_keeps_finished_games_and_closes_the_running_ones(api, s
     await (await api.game(rules=QUICK)).finish()
 
 
+@pytest.mark.slow
 async def test_a_copy_of_a_data_folder_is_started_as_restored(up, up_api, tmp_path):
     table = await up_api.game(rules={"turn_seconds": 0})
     await up.stop()

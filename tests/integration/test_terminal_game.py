@@ -14,6 +14,8 @@ from tests.support.terminal import Terminal
 from tests.support.up import one_line_complaint, tenk
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.slow
+
 SHORT = ("--rule", "target=2000", "--rule", "opening=0", "--pace-ms", "0")
 
 

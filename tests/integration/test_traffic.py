@@ -16,7 +16,7 @@ from tests.support.guards import few
 from tests.support.logs import of_type
 from tests.support.players import QUICK, Table, ok, sensible_move
 from tests.support.stack import OPERATOR_TOKEN
-from tests.support.waiting import PATIENCE_S, until
+from tests.support.waiting import WAIT_TIMEOUT_S, until
 
 OPERATOR = {"Authorization": f"Bearer {OPERATOR_TOKEN}"}
 
@@ -63,7 +63,7 @@ class Traffic:
         """Its whole log, on each way that there is to get it."""
         last, text = len(await self.api.log(table)), ""
         path = f"/v1/tables/{table}/stream"
-        async with asyncio.timeout(PATIENCE_S), self.api.http.stream("GET", path) as response:
+        async with asyncio.timeout(WAIT_TIMEOUT_S), self.api.http.stream("GET", path) as response:
             chunks = response.aiter_text()
             while text.count("\n\n") <= last:
                 text += await anext(chunks)

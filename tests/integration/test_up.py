@@ -19,7 +19,7 @@ from tests.support.readers import stream_consumer
 from tests.support.up import alive, one_line_complaint, tenk
 from tests.support.waiting import until
 
-pytestmark = pytest.mark.local_programs
+pytestmark = [pytest.mark.slow, pytest.mark.local_programs]
 
 
 def listening(up):

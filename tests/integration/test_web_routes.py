@@ -48,6 +48,7 @@ async def test_a_qr_code_holds_the_link_to_join(api, stack):
 
 
 @pytest.mark.local_programs
+@pytest.mark.slow
 async def test_lan_prints_the_public_address_with_its_qr_code(up):
     await up.start("--lan", TENK_PUBLIC_URL="http://dice.example:8000/")
     assert "open http://dice.example:8000\n" in up.output

@@ -91,6 +91,7 @@ async def test_with_the_default_rules(api, stack):
 
 @pytest.mark.local_programs
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill -9"])
+@pytest.mark.slow
 async def test_on_real_processes_and_the_real_clock(up_api, up, how):
     async def restart():
         await up.stop(how)

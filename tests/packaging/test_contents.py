@@ -1,4 +1,4 @@
-"""What the sdist and the wheels hold. `make installs` goes on to install and run them."""
+"""What the sdist and the wheels hold. test_installs.py goes on to install and run them."""
 
 import shutil
 import tarfile
@@ -6,7 +6,11 @@ import tomllib
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from tests.packaging.building import PROJECT, build
+
+pytestmark = pytest.mark.slow
 
 PYPROJECT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
 PACKAGES = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]

@@ -14,17 +14,18 @@ from tenthousand.runtime.settings import Settings
 from tenthousand.store.migrate import migrate_schema
 
 
-async def spare_the_server(url):
+async def tune_for_tests(url):
     admin = await asyncpg.connect(url)
-    # Only a crash of the machine could tell, and each dropped database would cost a full sync.
+    # With fsync on, dropping a database costs a full sync. Only a power cut would need it.
     await admin.execute("ALTER SYSTEM SET fsync = off")
     await admin.execute("SELECT pg_reload_conf()")
-    await admin.execute(f"ALTER ROLE CURRENT_USER PASSWORD '{_verifier(urlsplit(url).password)}'")
+    verifier = _scram_verifier(urlsplit(url).password)
+    await admin.execute(f"ALTER ROLE CURRENT_USER PASSWORD '{verifier}'")
     await admin.close()
 
 
-def _verifier(password):
-    """SCRAM's, with one round in place of the 4,096 that every connection would work through."""
+def _scram_verifier(password):
+    """Use one round of hashing, since every connection would otherwise compute 4,096."""
     salt = secrets.token_bytes(16)
     salted = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, 1)
     client, server = (hmac.digest(salted, key, "sha256") for key in (b"Client Key", b"Server Key"))

@@ -9,15 +9,15 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import expect
 
-from tests.support.waiting import PATIENCE_S
+from tests.support.waiting import WAIT_TIMEOUT_S
 from workbench.npm import PACKAGES
 
-# Not `localhost`, which a browser trusts. This is plain HTTP, as on a home network.
+# A browser treats `localhost` as secure. This name gives plain HTTP, as on a home network.
 HOST = "tenk.test"
 _FEATURES_OFF = (
-    # Pages for an address bar that nobody sees, which cost more than the game does.
+    # The address bar's hidden pages, which take more CPU than the game does.
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
-    # This list replaces Playwright's own, of which these bear on the tests.
+    # This list replaces Playwright's own, so repeat its entries that matter to the tests.
     *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "MediaRouter"),
     *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "LensOverlay"),
     *("OptimizationHints", "NetworkTimeServiceQuerying", "AimEnabled", "PreconnectToSearch"),
@@ -36,7 +36,7 @@ LAPTOP = {"viewport": {"width": 1280, "height": 720}}
 NO_CLOCK = {"turn_seconds": 0}
 BRISK = {"pace": "instant", "tumbling": False}
 
-expect.set_options(timeout=PATIENCE_S * 1000)
+expect.set_options(timeout=WAIT_TIMEOUT_S * 1000)
 
 _MY_MOVE_OR_THE_END = """() => {
   if (document.querySelector(".standings")) return {over: true};
@@ -70,7 +70,7 @@ class Device:
     def __init__(self, page, url, *, touch):
         self.page, self.url, self.touch = page, url, touch
         self.errors, self.sent = [], []
-        page.set_default_timeout(PATIENCE_S * 1000)
+        page.set_default_timeout(WAIT_TIMEOUT_S * 1000)
         page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
         page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
         page.on("websocket", lambda socket: socket.on("framesent", self._note_sent))
@@ -92,12 +92,12 @@ class Device:
         return button.or_(link).or_(self.page.locator("summary", has_text=named))
 
     def forgive(self, *kinds):
-        """Chromium itself reports each refused request and each lost connection."""
+        """Ignore expected errors: Chromium logs each refused request and each lost connection."""
         self.errors[:] = [error for error in self.errors if not any(k in error for k in kinds)]
 
     @asynccontextmanager
     async def kept_waiting(self, pattern):
-        """Requests to such addresses do not leave until the block ends."""
+        """Hold back the requests that match the pattern until the block ends."""
         released = asyncio.Event()
 
         async def hold(route):
@@ -130,7 +130,7 @@ class Device:
         await expect(self.page.get_by_role("heading", level=1)).to_have_text(heading)
 
     async def next_move(self):
-        # By default it asks in every frame, and so has Chromium draw sixty a second.
+        # By default Playwright polls on every frame, which makes Chromium draw sixty a second.
         move = await self.page.wait_for_function(_MY_MOVE_OR_THE_END, polling=25)
         return await move.json_value()
 
@@ -179,7 +179,7 @@ class Device:
         """What axe finds serious, controls that are too small to touch, and sideways scrolling."""
         if not await self.page.evaluate("'axe' in window"):
             await self.page.evaluate((PACKAGES / "axe-core/axe.min.js").read_text())
-        # Its preloading fetches nothing here but is stopped by the content security policy.
+        # axe has nothing to preload here, and trying would break the content security policy.
         report = await self.page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
         found = [
             f"{violation['id']}: {node['html'][:100]}"

@@ -1,4 +1,4 @@
-"""Hold traffic to the API's documents, more strictly than a client may: nothing is unknown."""
+"""Check traffic against the API's documents. Unlike a client, reject any unknown field."""
 
 import copy
 import json
@@ -14,7 +14,7 @@ class Document:
         self._validators = {}
         if strict:
             for schema in self._schemas.values():
-                _close(schema)
+                _forbid_unknown_fields(schema)
 
     def follow(self, part):
         while "$ref" in part:
@@ -52,7 +52,7 @@ class OpenApi(Document):
         return min(fitting, key=lambda each: each[0])[1]
 
     def check_exchange(self, response, text):
-        """Give the id of the operation that this answer, whose body is `text`, is sound for."""
+        """Check a response, whose body is `text`, and its request. Returns the operation's id."""
         request, status = response.request, str(response.status_code)
         operation = self.operation_for(request)
         assert status in operation["responses"], f"{status} is not documented for {request.url}"
@@ -110,7 +110,7 @@ class AsyncApi(Document):
         return fitting[0]
 
     def check_message(self, channel, action, value):
-        """Give the one message that this is."""
+        """Returns the one documented message that the value matches."""
         known = {key: schema for key, schema in self.carried() if key[:2] == (channel, action)}
         fitting = [key for key, schema in known.items() if not self.faults(schema, value)]
         assert len(fitting) == 1, f"not documented on {channel}: {value}"
@@ -125,8 +125,8 @@ def _fits(template, address, one_part):
     return re.fullmatch(one_part.join(map(re.escape, re.split("{.*?}", template))), address)
 
 
-def _close(schema):
+def _forbid_unknown_fields(schema):
     if "properties" in schema:
         schema["additionalProperties"] = False
         for field in schema["properties"].values():
-            _close(field)
+            _forbid_unknown_fields(field)

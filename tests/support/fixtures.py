@@ -10,7 +10,7 @@ import pytest
 from tenthousand.app.migration import migrate_all
 from tenthousand.bus.streams import DAILY_NEWS, EVENTS, SEALED_EVENTS
 from tenthousand.runtime.fault import Fault
-from tests.support.databases import database_from, migrated_template, spare_the_server
+from tests.support.databases import database_from, migrated_template, tune_for_tests
 from tests.support.http import http_client
 from tests.support.players import Api
 from tests.support.proxy import Proxy
@@ -24,17 +24,17 @@ def servers(request, tmp_path_factory):
     """The URLs of a Postgres and a NATS that belong to this process."""
     containers = wants_containers(request.config.getoption("--containers"))
     if containers and not docker_answers():
-        _give_up(request.session, "--containers needs Docker, and no engine answers.")
+        _stop_the_run(request.session, "--containers needs Docker, and no engine answers.")
     try:
         source = container_servers() if containers else local_servers(tmp_path_factory.mktemp("s"))
         with source as urls:
-            asyncio.run(spare_the_server(urls[0]))
+            asyncio.run(tune_for_tests(urls[0]))
             yield urls
     except Fault as fault:
-        _give_up(request.session, str(fault))
+        _stop_the_run(request.session, str(fault))
 
 
-def _give_up(session, reason):
+def _stop_the_run(session, reason):
     """`pytest.exit` would look like a crash in a worker, and the reason would be lost."""
     session.shouldfail = reason
     raise pytest.fail.Exception(reason, pytrace=False) from None
@@ -53,7 +53,7 @@ async def empty_database(servers):
 
 @pytest.fixture
 async def stack_database(servers, template):
-    """What a stack starts from. A test of an upgrade puts an older release's in its place."""
+    """The stack's database. An upgrade test overrides this with an older release's."""
     async with database_from(servers[0], template) as url:
         yield url
 

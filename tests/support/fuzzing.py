@@ -19,7 +19,7 @@ def before_call(_, case, kwargs):
                     values[name] = chance.choice(REAL[name])
     if chance.random() < 0.9:
         case.headers["Authorization"] = f"Bearer {_token_for(case)}"
-    kwargs["hooks"] = {"response": _hang_up_on_a_stream}
+    kwargs["hooks"] = {"response": _close_event_stream}
 
 
 def _token_for(case):
@@ -29,7 +29,7 @@ def _token_for(case):
     return REAL["tokens"]["spare" if is_erasing else "player"]
 
 
-def _hang_up_on_a_stream(response, **_):
+def _close_event_stream(response, **_):
     if response.headers.get("content-type", "").startswith("text/event-stream"):
         response.close()
         response._content = b""

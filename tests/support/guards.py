@@ -17,7 +17,7 @@ HOUR_MS = 3_600_000
 
 
 def few(rate, burst):
-    """So slow to come back that only a jump of the clock brings one."""
+    """A rate that refills so slowly that only a jump of the clock allows another request."""
     return rate._replace(burst=burst, refill_ms=HOUR_MS)
 
 
@@ -60,7 +60,7 @@ def forwarded_for(address):
 
 @asynccontextmanager
 async def bare_line(stack, sent=b"", *, room=1024):
-    """A connection that reads only when told to, and has little room for what it has not read."""
+    """A TCP connection with a small receive buffer, which reads only when the test does."""
     loop = asyncio.get_running_loop()
     with socket.socket() as line:
         line.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, room)

@@ -6,5 +6,5 @@ import httpx
 
 
 def http_client(**options):
-    """It trusts no certificate. None is ever shown, and reading the authorities' is slow."""
+    """Loads no CA certificates, since that is slow and the tests use plain HTTP."""
     return httpx.AsyncClient(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), **options)

@@ -10,26 +10,26 @@ import psutil
 import pytest
 from xdist import is_xdist_worker
 
-# With more, the run only waits for the longest test of faults.
-MOST_WORKERS = 8
+# More workers would not help, since the run would still wait for the fault test.
+MAX_WORKERS = 8
 
 
 def pytest_xdist_auto_num_workers(config):
-    """One file is not worth starting workers for. Else two over the cores, as tests often wait."""
+    """No workers for a single file. Otherwise two more than the cores, as tests often wait."""
     (first, *others) = (Path(argument.partition("::")[0]) for argument in config.args)
     if first.is_file() and set(others) <= {first}:
         return 0
     me = psutil.Process()
     cores = len(me.cpu_affinity()) if hasattr(me, "cpu_affinity") else psutil.cpu_count()
-    return min(cores + 2, MOST_WORKERS)
+    return min(cores + 2, MAX_WORKERS)
 
 
 def pytest_sessionstart(session):
     # A run that was started with `&` ignores Ctrl-C, and so would the commands that are sent one.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-    # Linux shares the cores out by session, and each server and service starts one. In a session
-    # together, all the workers would get no more than one of those.
+    # Linux divides CPU time among sessions, and each server and service has a session of its own.
+    # Workers that shared a session would together get only as much as one server.
     if is_xdist_worker(session):
         with suppress(PermissionError):
             os.setsid()
@@ -37,13 +37,13 @@ def pytest_sessionstart(session):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(session, items):
-    """The long ones first, so that the workers finish together."""
+    """Start the long tests first, so that the workers finish together."""
     if is_xdist_worker(session):
         items.sort(key=lambda item: item.get_closest_marker("long") is None)
 
 
 def pytest_collection_finish():
-    """What has been imported stays, so the collector need not go through it again and again."""
+    """Imported modules are never freed, so save the garbage collector from scanning them."""
     gc.collect()
     gc.freeze()
     gc.set_threshold(200_000)

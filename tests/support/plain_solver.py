@@ -6,7 +6,7 @@ from itertools import product
 
 from tenthousand.rules.scoring import legal_keeps
 
-HOPELESS = 22_000
+MAX_DEFICIT = 22_000
 
 
 @cache
@@ -56,13 +56,13 @@ def last_turn(rules, tie=0.5):
 
         return turn_value(rules, least_bank, banked, 0, max(deficit, least_bank) + 4_000)
 
-    far = chase(HOPELESS, 0)
+    far = chase(MAX_DEFICIT, 0)
 
     @cache
     def share(deficit):
         if deficit < rules.minimum_bank:
             return chase(deficit, rules.minimum_bank)(0, 6)
-        return far(HOPELESS - deficit, 6) if deficit <= HOPELESS else 0
+        return far(MAX_DEFICIT - deficit, 6) if deficit <= MAX_DEFICIT else 0
 
     return share
 
@@ -77,4 +77,4 @@ def start_of_turn(rules, starts, mine, theirs):
         return 1 - starts[theirs // 50][total // 50]
 
     least_bank = max(rules.minimum_bank, 0 if mine else rules.opening)
-    return turn_value(rules, least_bank, banked, banked(0), theirs - mine + HOPELESS)(0, 6)
+    return turn_value(rules, least_bank, banked, banked(0), theirs - mine + MAX_DEFICIT)(0, 6)

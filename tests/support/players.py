@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 from websockets.asyncio.client import connect
 
-from tests.support.waiting import PATIENCE_S, until
+from tests.support.waiting import WAIT_TIMEOUT_S, until
 
 QUICK = {"target": 2000, "opening": 0}
 
@@ -163,12 +163,12 @@ class Socket:
         return frame
 
     async def shows_present(self, seats):
-        async with asyncio.timeout(PATIENCE_S):
+        async with asyncio.timeout(WAIT_TIMEOUT_S):
             while self.present != seats:
                 await self.receive_any()
 
     async def receive_any(self):
-        async with asyncio.timeout(PATIENCE_S):
+        async with asyncio.timeout(WAIT_TIMEOUT_S):
             frame = json.loads(await self.connection.recv())
         if frame["type"] == "presence":
             self.present = frame["seats"]
@@ -179,7 +179,7 @@ class Socket:
         return frame
 
     async def receive_until(self, condition):
-        async with asyncio.timeout(PATIENCE_S):
+        async with asyncio.timeout(WAIT_TIMEOUT_S):
             while not (self.view and condition(self.view)):
                 await self.receive()
 

@@ -6,7 +6,7 @@ from tests.support.waiting import until
 
 
 class Reader:
-    """Accepts only each table's next `seq`, and keeps all that came for a test to look at."""
+    """`logs` has each table's events in order, and `messages` has duplicates too."""
 
     def __init__(self):
         self.messages = []

@@ -49,7 +49,7 @@ def container_servers():
 
 
 def postgres_image():
-    """Of the local programs' version, since their pg_dump refuses a newer server."""
+    """The image matches the local Postgres's version, since pg_dump refuses a newer server."""
     if missing_programs():
         return POSTGRES_IMAGE
     folder = find_programs().postgres

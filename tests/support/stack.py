@@ -50,7 +50,7 @@ class Stack:
             serve = importlib.import_module(f"tenthousand_{name.split()[0]}.service").serve
             started, stop = asyncio.Event(), asyncio.Event()
             service = serve(self.settings(**settings), self.clock)
-            task = asyncio.create_task(_hold(service, started, stop))
+            task = asyncio.create_task(_run_until_stopped(service, started, stop))
             self._running[name] = (task, stop)
             await until(lambda task=task, started=started: started.is_set() or task.done())
             if task.done():
@@ -99,7 +99,7 @@ class Stack:
         return await self.sql.fetchval("SELECT due_ms FROM wake_ups WHERE table_id = $1", table)
 
     async def is_woken_later(self, table):
-        """Whether the owner has looked at the table since it was due, and put that off."""
+        """Whether the owner has handled the table's due wake-up, and stored a later one."""
         return await self.wake_up_of(table) > self.clock() + 1000
 
     async def _all_leased(self):
@@ -107,7 +107,7 @@ class Stack:
         return await self.sql.fetchval(leased) == subjects.PARTITIONS
 
 
-async def _hold(service, started, stop):
+async def _run_until_stopped(service, started, stop):
     async with service:
         started.set()
         await stop.wait()

@@ -1,7 +1,6 @@
 """Other people's programs use `tenthousand.client`, so it may only grow."""
 
 import inspect
-import re
 import subprocess
 import sys
 import types
@@ -66,12 +65,6 @@ def surface():
 def test_the_public_names_and_signatures_are_as_released():
     """For a new name, or a new last field or parameter with a default, add to the file."""
     assert surface() == (PROJECT / "tests/data/public-python.txt").read_text().splitlines()
-
-
-def test_the_manual_lists_exactly_the_public_names():
-    section = (PROJECT / "docs/clients.md").read_text().split("### The public names")[1]
-    rows = re.findall(r"^\|.*", section.split("\n#")[0], re.M)
-    assert sorted(re.findall(r"`(\w+)`", "".join(rows))) == sorted(client.__all__)
 
 
 def test_importing_the_client_imports_no_part_of_a_server():

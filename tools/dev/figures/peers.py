@@ -1,4 +1,4 @@
-"""The service beside its peers, taking turns so that all meet the same machine."""
+"""Compare the service with its peers. Runs alternate, since a machine's speed drifts."""
 
 from collections import defaultdict
 from statistics import median

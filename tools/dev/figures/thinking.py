@@ -17,7 +17,7 @@ def measure() -> str:
 
 
 def _row(seats: int) -> str:
-    expert, teacher = (Expert(read_folder(SHIPPED)) for _ in range(2))
+    expert, reviewing = (Expert(read_folder(SHIPPED)) for _ in range(2))
     decisions: list[float] = []
     firsts: list[float] = []
     reviews: list[float] = []
@@ -32,7 +32,7 @@ def _row(seats: int) -> str:
     for number in range(GAMES):
         log = play(timed, "expert", seats=seats, number=number)
         began_s = time.perf_counter()
-        reviewer = Reviewer(teacher, log)
+        reviewer = Reviewer(reviewing, log)
         list(reviewer.turns())
         reviewer.report()
         reviews.append(1000 * (time.perf_counter() - began_s))

@@ -8,7 +8,7 @@ from workbench.npm import get_packages, run_tool
 
 
 def _get_all() -> str | None:
-    """One thing that cannot be had does not keep the tests from the others."""
+    """Go on after a failure, so that the tests which need the other programs can still run."""
     faults = []
     for get in (get_packages, get_chromium, get_checkers, get_cluster_nats):
         try:

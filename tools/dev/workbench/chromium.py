@@ -11,7 +11,7 @@ from tenthousand_cli.stack import apt
 from tenthousand_cli.stack.programs import libraries_in
 from workbench.unpacking import folder_of, unpack
 
-# Chromium without a browser's window around each page, which no test sees and each would pay for.
+# The headless shell is faster than full Chromium, which builds a window around each page.
 _SHELL = "chromium-headless-shell"
 _NAMES = (
     _SHELL,
@@ -21,7 +21,7 @@ _NAMES = (
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
-_BY_HAND = "Please install Chromium or Chrome, or name one in TENK_CHROMIUM."
+_INSTALL_HINT = "Please install Chromium or Chrome, or name one in TENK_CHROMIUM."
 
 
 class Chromium(NamedTuple):
@@ -32,17 +32,17 @@ class Chromium(NamedTuple):
 def find_chromium() -> Chromium:
     if found := _installed() or _unpacked():
         return found
-    raise Fault(f"Cannot find Chromium. Run `make test`, which gets it. Or: {_BY_HAND}")
+    raise Fault(f"Cannot find Chromium. Run `make test`, which gets it. Or: {_INSTALL_HINT}")
 
 
 def get_chromium() -> None:
     if _installed() or _unpacked():
         return
     if not apt.available() or folder_of(_SHELL).exists():
-        raise Fault(_BY_HAND)
+        raise Fault(_INSTALL_HINT)
     unpack(_SHELL, "fonts-dejavu-core")
     if not _unpacked():  # Ubuntu's package only points to a snap
-        raise Fault(_BY_HAND)
+        raise Fault(_INSTALL_HINT)
 
 
 def _installed() -> Chromium | None:
@@ -64,7 +64,7 @@ def _unpacked() -> Chromium | None:
 
 
 def _fonts(root: Path) -> Path:
-    """Only the font that came with it, which is wide, so that what fits here fits anywhere."""
+    """Use only the unpacked font. It is wide, so text that fits in it fits in any other."""
     settings = root / "fonts.conf"
     if not settings.exists():
         settings.write_text(

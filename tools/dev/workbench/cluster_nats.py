@@ -1,4 +1,4 @@
-"""A nats-server whose clusters always form, and whose replicas stay alike through faults."""
+"""Find or get a nats-server that is new enough to run a cluster reliably."""
 
 import os
 import platform
@@ -16,17 +16,17 @@ _DEBIAN_14 = "forky"
 
 
 def find_cluster_nats() -> Path:
-    """The machine's own, unless that is too old and a newer one has been got."""
+    """The machine's own, unless it is too old and a newer one has been unpacked."""
     own, newer = find_programs().nats, folder_of(NATS) / "usr/sbin" / NATS
-    return newer if not _is_chosen() and not _is_sound(own) and _is_sound(newer) else own
+    return newer if not _path_is_set() and not _is_new(own) and _is_new(newer) else own
 
 
 def get_cluster_nats() -> None:
-    if _is_sound(find_cluster_nats()):
+    if _is_new(find_cluster_nats()):
         return
     version = ".".join(map(str, MIN_CLUSTER_VERSION))
     needed = f"The tests of clusters can fail without {NATS} {version} or later on the PATH."
-    if _is_chosen() or not (
+    if _path_is_set() or not (
         apt.available() and platform.freedesktop_os_release()["ID"] == "debian"
     ):
         raise Fault(needed)
@@ -34,18 +34,18 @@ def get_cluster_nats() -> None:
         unpack(NATS, debian_release=_DEBIAN_14)
     except Fault as fault:
         raise Fault(f"{needed} {fault}") from None
-    if not _is_sound(find_cluster_nats()):
+    if not _is_new(find_cluster_nats()):
         raise Fault(f"{needed} Debian's is older, or does not run here.")
 
 
-def _is_chosen() -> bool:
+def _path_is_set() -> bool:
     return "TENK_PROGRAMS_PATH" in os.environ
 
 
-def _is_sound(program: Path) -> bool:
+def _is_new(program: Path) -> bool:
     try:
-        asked = [str(program), "--version"]
-        said = subprocess.check_output(asked, env=environment_for(program), text=True)
+        command = [str(program), "--version"]
+        output = subprocess.check_output(command, env=environment_for(program), text=True)
     except (OSError, subprocess.CalledProcessError):
         return False
-    return tuple(map(int, re.findall(r"\d+", said)[:3])) >= MIN_CLUSTER_VERSION
+    return tuple(map(int, re.findall(r"\d+", output)[:3])) >= MIN_CLUSTER_VERSION

@@ -46,7 +46,7 @@ def _npm() -> tuple[list[str], dict[str, str]]:
         raise Fault("Please install Node.js with npm.")
     if not folder_of("npm").exists():
         unpack("npm")
-    # Debian's npm keeps what it needs beside itself, in packages of their own.
+    # Debian ships npm's dependencies as separate packages, which NODE_PATH must name.
     modules = [root / "usr/share/nodejs" for root in (folder_of("npm"), Path("/"))]
     environment = {**os.environ, "NODE_PATH": os.pathsep.join(map(str, modules))}
     return [_node(), str(modules[0] / "npm/bin/npm-cli.js")], environment

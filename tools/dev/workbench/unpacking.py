@@ -1,4 +1,4 @@
-"""Debian's build of a program, in a folder of its own."""
+"""Unpack Debian's build of a program into a folder of its own."""
 
 import shutil
 import tempfile
@@ -14,7 +14,7 @@ def folder_of(name: str) -> Path:
 
 
 def unpack(name: str, *others: str, debian_release: str | None = None) -> None:
-    """The folder appears whole or not at all, in place of any that was there."""
+    """Unpack elsewhere and then rename, so that a failure leaves no half-filled folder."""
     folder = folder_of(name)
     print(f"Getting {name} with apt, unpacked into {folder}.", flush=True)
     try:

@@ -11,6 +11,7 @@ import pytest
 from cyclopts import CycloptsError
 from markdown_it import MarkdownIt
 
+from tenthousand import client
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.schema import REVISION
 from tenthousand_cli.main import app
@@ -92,6 +93,12 @@ def test_the_settings_page_has_exactly_the_variables_that_are_read():
 
 def test_the_schema_that_is_named_is_todays():
     assert f"Schema {REVISION}." in (DOCS / "compatibility.md").read_text("utf-8")
+
+
+def test_the_manual_lists_exactly_the_public_names():
+    section = (PROJECT / "docs/clients.md").read_text().split("### The public names")[1]
+    rows = re.findall(r"^\|.*", section.split("\n#")[0], re.M)
+    assert sorted(re.findall(r"`(\w+)`", "".join(rows))) == sorted(client.__all__)
 
 
 def test_every_tenk_command_parses():

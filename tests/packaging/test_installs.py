@@ -1,7 +1,4 @@
-"""Install the product in each way with plain pip, and play. `make installs` runs this.
-
-It needs the package index and takes minutes, so its name keeps it out of `make test`.
-"""
+"""Install the product in each way with plain pip, and play. This needs the package index."""
 
 import json
 import re
@@ -18,7 +15,7 @@ from tests.support.terminal import Terminal
 from tests.support.up import tenk
 from tests.support.waiting import until
 
-pytestmark = pytest.mark.timeout(900)
+pytestmark = [pytest.mark.slow, pytest.mark.local_programs, pytest.mark.timeout(900)]
 
 
 def wheel_of(source, pip, folder):
@@ -59,7 +56,7 @@ async def play_against_expert(api, home):
                 terminal.type("abb" if sensible_move(view)["type"] == "bank" else "a ")
             return re.search(r"(wins|share the win) with", terminal.text) and view["id"]
 
-        return await until(played_out, patience_s=300)
+        return await until(played_out, timeout_s=300)
 
 
 async def test_it_runs_the_service_and_a_game(installed, up, tmp_path):
