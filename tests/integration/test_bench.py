@@ -3,12 +3,12 @@ import json
 
 import pytest
 
+from tenthousand.app.tables import Tables
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.ports import listen
 from tenthousand_cli.bench.stack import own_stack
 from tenthousand_gateway import limits
 from tenthousand_gateway.live.follower import Follower
-from tenthousand_gateway.records import Records
 from tests.support.ports import free_port
 from tests.support.up import one_line_complaint, tenk
 
@@ -92,7 +92,7 @@ def lose_banks(log):
 async def test_a_gap_or_a_missing_move_fails_the_run(idle_stack, tmp_path, monkeypatch):
     await idle_stack.start(rate_limits="off")
     monkeypatch.setattr(Follower, "step", hide_farkles(Follower.step))
-    monkeypatch.setattr(Records, "log", lose_banks(Records.log))
+    monkeypatch.setattr(Tables, "log", lose_banks(Tables.log))
     done = await bench(tmp_path, "--url", idle_stack.url, "--tables", 3, "--json")
     report = json.loads(done.stdout)
     assert report["seq_gaps"] > 0

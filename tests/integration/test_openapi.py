@@ -7,21 +7,21 @@ import os
 import sys
 from collections import Counter
 from pathlib import Path
-from unittest.mock import Mock
 
 import pytest
 from litestar.routes import HTTPRoute
 
-from tenthousand_gateway.app import create_app
+from tenthousand_gateway.app import create_app, describe_routes
 from tenthousand_gateway.metrics import HTTP_REQUESTS
+from tenthousand_gateway.routes.dependencies import Services
 from tenthousand_gateway.routes.web import PAGES
-from tenthousand_gateway.specs.openapi import describe
 from tests.support.guards import with_two_days
 from tests.support.players import QUICK, ok
 from tests.support.stack import OPERATOR_TOKEN
 
 EXAMPLES = os.environ.get("TENK_FUZZ_EXAMPLES", "8")
 SEED = os.environ.get("TENK_FUZZ_SEED", "1")
+QUERIES = {"page", "page_size", "after", "status", "origin"}
 CHECKS = (
     "not_a_server_error",
     "status_code_conformance",
@@ -31,17 +31,23 @@ CHECKS = (
 
 
 def test_every_route_is_described_with_the_body_and_the_query_that_it_reads():
-    app = create_app(Mock(), ())
-    paths = describe(app)["paths"]
+    app = create_app(dict.fromkeys(Services.__annotations__), None, ())
+    paths = describe_routes()["paths"]
     for route in app.routes:
         if not isinstance(route, HTTPRoute) or route.path in PAGES or "/web/" in route.path:
             continue
         for method in route.methods - {"OPTIONS"}:
             operation = paths[route.path_format][method.lower()]
-            source = inspect.getsource(route.route_handler_map[method][0].fn)
-            assert ("request.body()" in source) == ("requestBody" in operation), route.path
+            handler = route.route_handler_map[method][0].fn
+            source, takes = inspect.getsource(handler), inspect.signature(handler).parameters.keys()
+            has_body = bool(takes & {"data", "body"}) or "request.body()" in source
+            assert has_body == ("requestBody" in operation), route.path
+            reads_query = bool(takes & QUERIES) or "query_params" in source
             has_query = any(each["in"] == "query" for each in operation["parameters"])
-            assert ("query_params" in source or "page_from" in source) == has_query, route.path
+            assert reads_query == has_query, route.path
+            # Without `security=GUEST` the caller is never identified.
+            needs_guest = "guest" in takes or "request.user" in source
+            assert needs_guest == (operation["security"] == [{"guest": []}]), route.path
 
 
 def answers():

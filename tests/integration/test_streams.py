@@ -4,8 +4,8 @@ import json
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from tenthousand.app.tables import Tables
 from tenthousand.store.database import StoreFailed
-from tenthousand_gateway.records import Records
 from tests.support.players import QUICK, refusal, sensible_move
 from tests.support.ports import free_port
 
@@ -139,7 +139,7 @@ async def test_updates_lost_on_the_way_to_a_gateway_are_made_good(api, stack, na
 async def test_a_failed_read_of_a_lost_update_closes_no_socket(api, stack, nats_link, monkeypatch):
     table, port = await api.game(), free_port()
     await stack.start("gateway 2", nats_url=nats_link.url, port=port)
-    view, failures, whole_table = await table.view(), [TimeoutError()], Records.whole_table
+    view, failures, whole_table = await table.view(), [TimeoutError()], Tables.whole_table
 
     def fail_once(*given):
         if failures:
@@ -149,7 +149,7 @@ async def test_a_failed_read_of_a_lost_update_closes_no_socket(api, stack, nats_
     async with api.socket(table.id, port=port, after=0) as socket:
         await socket.receive()
         nats_link.cut()
-        monkeypatch.setattr(Records, "whole_table", fail_once)
+        monkeypatch.setattr(Tables, "whole_table", fail_once)
         last = (await table.mover(view).do(table.id, **sensible_move(view)))["table"]["seq"]
         await socket.receive_until(lambda view: view["seq"] == last)
         assert not failures

@@ -1,4 +1,4 @@
-"""Every failure leaves as an RFC 9457 problem document."""
+"""Every failure is sent as an RFC 9457 problem document."""
 
 import math
 from http import HTTPStatus
@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 from litestar import Request, Response
-from litestar.exceptions import HTTPException
+from litestar.exceptions import HTTPException, ValidationException
 from msgspec.structs import asdict
 
 from tenthousand.game.commands import LARGEST_COMMAND
-from tenthousand.refusal import PASSING, Problem, Refusal, unavailable
+from tenthousand.refusal import PASSING, Code, Problem, Refusal, unavailable
 from tenthousand.runtime.logs import log
 from tenthousand.store.database import StoreFailed
 from tenthousand_gateway.metrics import HTTP_REQUESTS, NO_ROUTE, REFUSALS
@@ -19,7 +19,17 @@ MEDIA_TYPE = "application/problem+json"
 MAX_BODY_BYTES = LARGEST_COMMAND
 TOO_LARGE = Problem("too_large", f"A request may be at most {MAX_BODY_BYTES:,} bytes.")
 
-# Every other code is a move or command that the table's state does not allow.
+# The refusals of a move that come before its dice are checked, and those for its dice.
+TURN_REFUSALS: list[Code] = ["not_seated", "stale", "wrong_phase", "not_your_turn"]
+DICE_REFUSALS: list[Code] = [
+    "not_on_show",
+    "nothing_scores",
+    "stray_dice",
+    "below_minimum",
+    "must_roll",
+]
+
+# Any other code is a 409: a move or command that the table's state does not allow.
 _STATUS = {
     "invalid": 400,
     "unauthenticated": 401,
@@ -65,6 +75,8 @@ def problem_of(error: Exception) -> Problem:
             return Problem("not_found", "There is nothing at this address.")
         case HTTPException(status_code=413):
             return TOO_LARGE
+        case ValidationException():  # Litestar validates only that a required body is there
+            return Problem("invalid", "The request needs a JSON body.")
         case HTTPException() if error.status_code < 500:
             return Problem("invalid", f"{error.detail}.")
         case HTTPException(detail="client disconnected prematurely"):
@@ -89,7 +101,7 @@ def problem_response(_: Request[Any, Any, Any], error: Exception) -> Response[by
 
 
 def raw_response(problem: Problem, status: int | None = None) -> bytes:
-    """As it goes on the wire, for a request that never reaches the routes."""
+    """A whole HTTP response, for a request that never reaches the routes."""
     status = status or status_of(problem.code)
     body = _document(problem, status)
     headers = {"Content-Type": MEDIA_TYPE, "Content-Length": len(body), "Connection": "close"}

@@ -6,6 +6,14 @@ from functools import partial
 
 from nats.aio.client import Client
 
+from tenthousand.app.access import Access
+from tenthousand.app.daily import Daily
+from tenthousand.app.game_search import GameSearch
+from tenthousand.app.guests import Guests
+from tenthousand.app.health import Readiness
+from tenthousand.app.hints import Hints
+from tenthousand.app.matchmaking import Matchmaking
+from tenthousand.app.tables import Tables
 from tenthousand.bus.connection import connect
 from tenthousand.bus.listening import CHECK_S, Listener
 from tenthousand.bus.messages import GATEWAY_HEARTBEAT_S
@@ -18,22 +26,16 @@ from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import Database, open_database
 from tenthousand_gateway import limits
 from tenthousand_gateway.app import create_app
-from tenthousand_gateway.archive import Archive
-from tenthousand_gateway.backend import Backend
-from tenthousand_gateway.daily import Daily
-from tenthousand_gateway.guests import Guests
 from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 from tenthousand_gateway.limits.connections import STALL_CHECK_S, Connections, raise_open_file_limit
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.limits.uvicorn_guards import server_options
-from tenthousand_gateway.listings import Listings
 from tenthousand_gateway.live.fan_out import SWEEP_S, Feeds
 from tenthousand_gateway.live.gateway_heartbeat import send_pulse
 from tenthousand_gateway.live.presence import REPEAT_S, Presence
+from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import counting_answers
-from tenthousand_gateway.records import Records
-from tenthousand_gateway.seal import Seal
-from tenthousand_gateway.tickets import Tickets
+from tenthousand_gateway.routes.dependencies import Services
 from tenthousand_gateway.web_files import WebFiles
 
 
@@ -46,58 +48,71 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         open_database(settings) as reserved,
         connect(settings, "gateway") as nats,
     ):
-        backend = _backend(settings, clock, database, nats, max_connections)
-        await backend.presence.listen(backend.listener)
-        await backend.owners.listen(backend.listener)
+        listener = Listener(nats)
+        services = _services(settings, clock, database, nats, listener, max_connections)
+        live = services["live"]
+        await live.presence.listen(listener)
+        await live.owners.listen(listener)
         connections = Connections(
             max_connections, settings.trusted_proxies, by_address=settings.limits_rates
         )
-        app = counting_answers(create_app(backend, settings.cors_origins))
-        options, stop_feeds = server_options(settings, connections), backend.feeds.close
+        app = counting_answers(create_app(services, live.requests, settings.cors_origins))
+        options, stop_feeds = server_options(settings, connections), live.feeds.close
         try:
             async with (
                 # It outlasts the server, whose last requests still need their answers.
-                background(backend.owners.run(), every(EXPIRE_S, backend.owners.expire)),
+                background(live.owners.run(), every(EXPIRE_S, live.owners.expire)),
                 serve_http(app, settings.host, settings.port, on_stopping=stop_feeds, **options),
-                serve_probes(settings, "gateway", backend.listener.trouble, reserved.trouble),
+                serve_probes(settings, "gateway", listener.trouble, reserved.trouble),
                 background(
                     every(GATEWAY_HEARTBEAT_S, partial(send_pulse, reserved, nats)),
-                    every(SWEEP_S, backend.feeds.sweep),
-                    every(REPEAT_S, backend.presence.repeat),
+                    every(SWEEP_S, live.feeds.sweep),
+                    every(REPEAT_S, live.presence.repeat),
                     every(STALL_CHECK_S, connections.close_stalled),
-                    every(CHECK_S, backend.listener.check),
+                    every(CHECK_S, listener.check),
                 ),
             ):
                 yield
         finally:
-            await backend.presence.close()
+            await live.presence.close()
 
 
-def _backend(
-    settings: Settings, clock: Clock, database: Database, nats: Client, max_connections: int
-) -> Backend:
-    guests, records = Guests(database, clock), Records(database, clock)
-    seal = Seal(guests, clock, settings.operator_token)
+def _services(
+    settings: Settings,
+    clock: Clock,
+    database: Database,
+    nats: Client,
+    listener: Listener,
+    max_connections: int,
+) -> Services:
+    owners = Owners(nats)
+    guests, tables = Guests(database, clock, owners), Tables(database, clock, owners)
+    access = Access(database, clock, guests, settings.operator_token)
+    rate_limits = RateLimits(clock, enforced=settings.limits_rates)
     # Leave a sixth of the connections for plain requests and /healthz.
     followers = limits.FOLLOWERS._replace(
         total=min(limits.FOLLOWERS.total, max_connections * 5 // 6)
     )
-    return Backend(
-        nats,
-        Listener(nats),
-        Owners(nats),
-        guests,
-        seal,
-        records,
-        Feeds(nats, records),
+    live = Live(
+        owners,
+        access,
+        Feeds(nats, tables),
         Presence(nats),
-        Listings(database, clock),
-        Tickets(database, clock),
-        Daily(database, clock),
-        Archive(database, clock, seal),
-        WebFiles(),
-        settings.public_url,
-        RateLimits(clock, enforced=settings.limits_rates),
+        rate_limits,
         ConcurrencyLimit(limits.REQUESTS, by_address=settings.limits_rates),
         ConcurrencyLimit(followers, by_address=settings.limits_rates),
+    )
+    return Services(
+        access=access,
+        daily=Daily(database, clock),
+        game_search=GameSearch(database, clock, access),
+        guests=guests,
+        hints=Hints(nats, owners, tables),
+        live=live,
+        matchmaking=Matchmaking(database, clock),
+        public_url=settings.public_url,
+        rate_limits=rate_limits,
+        readiness=Readiness(database, nats, listener),
+        tables=tables,
+        web=WebFiles(),
     )

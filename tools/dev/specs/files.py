@@ -1,19 +1,18 @@
 """Each generated file, as it should be."""
 
 from pathlib import Path
-from unittest.mock import Mock
 
 import msgspec
 
 from specs.typescript import declarations
-from tenthousand_gateway.app import create_app
-from tenthousand_gateway.specs import asyncapi, openapi
+from tenthousand_gateway.app import describe_routes
+from tenthousand_gateway.specs import asyncapi
 
 PROJECT = Path(__file__).parents[3]
 
 
 def generated() -> dict[str, str]:
-    http = openapi.describe(create_app(Mock(), ()))  # no route is called, so none needs a backend
+    http = describe_routes()
     streams = asyncapi.describe()
     schemas = streams["components"]["schemas"] | http["components"]["schemas"]
     return {

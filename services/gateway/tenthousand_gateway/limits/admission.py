@@ -1,15 +1,17 @@
 """Middleware that limits the HTTP requests in flight, and refuses the excess at once."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import ExitStack
+from typing import Any
 
 from litestar import Request
 from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
+from tenthousand.game.identifiers import TABLE_ID
 from tenthousand.refusal import unavailable
 from tenthousand.runtime.logs import log_about
-from tenthousand_gateway.inputs import HttpRequest, table_in
 from tenthousand_gateway.limits.addresses import address_of
 from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 
@@ -32,7 +34,7 @@ def admission_middleware(app: ASGIApp, requests: ConcurrencyLimit) -> ASGIApp:
             slots.close()  # a stream or a slow reader must not keep its slot
             await send(message)
 
-        request: HttpRequest = Request(scope, receive)
+        request: Request[Any, Any, Any] = Request(scope, receive)
         with ExitStack() as slots:
             slots.enter_context(requests.address_slot(address_of(request)))
             try:
@@ -48,3 +50,9 @@ def admission_middleware(app: ASGIApp, requests: ConcurrencyLimit) -> ASGIApp:
                 raise unavailable() from None
 
     return admit
+
+
+def table_in(scope: Mapping[str, Any] | None) -> str | None:
+    """The table id to log. Other text in its place is left out, since it could be a token."""
+    table: str = (scope or {}).get("path_params", {}).get("table", "")
+    return table if TABLE_ID.fullmatch(table) else None

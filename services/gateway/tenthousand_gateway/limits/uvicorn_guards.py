@@ -16,7 +16,7 @@ from websockets.protocol import State
 from tenthousand.refusal import Problem
 from tenthousand.runtime.settings import Settings
 from tenthousand_gateway import limits
-from tenthousand_gateway.inputs import table_in
+from tenthousand_gateway.limits.admission import table_in
 from tenthousand_gateway.limits.connections import Connections
 from tenthousand_gateway.live.wire import EXTENSION
 from tenthousand_gateway.problems import MAX_BODY_BYTES, raw_response

@@ -4,13 +4,13 @@ from tenthousand.bus.messages import GuestCommand, Update
 from tenthousand.game.commands import Rematch, parse_command
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.logs import debugging, log, log_about
-from tenthousand_gateway.backend import Backend
+from tenthousand_gateway.live.services import Live
 
 
-async def pass_on(command: GuestCommand, address: str, backend: Backend) -> Update:
+async def pass_on(command: GuestCommand, address: str, live: Live) -> Update:
     log_about(table=command.table, command=command.id)
     try:
-        update = await _ask(command, address, backend)
+        update = await _ask(command, address, live)
     except Refusal as refusal:
         write = log.warning if refusal.code == "unavailable" else log.debug
         write("command_refused", code=refusal.code)
@@ -20,13 +20,13 @@ async def pass_on(command: GuestCommand, address: str, backend: Backend) -> Upda
     return update
 
 
-async def _ask(command: GuestCommand, address: str, backend: Backend) -> Update:
+async def _ask(command: GuestCommand, address: str, live: Live) -> Update:
     if not _is_rematch(command.body):
-        return await backend.owners.ask(command)
-    with backend.rate_limits.tables.spending(address):
-        update = await backend.owners.ask(command)
+        return await live.owners.ask(command)
+    with live.rate_limits.tables.spending(address):
+        update = await live.owners.ask(command)
     if not update.events:  # somebody else had opened it
-        backend.rate_limits.tables.refund(address)
+        live.rate_limits.tables.refund(address)
     return update
 
 

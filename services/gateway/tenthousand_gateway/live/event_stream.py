@@ -3,19 +3,13 @@
 import time
 from contextlib import suppress
 
-from litestar import get
-from litestar.params import FromPath
 from litestar.types import ASGIApp, Receive, Scope, Send
 
-from tenthousand.game.events import Event
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed
-from tenthousand_gateway.backend import Given
-from tenthousand_gateway.inputs import HttpRequest, seq_from
-from tenthousand_gateway.limits.addresses import address_of
 from tenthousand_gateway.live.follower import HEARTBEAT_S, Follower
+from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import CONNECTIONS
-from tenthousand_gateway.specs.operation import AFTER, Operation, parameter
 
 _HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
@@ -24,31 +18,15 @@ _HEADERS = [
 ]
 
 
-@get(
-    "/v1/tables/{table:str}/stream",
-    opt=Operation(
-        "Follow a table's events",
-        "Server-sent events, each with one event as `data` and its `seq` as `id`: once, in order "
-        f"and with no gap. A comment comes every {HEARTBEAT_S} s.",
-        query=AFTER,
-        headers={"Last-Event-ID": parameter(int, "Overrides `after`.", minimum=0)},
-        gives=(Event,),
-        media_type="text/event-stream",
-    ).opt,
-)
-async def stream_events(request: HttpRequest, table: FromPath[str], backend: Given) -> ASGIApp:
-    if resumed := request.headers.get("last-event-id"):
-        after = seq_from(resumed, "Last-Event-ID")
-    else:
-        after = seq_from(request.query_params.get("after"), "after")
+def event_stream(live: Live, table: str, after: int, address: str) -> ASGIApp:
+    """Plain ASGI, so that an unknown table is refused before the response starts."""
 
-    # Plain ASGI, so that an unknown table is refused before the answer starts.
     async def respond(_: Scope, receive: Receive, send: Send) -> None:
         with (
-            backend.followers.slot(address_of(request)),
+            live.followers.slot(address),
             CONNECTIONS.labels("stream").track_inprogress(),
         ):
-            async with backend.feeds.follow(table) as follower:
+            async with live.feeds.follow(table) as follower:
                 await _begin(follower, after, send)
                 async with background(_close_on_hang_up(receive, follower)):
                     await _relay(follower, send)

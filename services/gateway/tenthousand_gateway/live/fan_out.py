@@ -10,6 +10,7 @@ from nats.aio.msg import Msg
 from nats.aio.subscription import Subscription
 from nats.errors import Error as NatsError
 
+from tenthousand.app.tables import Tables, checked_id
 from tenthousand.bus import messages, subjects
 from tenthousand.bus.messages import Update
 from tenthousand.refusal import unavailable
@@ -18,7 +19,6 @@ from tenthousand.runtime.tasks import BackgroundTasks
 from tenthousand.store.database import StoreFailed
 from tenthousand.store.reading import UnreadableLog
 from tenthousand_gateway.live.follower import Follower
-from tenthousand_gateway.records import Records, checked_id
 
 SWEEP_S = 1
 MOST_PENDING = 256
@@ -45,9 +45,9 @@ class _Feed:
 
 
 class Feeds:
-    def __init__(self, nats: Client, records: Records) -> None:
+    def __init__(self, nats: Client, tables: Tables) -> None:
         self._nats = nats
-        self._records = records
+        self._tables = tables
         self._feeds: dict[str, _Feed] = {}
         self._errands = BackgroundTasks()
         self._closed = False
@@ -56,7 +56,7 @@ class Feeds:
     async def follow(self, table: str) -> AsyncIterator[Follower]:
         if self._closed:
             raise unavailable()
-        follower = Follower(checked_id(table), self._records)
+        follower = Follower(checked_id(table), self._tables)
         feed = self._feeds.setdefault(table, _Feed())
         feed.followers.add(follower)
         try:
@@ -77,7 +77,7 @@ class Feeds:
         if not quiet:
             return
         try:
-            last_seqs = await self._records.last_seqs(quiet)
+            last_seqs = await self._tables.last_seqs(quiet)
         except StoreFailed as failure:
             log.warning("feeds_not_swept", error=str(failure))
             return
@@ -94,7 +94,7 @@ class Feeds:
 
     async def _refill(self, table: str, feed: _Feed) -> None:
         try:
-            feed.offer(await self._records.whole_table(table))
+            feed.offer(await self._tables.whole_table(table))
         except StoreFailed as failure:
             log.warning("feed_not_refilled", table=table, error=str(failure))
             # Otherwise the next sweep tries again. Reconnecting would add to a busy pool's load.

@@ -4,31 +4,31 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 
+from tenthousand.app.tables import Tables
 from tenthousand.bus.messages import Update
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.tasks import wait
-from tenthousand_gateway.records import Records
 
 HEARTBEAT_S = 5
 MOST_WAITING = 64
 
 
 class Follower:
-    def __init__(self, table: str, records: Records) -> None:
+    def __init__(self, table: str, tables: Tables) -> None:
         self.table = table
         self.seq = 0
         self.view = b""
         self.closed = False
         # An update that this takes, by giving True, does not wait for `next_update`.
         self.shortcut: Callable[[Update], bool] | None = None
-        self._records = records
+        self._tables = tables
         # A slow client loses its oldest updates here, and gets those events from Postgres.
         self._waiting: deque[Update] = deque(maxlen=MOST_WAITING)
         self._stirred = asyncio.Event()
 
     async def begin(self, after: int | None) -> list[bytes]:
         """The events past `after`, or none if it is None."""
-        table = await self._records.whole_table(self.table)
+        table = await self._tables.whole_table(self.table)
         if after is not None and after > table.seq:
             raise Refusal("invalid", f"`after` is past this table's last event, {table.seq}.")
         self.seq = table.seq if after is None else after
@@ -53,7 +53,7 @@ class Follower:
     async def advance(self, update: Update) -> list[bytes]:
         """Move up to this update, and give the events on the way. `view` is then the latest."""
         if self.leaves_a_gap(update):
-            update = await self._records.whole_table(self.table)
+            update = await self._tables.whole_table(self.table)
         return self.step(update)
 
     def leaves_a_gap(self, update: Update) -> bool:

@@ -15,10 +15,10 @@ from tenthousand.game.view import SeatView
 from tenthousand.refusal import Problem, Refusal
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed
-from tenthousand_gateway.backend import Backend
 from tenthousand_gateway.live.commands import pass_on
 from tenthousand_gateway.live.follower import HEARTBEAT_S, Follower
 from tenthousand_gateway.live.presence import Room
+from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.live.wire import Wire
 from tenthousand_gateway.metrics import COMMAND_SECONDS, REFUSALS
 from tenthousand_gateway.problems import MAX_BODY_BYTES, TOO_LARGE, problem_of
@@ -38,14 +38,14 @@ class Conversation:
     """Commands are taken one at a time, while updates keep flowing."""
 
     def __init__(
-        self, wire: Wire, address: str, backend: Backend, follower: Follower, guest: str | None
+        self, wire: Wire, address: str, live: Live, follower: Follower, guest: str | None
     ) -> None:
         self._wire = wire
         self._address = address
-        self._backend = backend
+        self._live = live
         self._follower = follower
         self._guest = guest
-        self._rate_limit = backend.rate_limits.for_one_socket()
+        self._rate_limit = live.rate_limits.for_one_socket()
         self._catching_up = asyncio.Lock()
         self._sent_at_s = 0.0
         self._heartbeat: asyncio.TimerHandle
@@ -53,9 +53,9 @@ class Conversation:
         self._company_changed = asyncio.Event()
 
     async def hold(self, after: int | None) -> None:
-        with self._backend.requests.slot(self._address):
+        with self._live.requests.slot(self._address):
             self._send_update(b",".join(await self._follower.begin(after)), None)
-        presence, table = self._backend.presence, self._follower.table
+        presence, table = self._live.presence, self._follower.table
         self._beat()
         self._follower.shortcut = self._deliver_now
         try:
@@ -124,8 +124,8 @@ class Conversation:
         command = GuestCommand(self._follower.table, self._guest, command_id, frame)
         asked_s = time.monotonic()
         try:
-            with self._backend.requests.address_slot(self._address):
-                return await pass_on(command, self._address, self._backend)
+            with self._live.requests.address_slot(self._address):
+                return await pass_on(command, self._address, self._live)
         finally:
             COMMAND_SECONDS.observe(time.monotonic() - asked_s)
 

@@ -14,12 +14,13 @@ from tenthousand.game.frames import Hello
 from tenthousand.refusal import PASSING, Refusal, parse
 from tenthousand.store.database import StoreFailed
 from tenthousand_gateway import limits
-from tenthousand_gateway.backend import Backend, Given
 from tenthousand_gateway.limits.addresses import address_of
+from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.live.socket_session import Conversation, refuse
 from tenthousand_gateway.live.wire import Wire, take_wire
 from tenthousand_gateway.metrics import CONNECTIONS
 from tenthousand_gateway.problems import problem_of
+from tenthousand_gateway.routes.dependencies import Given
 
 TURNING_AWAY_S = 1
 
@@ -34,16 +35,16 @@ _hello = msgspec.json.Decoder(Hello)
 
 
 @websocket("/v1/tables/{table:str}/socket")
-async def table_socket(socket: Socket, table: FromPath[str], backend: Given) -> None:
+async def table_socket(socket: Socket, table: FromPath[str], live: Given[Live]) -> None:
     wire, address = take_wire(socket), address_of(socket)
     await socket.accept()
     with suppress(WebSocketDisconnect):
         try:
             with (
-                await _take_place(wire, address, backend),
+                await _take_place(wire, address, live),
                 CONNECTIONS.labels("socket").track_inprogress(),
             ):
-                await _converse(wire, address, table, backend)
+                await _converse(wire, address, table, live)
             code = _RESTARTING
         except (Refusal, StoreFailed) as error:
             problem = problem_of(error)
@@ -55,10 +56,10 @@ async def table_socket(socket: Socket, table: FromPath[str], backend: Given) -> 
     socket.receive, socket.send = empty_receive, empty_send
 
 
-async def _take_place(wire: Wire, address: str, backend: Backend) -> ExitStack:
+async def _take_place(wire: Wire, address: str, live: Live) -> ExitStack:
     place = ExitStack()
     try:
-        place.enter_context(backend.followers.slot(address))
+        place.enter_context(live.followers.slot(address))
     except Refusal:
         # A client whose hello meets a closed socket may never read why.
         with suppress(TimeoutError):
@@ -68,14 +69,13 @@ async def _take_place(wire: Wire, address: str, backend: Backend) -> ExitStack:
     return place
 
 
-async def _converse(wire: Wire, address: str, table: str, backend: Backend) -> None:
-    hello, guest = await _read_hello(wire), None
-    with backend.requests.slot(address):
-        if hello.token is not None and not backend.seal.is_operator(hello.token):
-            guest = (await backend.guests.identify(hello.token)).id
-        await backend.seal.check(table, hello.token)
-    async with backend.feeds.follow(table) as follower:
-        await Conversation(wire, address, backend, follower, guest).hold(hello.after)
+async def _converse(wire: Wire, address: str, table: str, live: Live) -> None:
+    hello = await _read_hello(wire)
+    with live.requests.slot(address):
+        guest = await live.access.optional_guest(hello.token)
+        await live.access.check_table(table, hello.token)
+    async with live.feeds.follow(table) as follower:
+        await Conversation(wire, address, live, follower, guest).hold(hello.after)
 
 
 async def _read_hello(wire: Wire) -> Hello:

@@ -1,32 +1,38 @@
-"""What an auditor's token opens. The logs themselves are read as anyone reads them."""
+"""The search for games, which is for auditors and operators."""
 
-from litestar import get
+from litestar import Router, get
+from litestar.params import QueryParameter
 
+from tenthousand.app.game_search import FILTERS, GameSearch
 from tenthousand.game.listings import FoundGames
-from tenthousand.refusal import Refusal
-from tenthousand_gateway.archive import FILTERS
-from tenthousand_gateway.backend import Given
-from tenthousand_gateway.inputs import HttpRequest, optional_token, page_from
-from tenthousand_gateway.specs.operation import LIMIT, Operation, parameter
-
-_FILTERS = {name: parameter(str, f"Must be {words}.") for name, (_, words) in FILTERS.items()}
+from tenthousand_gateway.routes.bodies import StrictRequest
+from tenthousand_gateway.routes.dependencies import Given
+from tenthousand_gateway.routes.parameters import documented
+from tenthousand_gateway.routes.security import AUDITOR
 
 
-@get(
-    "/v1/audit/games",
-    opt=Operation(
-        "Find any games",
-        "They meet every filter. `since` and `until` bound when a table opened. Only an operator "
-        "is told of sealed tables.",
-        caller="auditor",
-        query=_FILTERS | LIMIT,
-    ).opt,
-)
-async def find_games(request: HttpRequest, backend: Given) -> FoundGames:
-    token = optional_token(request)
-    if token is None:
-        raise Refusal(
-            "unauthenticated", "Send an auditor's token as `Authorization: Bearer TOKEN`."
-        )
+@get("/games", summary="Find any games", security=AUDITOR)
+async def find_games(
+    request: StrictRequest, token: Given[str], page_size: Given[int], game_search: Given[GameSearch]
+) -> FoundGames:
+    """They meet every filter. `since` and `until` bound when a table opened.
+
+    Only an operator is told of sealed tables.
+    """
+    # Pass on the whole query, so that a misspelt filter is refused.
     filters = {name: value for name, value in request.query_params.items() if name != "limit"}
-    return await backend.archive.find(token, filters, page_from(request).limit)
+    return await game_search.find(token, filters, page_size)
+
+
+router = Router(
+    "/v1/audit",
+    tags=["Auditing"],
+    route_handlers=[find_games],
+    parameters={
+        # The keys are Python names, and `guest` is already that of a dependency.
+        f"{name}_filter": QueryParameter(
+            name=name, annotation=str, **documented(f"Must be {each.must_be}.")
+        )
+        for name, each in FILTERS.items()
+    },
+)

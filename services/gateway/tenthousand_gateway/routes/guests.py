@@ -1,98 +1,87 @@
-"""Becoming a guest, and ceasing to be one."""
+"""Guests, and the lists of their own games."""
 
-import secrets
-from typing import Literal
+from typing import Annotated
 
-import msgspec
-from litestar import delete, get, patch, post
+from litestar import Router, delete, get, patch, post
+from litestar.params import QueryParameter
+from msgspec import Struct
 
-from tenthousand.bus.messages import GuestCommand, ReadNames
-from tenthousand.bus.owners import ask_owner
-from tenthousand.game.commands import Leave
-from tenthousand.game.listings import Tables
-from tenthousand.refusal import Refusal, parse
-from tenthousand_gateway.backend import Given
-from tenthousand_gateway.guests import Guest, checked_name
-from tenthousand_gateway.inputs import HttpRequest, bearer_token, page_from
-from tenthousand_gateway.limits.addresses import address_of
-from tenthousand_gateway.specs.operation import PAGE, Operation, parameter
+from tenthousand.app.daily import Daily
+from tenthousand.app.guests import Guest, Guests, NewGuest, checked_name
+from tenthousand.app.paging import Page
+from tenthousand.game.listings import History, Tables
+from tenthousand.refusal import Refusal
+from tenthousand_gateway.limits.rate_limits import RateLimits
+from tenthousand_gateway.routes.bodies import Body
+from tenthousand_gateway.routes.dependencies import Given
+from tenthousand_gateway.routes.parameters import documented
+from tenthousand_gateway.routes.security import GUEST
+
+_IS_RUNNING = {None: None, "running": True, "past": False}
+_STATUS = documented("Without it, both kinds are listed.", enum=["past", "running"])
 
 
-class GuestRequest(msgspec.Struct):
-    """A name has 1 to 32 characters once trimmed, on one line, and some that can be seen."""
+class GuestRequest(Struct):
+    """A name is one line of 1 to 32 characters after trimming, and is not all invisible."""
 
     name: str
 
 
-class NewGuest(msgspec.Struct):
-    """Keep the `token`: it is told only once. The `id` is public."""
-
-    id: str
-    name: str
-    token: str
-
-
-_guest_request = msgspec.json.Decoder(GuestRequest)
-_LEAVE = msgspec.json.encode(Leave())
-_RUNNING = {None: None, "running": True, "past": False}
-_STATUS = {"status": parameter(Literal["running", "past"], "Without it, both kinds are listed.")}
+@post(summary="Become a guest")
+async def create_guest(
+    data: Body[GuestRequest],
+    client_address: Given[str],
+    guests: Given[Guests],
+    rate_limits: Given[RateLimits],
+) -> NewGuest:
+    name = checked_name(data.name)  # first, so that a bad name does not count against the limit
+    rate_limits.guests.spend(client_address)
+    return await guests.create(name)
 
 
-@post("/v1/guests", opt=Operation("Become a guest", takes=GuestRequest).opt)
-async def create_guest(request: HttpRequest, backend: Given) -> NewGuest:
-    name = checked_name(parse(_guest_request, await request.body()).name)
-    backend.rate_limits.guests.spend(address_of(request))
-    guest, token = await backend.guests.create(name)
-    return NewGuest(guest.id, guest.name, token)
-
-
-@get("/v1/guests/me", opt=Operation("Tell whose token this is", caller="guest").opt)
-async def who_am_i(request: HttpRequest, backend: Given) -> Guest:
-    return await backend.guests.identify(bearer_token(request))
-
-
-@patch("/v1/guests/me", opt=Operation("Change one's name", caller="guest", takes=GuestRequest).opt)
-async def rename_guest(request: HttpRequest, backend: Given) -> Guest:
-    guest = await backend.guests.identify(bearer_token(request))
-    name = checked_name(parse(_guest_request, await request.body()).name)
-    backend.rate_limits.renames.spend(address_of(request))
-    guest = await backend.guests.rename(guest, name)
-    for table in await backend.listings.tables_on_show(guest.id):
-        await ask_owner(backend.nats, ReadNames(table))
+@get("/me", summary="Get the guest that a token belongs to", security=GUEST)
+async def who_am_i(guest: Given[Guest]) -> Guest:
     return guest
 
 
-@delete(
-    "/v1/guests/me",
-    opt=Operation(
-        "Erase oneself",
-        "The guest leaves their tables, and their name and token go. After a 503, send it again.",
-        caller="guest",
-    ).opt,
-)
-async def erase_guest(request: HttpRequest, backend: Given) -> None:
-    """The token goes last, so that a request that fails halfway can be repeated."""
-    guest = await backend.guests.identify(bearer_token(request))
-    await backend.tickets.cancel(guest.id)
-    await backend.guests.forget_name(guest)
-    for table in await backend.listings.tables_on_show(guest.id):
-        await ask_owner(backend.nats, ReadNames(table))
-        try:
-            leave = GuestCommand(table, guest.id, secrets.token_hex(12), _LEAVE)
-            await ask_owner(backend.nats, leave)
-        except Refusal as refusal:
-            if refusal.code != "not_seated":  # as they are not if the host was quicker
-                raise
-    await backend.guests.erase(guest)
+@patch("/me", summary="Change your name", security=GUEST)
+async def rename_guest(
+    data: Body[GuestRequest],
+    guest: Given[Guest],
+    client_address: Given[str],
+    guests: Given[Guests],
+    rate_limits: Given[RateLimits],
+) -> Guest:
+    name = checked_name(data.name)
+    rate_limits.renames.spend(client_address)
+    return await guests.rename(guest, name)
 
 
-@get(
-    "/v1/guests/me/tables",
-    opt=Operation("List one's tables", caller="guest", query=_STATUS | PAGE).opt,
-)
-async def my_tables(request: HttpRequest, backend: Given) -> Tables:
-    guest = await backend.guests.identify(bearer_token(request))
-    status = request.query_params.get("status")
-    if status not in _RUNNING:
+@delete("/me", summary="Erase yourself", security=GUEST)
+async def erase_guest(guest: Given[Guest], guests: Given[Guests]) -> None:
+    """The guest leaves their tables, and loses their name and token. After a 503, send it again."""
+    await guests.erase(guest)
+
+
+@get("/me/tables", summary="List your tables", security=GUEST)
+async def my_tables(
+    guest: Given[Guest],
+    page: Given[Page],
+    guests: Given[Guests],
+    status: Annotated[str | None, QueryParameter(**_STATUS)] = None,
+) -> Tables:
+    if status not in _IS_RUNNING:
         raise Refusal("invalid", "`status` must be running or past.")
-    return await backend.listings.tables_of(guest.id, page_from(request), running=_RUNNING[status])
+    return await guests.tables_of(guest.id, page, running=_IS_RUNNING[status])
+
+
+@get("/me/daily", summary="List your daily games", security=GUEST)
+async def history(guest: Given[Guest], page: Given[Page], daily: Given[Daily]) -> History:
+    return await daily.history(guest.id, page)
+
+
+router = Router(
+    "/v1/guests",
+    tags=["Guests"],
+    route_handlers=[create_guest, who_am_i, rename_guest, erase_guest, my_tables, history],
+)

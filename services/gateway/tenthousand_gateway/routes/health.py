@@ -1,34 +1,28 @@
-"""Is anybody there, and can a game be played?"""
+"""Liveness and readiness, for load balancers."""
 
 from typing import Literal
 
-from litestar import get
+from litestar import Router, get
 from msgspec import Struct
 
-from tenthousand.bus.connection import is_ready
-from tenthousand.refusal import Refusal
-from tenthousand_gateway.backend import Given
+from tenthousand.app.health import Readiness
 from tenthousand_gateway.limits.admission import NEVER_SHED
-from tenthousand_gateway.specs.operation import Operation
+from tenthousand_gateway.routes.dependencies import Given
 
 
 class Health(Struct):
     status: Literal["alive", "ready"]
 
 
-@get("/healthz", opt=NEVER_SHED | Operation("Tell whether the gateway is alive").opt)
+@get("/healthz", summary="Check that the gateway is alive", opt=NEVER_SHED)
 async def alive() -> Health:
     return Health("alive")
 
 
-@get("/readyz", opt=Operation("Tell whether a game can be played").opt)
-async def ready(backend: Given) -> Health:
-    if not backend.nats.is_connected:
-        raise Refusal("unavailable", "The gateway cannot reach NATS.")
-    if backend.listener.silent():
-        raise Refusal("unavailable", "The gateway has stopped hearing from NATS.")
-    # A lease outlasts a killed worker by some seconds, so the leases alone are not enough.
-    owned = await backend.records.every_table_has_an_owner()
-    if not (owned and await is_ready(backend.nats, "tables")):
-        raise Refusal("unavailable", "Some tables have no worker.")
+@get("/readyz", summary="Check that a game can be played")
+async def ready(readiness: Given[Readiness]) -> Health:
+    await readiness.check()
     return Health("ready")
+
+
+router = Router("/", tags=["Service"], route_handlers=[alive, ready])

@@ -1,46 +1,26 @@
-"""Hints, advice and reviews. The bots service does the thinking."""
+"""Hints, advice and reviews."""
 
-import asyncio
-import time
-import zlib
 from typing import Any
 
-import msgspec
-from litestar import Response, get, post
-from litestar.params import FromPath
-from nats.aio.client import Client
-from nats.errors import Error as NatsError
+from litestar import Response, Router, get, post
+from msgspec import Struct
+from msgspec.structs import asdict
 
-from tenthousand.bus import messages, subjects
-from tenthousand.bus.messages import LogHint
-from tenthousand.bus.owners import ask_owner
-from tenthousand.bus.questions import (
-    ADVICE_S,
-    MOST_EVENTS,
-    REVIEW_S,
-    AdviceQuestion,
-    answered_decoder,
-    pack_log,
-)
+from tenthousand.app.guests import Guest
+from tenthousand.app.hints import Hints
+from tenthousand.bus.questions import MOST_EVENTS
 from tenthousand.game.commands import Selection
-from tenthousand.game.decide import turn_to_hint
-from tenthousand.refusal import Refusal, parse, too_busy
-from tenthousand.rules.ruleset import house_rules
-from tenthousand.strategy.levels import LEVELS
-from tenthousand.strategy.position import Position, position_in
-from tenthousand.strategy.possible import check_possible
 from tenthousand.strategy.reports import Advice, Review
-from tenthousand_gateway.answers import json_response
-from tenthousand_gateway.backend import Given
-from tenthousand_gateway.inputs import HttpRequest, bearer_token
 from tenthousand_gateway.limits.addresses import address_of
-from tenthousand_gateway.specs.operation import TURN_REFUSALS, Operation
+from tenthousand_gateway.limits.rate_limits import RateLimits
+from tenthousand_gateway.problems import TURN_REFUSALS
+from tenthousand_gateway.routes.bodies import Body, json_response
+from tenthousand_gateway.routes.dependencies import Given
+from tenthousand_gateway.routes.parameters import TableId
+from tenthousand_gateway.routes.security import GUEST, OPTIONAL_TOKEN, Connection
 
-NO_WORKER_S = 2
-RETRY_S = 0.2
 
-
-class AdviceRequest(msgspec.Struct):
+class AdviceRequest(Struct):
     """A position. `totals` starts with the mover and follows the order of play.
 
     `at_stake` is what was held before these `dice`. `level` is by default `expert`.
@@ -54,98 +34,56 @@ class AdviceRequest(msgspec.Struct):
     level: str | None = None
 
 
-class HintRequest(msgspec.Struct):
+class HintRequest(Struct, frozen=True):
     """With a `decision`, a hint for any other is refused as `stale`."""
 
     decision: int | None = None
 
 
-_advice_request = msgspec.json.Decoder(AdviceRequest)
-_hint_request = msgspec.json.Decoder(HintRequest)
+_OPEN_DECISION = HintRequest()
+
+
+async def _limit_advice(connection: Connection, _: object) -> None:
+    """This is a guard, so that a request counts even if its body is invalid."""
+    connection.app.state.rate_limits.advice.spend(address_of(connection))
+
+
+@post("/advice", status_code=200, summary="Ask for advice on any position", guards=[_limit_advice])
+async def advice(data: Body[AdviceRequest], hints: Given[Hints]) -> Response[Advice]:
+    """A farkle, or a position that no game can reach, is `invalid`."""
+    return json_response(await hints.advice(**asdict(data)))
 
 
 @post(
-    "/v1/advice",
+    "/tables/{table:str}/hint",
     status_code=200,
-    opt=Operation(
-        "Ask for advice on any position",
-        "A farkle, or a position that no game can reach, is `invalid`.",
-        takes=AdviceRequest,
-        gives=Advice,
-    ).opt,
+    summary="Ask for a hint on your turn",
+    security=GUEST,
+    guards=[_limit_advice],
+    refuses=["hints_off", *TURN_REFUSALS],
 )
-async def advice(request: HttpRequest, backend: Given) -> Response[bytes]:
-    backend.rate_limits.advice.spend(address_of(request))
-    asked = parse(_advice_request, await request.body())
-    level = "expert" if asked.level is None else asked.level
-    if level not in LEVELS:
-        raise Refusal("invalid", f"There is no level {level!r}. Choose from {', '.join(LEVELS)}.")
-    rules = house_rules(asked.preset, asked.rules or {})
-    position = Position(rules, asked.totals, asked.at_stake, asked.dice)
-    check_possible(position, asked.preset)
-    question = messages.encode(AdviceQuestion(position, level))
-    return await _ask(backend.nats, subjects.ADVICE, question, ADVICE_S)
-
-
-@post(
-    "/v1/tables/{table:str}/hint",
-    status_code=200,
-    opt=Operation(
-        "Ask for a hint on one's turn",
-        "The table's log then says that one was given.",
-        caller="guest",
-        takes=HintRequest,
-        body_is_optional=True,
-        gives=Advice,
-        refuses=("hints_off", *TURN_REFUSALS),
-    ).opt,
-)
-async def hint(request: HttpRequest, table: FromPath[str], backend: Given) -> Response[bytes]:
-    """Logged once there is a hint to give, and before it is given."""
-    guest = await backend.guests.identify(bearer_token(request))
-    backend.rate_limits.advice.spend(address_of(request))
-    asked = parse(_hint_request, await request.body() or b"{}")
-    state = (await backend.records.stored(table)).state
-    decision = asked.decision
-    if decision is None:
-        decision = state.decision if state.turn else 0
-    turn_to_hint(state, guest=guest.id, decision=decision)
-    question = AdviceQuestion(position_in(state), decision=decision)
-    response = await _ask(backend.nats, subjects.HINTS, messages.encode(question), ADVICE_S)
-    await ask_owner(backend.nats, LogHint(state.id, guest.id, decision))
-    return response
+async def hint(
+    table: TableId,
+    guest: Given[Guest],
+    hints: Given[Hints],
+    data: Body[HintRequest] = _OPEN_DECISION,
+) -> Response[Advice]:
+    """The table's log then says that one was given."""
+    return json_response(await hints.hint(table, guest.id, data.decision))
 
 
 @get(
-    "/v1/tables/{table:str}/review",
-    opt=Operation(
-        "Review an ended game",
-        f"A game of over {MOST_EVENTS:,} events is `too_large`.",
-        gives=Review,
-        refuses=("wrong_phase", "too_large"),
-    ).opt,
+    "/tables/{table:str}/review",
+    summary="Review an ended game",
+    description=f"A game of over {MOST_EVENTS:,} events is `too_large`.",
+    security=OPTIONAL_TOKEN,
+    refuses=["wrong_phase", "too_large"],
 )
-async def review(request: HttpRequest, table: FromPath[str], backend: Given) -> Response[bytes]:
-    backend.rate_limits.reviews.spend(address_of(request))
-    if await backend.records.last_seq(table) > MOST_EVENTS:
-        raise Refusal("too_large", f"A review covers a game of at most {MOST_EVENTS:,} events.")
-    lines, state, _ = await backend.records.stored(table)
-    if state.phase != "ended":
-        raise Refusal("wrong_phase", "Only a game that was played to its end has a review.")
-    return await _ask(backend.nats, subjects.REVIEWS, pack_log(lines), REVIEW_S)
+async def review(
+    table: TableId, client_address: Given[str], hints: Given[Hints], rate_limits: Given[RateLimits]
+) -> Response[Review]:
+    rate_limits.reviews.spend(client_address)
+    return json_response(await hints.review(table))
 
 
-async def _ask(nats: Client, subject: str, question: bytes, wait_s: float) -> Response[bytes]:
-    give_up_s = time.monotonic() + NO_WORKER_S  # one may be restarting
-    while time.monotonic() < give_up_s:
-        try:
-            reply = await nats.request(subject, question, wait_s) if nats.is_connected else None
-        except NatsError:
-            reply = None
-        if reply is not None:
-            answer = answered_decoder.decode(reply.data)
-            if answer.problem is not None:
-                raise Refusal.of(answer.problem)
-            return json_response(zlib.decompress(answer.packed))
-        await asyncio.sleep(RETRY_S)
-    raise too_busy()
+router = Router("/v1", tags=["Tables"], route_handlers=[advice, hint, review])

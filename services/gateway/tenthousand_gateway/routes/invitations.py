@@ -1,60 +1,83 @@
-"""What a front end needs to bring other devices to a table."""
+"""How other devices find a table: its join code, its QR code and the service's address."""
 
 import asyncio
 import io
 import re
+from typing import Annotated
 
 import segno
-from litestar import Response, get
-from litestar.params import FromPath
+from litestar import Response, Router, get
+from litestar.params import QueryParameter
 from msgspec import Struct
 
+from tenthousand.app.tables import Tables
 from tenthousand.game.identifiers import read_code
+from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.settings import ORIGIN
-from tenthousand_gateway.backend import Given
-from tenthousand_gateway.inputs import HttpRequest
 from tenthousand_gateway.limits.addresses import address_of
-from tenthousand_gateway.specs.operation import Operation, parameter
+from tenthousand_gateway.limits.rate_limits import RateLimits
+from tenthousand_gateway.routes.bodies import StrictRequest, json_response
+from tenthousand_gateway.routes.dependencies import Given
+from tenthousand_gateway.routes.parameters import JoinCode, documented
 
-_ORIGIN = {"origin": parameter(str, "By default the public URL, or else the request's own.")}
+_ORIGIN = documented("By default the public URL, or else the request's own.")
 
 
 class Address(Struct):
-    """Where other devices reach this service, or null if it was not told."""
+    """Where other devices reach this service, or null if that is not configured."""
 
     public_url: str | None
 
 
-@get("/v1/address", opt=Operation("Tell the service's public address").opt)
-async def address(backend: Given) -> Address:
-    return Address(backend.public_url)
+@get("/address", summary="Get the service's public address")
+async def address(public_url: Given[str | None]) -> Address:
+    return Address(public_url)
 
 
-@get(
-    "/v1/codes/{code:str}/qr",
-    opt=Operation(
-        "Draw a join link as a QR code",
-        "The link is `{origin}/join/{code}`, whether or not a table has that code.",
-        query=_ORIGIN,
-        media_type="image/svg+xml",
-    ).opt,
-)
-async def qr_code(request: HttpRequest, code: FromPath[str], backend: Given) -> Response[bytes]:
-    """It looks nothing up, so it does not tell whether a table has the code."""
-    known = read_code(code)
-    if known is None:
+@get("/codes/{code:str}", summary="Find a table by its join code")
+async def find_table(
+    code: JoinCode,
+    client_address: Given[str],
+    tables: Given[Tables],
+    rate_limits: Given[RateLimits],
+) -> Response[View]:
+    # Only wrong codes count. Past the limit a right code is refused too, so guesses learn nothing.
+    rate_limits.wrong_codes.check(client_address)
+    try:
+        table = await tables.with_code(code)
+    except Refusal:
+        rate_limits.wrong_codes.spend(client_address)
+        raise
+    # Check again, because guesses that are sent together all pass the first check.
+    rate_limits.wrong_codes.check(client_address)
+    return json_response(await tables.view(table))
+
+
+@get("/codes/{code:str}/qr", summary="Draw a join link as a QR code", media_type="image/svg+xml")
+async def qr_code(
+    request: StrictRequest,
+    code: JoinCode,
+    public_url: Given[str | None],
+    rate_limits: Given[RateLimits],
+    origin: Annotated[str | None, QueryParameter(**_ORIGIN)] = None,
+) -> bytes:
+    """The link is `{origin}/join/{code}`, whether or not a table has that code."""
+    join_code = read_code(code)
+    if join_code is None:
         raise Refusal("not_found", "No table has that code.")
-    asked_at = f"{request.scope['scheme']}://{request.headers.get('host', '')}"
-    origin = request.query_params.get("origin") or backend.public_url or asked_at
+    request_origin = f"{request.scope['scheme']}://{request.headers.get('host', '')}"
+    origin = origin or public_url or request_origin
     if not re.fullmatch(ORIGIN, origin):
         raise Refusal("invalid", "`origin` must look like https://HOST or http://HOST:PORT.")
-    backend.rate_limits.qr_codes.spend(address_of(request))
-    picture = await asyncio.to_thread(_drawn, f"{origin.rstrip('/')}/join/{known}")
-    return Response(picture, media_type="image/svg+xml")
+    rate_limits.qr_codes.spend(address_of(request))
+    return await asyncio.to_thread(_qr_svg, f"{origin.rstrip('/')}/join/{join_code}")
 
 
-def _drawn(link: str) -> bytes:
-    picture = io.BytesIO()
-    segno.make_qr(link, error="m").save(picture, kind="svg", light="#fff", omitsize=True)
-    return picture.getvalue()
+def _qr_svg(link: str) -> bytes:
+    svg = io.BytesIO()
+    segno.make_qr(link, error="m").save(svg, kind="svg", light="#fff", omitsize=True)
+    return svg.getvalue()
+
+
+router = Router("/v1", tags=["Tables"], route_handlers=[address, find_table, qr_code])

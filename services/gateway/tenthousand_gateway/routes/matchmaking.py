@@ -1,43 +1,42 @@
-"""Find a game."""
+"""Tickets for Find a game."""
 
-from litestar import delete, get, post
+from litestar import Router, delete, get, post
 
+from tenthousand.app.guests import Guest
+from tenthousand.app.matchmaking import Matchmaking
 from tenthousand.game.listings import Search
-from tenthousand_gateway.backend import Given
-from tenthousand_gateway.inputs import HttpRequest, bearer_token
-from tenthousand_gateway.limits.addresses import address_of
-from tenthousand_gateway.specs.operation import Operation
+from tenthousand_gateway.limits.rate_limits import RateLimits
+from tenthousand_gateway.routes.dependencies import Given
+from tenthousand_gateway.routes.security import GUEST
 
 
-@post(
-    "/v1/matchmaking",
-    status_code=200,
-    opt=Operation(
-        "Take a ticket for a game",
-        "While it is `waiting`, ask again about once a second, or it expires.",
-        caller="guest",
-    ).opt,
-)
-async def take_ticket(request: HttpRequest, backend: Given) -> Search:
-    """A new ticket leads to a new table, and counts as one. Asking after it costs nothing."""
-    guest = await backend.guests.identify(bearer_token(request))
-    if (search := await backend.tickets.look(guest.id)).status != "none":
+@post(status_code=200, summary="Take a ticket for a game", security=GUEST)
+async def take_ticket(
+    guest: Given[Guest],
+    client_address: Given[str],
+    matchmaking: Given[Matchmaking],
+    rate_limits: Given[RateLimits],
+) -> Search:
+    """While it is `waiting`, ask again about once a second, or it expires."""
+    if (search := await matchmaking.look(guest.id)).status != "none":
         return search
-    backend.rate_limits.tables.spend(address_of(request))
-    return await backend.tickets.take(guest.id)
+    rate_limits.tables.spend(client_address)  # a new ticket leads to a new table
+    return await matchmaking.take(guest.id)
 
 
-@get("/v1/matchmaking", opt=Operation("Look at one's ticket", caller="guest").opt)
-async def look_at_ticket(request: HttpRequest, backend: Given) -> Search:
-    return await backend.tickets.look((await backend.guests.identify(bearer_token(request))).id)
+@get(summary="Look at your ticket", security=GUEST)
+async def look_at_ticket(guest: Given[Guest], matchmaking: Given[Matchmaking]) -> Search:
+    return await matchmaking.look(guest.id)
 
 
-@delete(
+@delete(status_code=200, summary="Cancel your ticket", security=GUEST)
+async def cancel_ticket(guest: Given[Guest], matchmaking: Given[Matchmaking]) -> Search:
+    """`matched` means that it was too late."""
+    return await matchmaking.cancel(guest.id)
+
+
+router = Router(
     "/v1/matchmaking",
-    status_code=200,
-    opt=Operation(
-        "Cancel one's ticket", "`matched` means that it was too late.", caller="guest"
-    ).opt,
+    tags=["Find a game"],
+    route_handlers=[take_ticket, look_at_ticket, cancel_ticket],
 )
-async def cancel_ticket(request: HttpRequest, backend: Given) -> Search:
-    return await backend.tickets.cancel((await backend.guests.identify(bearer_token(request))).id)

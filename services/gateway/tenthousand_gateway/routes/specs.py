@@ -1,30 +1,21 @@
-"""The API's own documents. Each is made when it is first asked for."""
+"""The API's OpenAPI and AsyncAPI documents."""
 
-from collections.abc import Callable
 from typing import Any
 
-import msgspec
-from litestar import Response, get
+from litestar import Response, Router, get
 
-from tenthousand_gateway.answers import json_response
-from tenthousand_gateway.inputs import HttpRequest
-from tenthousand_gateway.specs import asyncapi, openapi
-from tenthousand_gateway.specs.operation import Operation
-from tenthousand_gateway.specs.schemas import Json
+from tenthousand_gateway.routes.bodies import json_response
+from tenthousand_gateway.routes.dependencies import Given
 
 
-@get("/openapi.json", opt=Operation("Describe the HTTP routes", gives=dict[str, Any]).opt)
-async def openapi_document(request: HttpRequest) -> Response[bytes]:
-    return _made_once(request, "openapi", lambda: openapi.describe(request.app))
+@get("/openapi.json", summary="Describe the HTTP routes")
+async def openapi_document(openapi_json: Given[bytes]) -> Response[dict[str, Any]]:
+    return json_response(openapi_json)
 
 
-@get("/asyncapi.json", opt=Operation("Describe the streams and NATS", gives=dict[str, Any]).opt)
-async def asyncapi_document(request: HttpRequest) -> Response[bytes]:
-    return _made_once(request, "asyncapi", asyncapi.describe)
+@get("/asyncapi.json", summary="Describe the streams and NATS")
+async def asyncapi_document(asyncapi_json: Given[bytes]) -> Response[dict[str, Any]]:
+    return json_response(asyncapi_json)
 
 
-def _made_once(request: HttpRequest, name: str, describe: Callable[[], Json]) -> Response[bytes]:
-    state = request.app.state
-    if name not in state:
-        state[name] = msgspec.json.encode(describe())
-    return json_response(state[name])
+router = Router("/", tags=["Service"], route_handlers=[openapi_document, asyncapi_document])

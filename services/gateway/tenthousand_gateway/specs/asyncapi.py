@@ -17,11 +17,11 @@ from tenthousand.refusal import Code
 from tenthousand.rules.dice import commitment
 from tenthousand.strategy.levels import medium, move_of
 from tenthousand_gateway import limits
+from tenthousand_gateway.problems import DICE_REFUSALS
 from tenthousand_gateway.specs.examples import DAY, SEED, examples
-from tenthousand_gateway.specs.operation import DICE_REFUSALS, JSON
-from tenthousand_gateway.specs.schemas import Json, Schemas, ref
+from tenthousand_gateway.specs.schemas import JSON, Json, Schemas, ref
 
-_ABOUT = """\
+_DESCRIPTION = """\
 How to follow and play Ten Thousand, a dice game, without polling. `send` and `receive` are the \
 service's side. `/openapi.json` describes HTTP.
 
@@ -110,8 +110,8 @@ _OPERATIONS = {
 
 def describe() -> Json:
     schemas = Schemas(
-        taken=[f.Hello, Command, BotSignature],
-        given=[f.Frame, DayOpened, DayRevealed, BotRequest, BotRefused],
+        requests=[f.Hello, Command, BotSignature],
+        responses=[f.Frame, DayOpened, DayRevealed, BotRequest, BotRefused],
     )
     messages = _events() | _socket() | _daily_news() | _bots(schemas)
     for name, message in messages.items():
@@ -120,7 +120,11 @@ def describe() -> Json:
     unions = {"unions": [ref("Event"), ref("Command"), ref("Frame")]}
     return {
         "asyncapi": "3.0.0",
-        "info": {"title": "Ten Thousand", "version": version("tenthousand"), "description": _ABOUT},
+        "info": {
+            "title": "Ten Thousand",
+            "version": version("tenthousand"),
+            "description": _DESCRIPTION,
+        },
         "defaultContentType": JSON,
         "servers": {
             "websocket": _server("ws", "127.0.0.1:10000", "The gateway. Behind TLS, use `wss`."),
@@ -134,8 +138,8 @@ def describe() -> Json:
     }
 
 
-def _server(protocol: str, usual_host: str, description: str) -> Json:
-    variables = {"host": {"default": usual_host}}
+def _server(protocol: str, default_host: str, description: str) -> Json:
+    variables = {"host": {"default": default_host}}
     return {
         "host": "{host}",
         "protocol": protocol,
@@ -167,11 +171,11 @@ def _channel(name: str, channel: _Channel) -> Json:
 
 def _operation(operation: _Operation) -> Json:
     described: Json = {"action": operation.action, "summary": operation.summary}
-    described |= _carried(operation.channel, operation.messages)
-    return described | ({"reply": _carried(*operation.reply)} if operation.reply else {})
+    described |= _message_refs(operation.channel, operation.messages)
+    return described | ({"reply": _message_refs(*operation.reply)} if operation.reply else {})
 
 
-def _carried(channel: str, messages: Iterable[str]) -> Json:
+def _message_refs(channel: str, messages: Iterable[str]) -> Json:
     return {
         "channel": {"$ref": f"#/channels/{channel}"},
         "messages": [{"$ref": f"#/channels/{channel}/messages/{name}"} for name in messages],
@@ -218,8 +222,8 @@ def _socket() -> dict[str, Json]:
 
 
 def _refused_command(code: str) -> str | None:
-    at_the_door = ("unauthenticated", "sealed", "not_found", "too_large")
-    return None if code in at_the_door else "command-1"
+    before_any_command = ("unauthenticated", "sealed", "not_found", "too_large")
+    return None if code in before_any_command else "command-1"
 
 
 def _daily_news() -> dict[str, Json]:

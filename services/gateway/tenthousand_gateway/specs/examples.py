@@ -1,9 +1,10 @@
-"""The documents' examples: what the core says when it plays a few tables from a fixed seed."""
+"""The documents' examples: the output of a few games that are played from a fixed seed."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
+from tenthousand.app.access import sealed
 from tenthousand.game import commands as c
 from tenthousand.game.days import day_at
 from tenthousand.game.decide import bot_move, decide, give_hint, time_up, turn_to_hint
@@ -21,7 +22,6 @@ from tenthousand.strategy.levels import VERSIONS, medium, move_of
 from tenthousand_gateway.limits import GUESTS
 from tenthousand_gateway.limits.rate_limits import RateLimit
 from tenthousand_gateway.problems import TOO_LARGE
-from tenthousand_gateway.seal import sealed
 
 SEED = bytes(range(32))
 NOON_MS = to_ms("2026-03-01T12:00:00Z")
@@ -46,7 +46,7 @@ class _Table:
         self.examples = examples
         self.now_ms = NOON_MS
         table, setting = derived_id("example", name), Setting(preset, house_rules(preset, {}))
-        self._take(
+        self._record(
             open_lobby(
                 table, setting, host=ANA, bots=bots, code="K7QXM4", now_ms=NOON_MS, seed=SEED
             )
@@ -59,13 +59,13 @@ class _Table:
     def send(self, guest: str, command: c.Command) -> None:
         self.now_ms += 1_500
         outcome = decide(self.state, command, guest=guest, now_ms=self.now_ms, seed=SEED)
-        self._take(outcome)
+        self._record(outcome)
         self.examples.commands.setdefault(type(command), command)
         self.examples.updates.setdefault(type(command), (list(outcome.events), self.view))
 
     def try_to(self, guest: str, command: c.Command) -> None:
-        """Keep its refusal if it has one, and change nothing."""
-        _keep_refusal(
+        """Record the command's refusal, if any, and leave the table unchanged."""
+        _record_refusal(
             self.examples,
             lambda: decide(self.state, command, guest=guest, now_ms=self.now_ms, seed=SEED),
         )
@@ -84,24 +84,24 @@ class _Table:
 
     def wait(self, seconds: int) -> None:
         self.now_ms += seconds * 1000
-        self._take(time_up(self.state, now_ms=self.now_ms, seed=SEED))
+        self._record(time_up(self.state, now_ms=self.now_ms, seed=SEED))
 
     def hint(self, guest: str) -> None:
         decision = self.state.decision
-        self._take(
+        self._record(
             give_hint(self.state, guest=guest, decision=decision, now_ms=self.now_ms, seed=SEED)
         )
 
     def intervene(self, action: Action, reason: str) -> None:
-        self._take(intervene(self.state, action, reason, now_ms=self.now_ms, seed=SEED))
+        self._record(intervene(self.state, action, reason, now_ms=self.now_ms, seed=SEED))
 
     def _play_bot(self, move: c.Move, seat: int) -> None:
         self.examples.views_for_bots.append(view_for_bots(self.state, self.now_ms))
         self.now_ms += self.state.bot_pace_ms
         mover = Mover(seat=seat, by="bot", bot="medium", bot_version=VERSIONS["medium"])
-        self._take(bot_move(self.state, move, mover, now_ms=self.now_ms, seed=SEED))
+        self._record(bot_move(self.state, move, mover, now_ms=self.now_ms, seed=SEED))
 
-    def _take(self, outcome: Outcome) -> None:
+    def _record(self, outcome: Outcome) -> None:
         self.state = outcome.state
         for event in outcome.events:
             self.examples.events.setdefault(event.type, event)
@@ -146,7 +146,7 @@ def _a_troubled_game(table: _Table) -> None:
         table.send(ANA, c.RemoveSeat(seat))
     table.send(ANA, c.Start())
     table.wait(20)
-    _keep_refusal(table.examples, lambda: turn_to_hint(table.state, guest=ANA, decision=1))
+    _record_refusal(table.examples, lambda: turn_to_hint(table.state, guest=ANA, decision=1))
     table.wait(60)
     table.send(ANA, c.Leave())
     table.send(ANA, c.Join())
@@ -170,12 +170,12 @@ def _the_gateways_refusals(found: Examples) -> None:
     for refusal in (no_such_guest(), no_such_table(), sealed(DAY), unavailable()):
         found.problems[refusal.code] = refusal.problem
     found.problems[TOO_LARGE.code] = TOO_LARGE
-    allowance = RateLimit(GUESTS._replace(burst=1), lambda: NOON_MS, enforced=True)
+    rate_limit = RateLimit(GUESTS._replace(burst=1), lambda: NOON_MS, enforced=True)
     for _ in range(2):
-        _keep_refusal(found, lambda: allowance.spend("an address"))
+        _record_refusal(found, lambda: rate_limit.spend("an address"))
 
 
-def _keep_refusal(found: Examples, attempt: Callable[[], object]) -> None:
+def _record_refusal(found: Examples, attempt: Callable[[], object]) -> None:
     try:
         attempt()
     except Refusal as refusal:

@@ -21,6 +21,7 @@ from tenthousand.strategy.levels import LEVELS
 
 Json = dict[str, Any]
 
+JSON = "application/json"
 REF = "#/components/schemas/{name}"
 UNIONS = {"Event": Event, "Command": Command, "Frame": Frame}
 
@@ -31,8 +32,8 @@ _DAY = {"format": "date", "pattern": f"^{_DATE}$"}
 _HEX = {"pattern": "^[0-9a-f]{64}$"}
 _TABLE = {"pattern": f"^{TABLE_ID.pattern}$"}
 
-# A field's name means the same thing in every type that has it as text.
-_TEXTS: dict[str, Json] = {
+# A string field has the same format in every type that has a field of that name.
+_STRING_FIELDS: dict[str, Json] = {
     **dict.fromkeys(("at", "now", "deadline", "starts_by", "stand_in_from"), _TIME),
     **dict.fromkeys(("opened_at", "finished_at", "closes_at", "reveals_at"), _TIME),
     **dict.fromkeys(("day", "practice_day"), _DAY),
@@ -41,29 +42,45 @@ _TEXTS: dict[str, Json] = {
     "bot": {"pattern": f"^{BOT_NAME.pattern}$"},
     "entropy": {"pattern": f"^{ENTROPY.pattern}$"},
 }
-# Only in requests, since a later release may answer with others.
-_CHOICES: dict[str, Json] = {"level": {"enum": list(LEVELS)}, "preset": {"enum": list(PRESETS)}}
-_FACES = ("dice", "keep", "returned")
+# These are closed sets only in requests, since a later release may answer with other values.
+_REQUEST_FIELDS: dict[str, Json] = {
+    "level": {"enum": list(LEVELS)},
+    "preset": {"enum": list(PRESETS)},
+}
+_DICE_FIELDS = ("dice", "keep", "returned")
 
 
 def ref(name: str) -> Json:
     return {"$ref": REF.format(name=name)}
 
 
-class Schemas:
-    """For the types that clients send, and those that they get. No type is both."""
+def union_schema(kind: Any) -> Json:
+    """Refer to the named unions in `kind`, and not to each of their members."""
+    union_of = {member: name for name, union in UNIONS.items() for member in get_args(union)}
+    names = dict.fromkeys(union_of.get(member, member.__name__) for member in get_args(kind))
+    refs = [ref(name) for name in names]
+    return refs[0] if len(refs) == 1 else {"oneOf": refs}
 
-    def __init__(self, *, taken: Iterable[Any], given: Iterable[Any]) -> None:
-        taken, given = list(taken), [*given, Span, Choice]
-        found, components = msgspec.json.schema_components([*taken, *given], ref_template=REF)
-        self._found: dict[Any, Json] = dict(zip([*taken, *given], map(_plain, found), strict=True))
-        self.components: dict[str, Json] = _plain(components)
-        sent = {struct.cls.__name__: struct for struct in _structs(inspect.multi_type_info(given))}
+
+class Schemas:
+    """The schemas of what clients send, and of what they receive. No type may be in both."""
+
+    def __init__(self, *, requests: Iterable[Any], responses: Iterable[Any]) -> None:
+        responses = [*responses, Span, Choice]
+        _, components = msgspec.json.schema_components([*requests, *responses], ref_template=REF)
+        self.components: dict[str, Json] = _normalized(components)
+        sent = {
+            struct.cls.__name__: struct for struct in _structs(inspect.multi_type_info(responses))
+        }
         for title, component in self.components.items():
             if title in sent:
                 _as_sent(component, sent[title])
             for name, field in component["properties"].items():
-                _narrow(name, field, _TEXTS if title in sent else _TEXTS | _CHOICES)
+                _narrow(
+                    name,
+                    field,
+                    _STRING_FIELDS if title in sent else _STRING_FIELDS | _REQUEST_FIELDS,
+                )
         for name, union in UNIONS.items():
             if get_args(union)[0].__name__ in self.components:
                 self.components[name] = {
@@ -71,11 +88,8 @@ class Schemas:
                 }
         self.components["RuleChanges"] = _rule_changes()
 
-    def of(self, kind: Any) -> Json:
-        return self._found[kind]
-
     def add_signed(self, move: type) -> str:
-        """Name a move as a bot sends it: one object, which the table decodes twice."""
+        """Add the schema of a bot's reply, which is a move with the fields of `BotSignature`."""
         plain, signature = self.components[move.__name__], self.components[BotSignature.__name__]
         name, fields = f"Bot{move.__name__}", plain["properties"] | signature["properties"]
         self.components[name] = plain | {"title": name, "properties": fields}
@@ -92,16 +106,16 @@ class Schemas:
         return {name: self.components[name] for name in sorted(names)}
 
 
-def _plain(value: Any) -> Any:
-    """With unions by their names, tags as constants, and patterns as JavaScript reads them."""
+def _normalized(value: Any) -> Any:
+    """Refer to unions by name, make tags constants, and write patterns as JavaScript does."""
     if isinstance(value, list):
-        return [_plain(each) for each in value]
+        return [_normalized(each) for each in value]
     if not isinstance(value, dict):
         return value
     if "discriminator" in value:
         (name,) = [name for name, union in UNIONS.items() if _is_union(value, union)]
         return ref(name)
-    schema = {key: _plain(each) for key, each in value.items()}
+    schema = {key: _normalized(each) for key, each in value.items()}
     if isinstance(schema.get("pattern"), str):
         schema["pattern"] = schema["pattern"].replace(r"\Z", "$")
     if "enum" in schema:
@@ -131,7 +145,7 @@ def _structs(kinds: Iterable[inspect.Type]) -> Iterator[inspect.StructType]:
 
 
 def _as_sent(schema: Json, struct: inspect.StructType) -> None:
-    """A field with a default is always there, or else is left out in place of being null."""
+    """A response has every field, except that `omit_defaults` leaves out those that are null."""
     fields, omits = schema["properties"], struct.cls.__struct_config__.omit_defaults
     absent = {f.name for f in struct.fields if omits and f.default is None}
     for name, field in fields.items():
@@ -143,12 +157,12 @@ def _as_sent(schema: Json, struct: inspect.StructType) -> None:
     schema["required"] = [name for name in schema["properties"] if name not in absent]
 
 
-def _narrow(name: str, field: Json, texts: dict[str, Json]) -> None:
+def _narrow(name: str, field: Json, string_fields: dict[str, Json]) -> None:
     for option in field.get("anyOf", [field]):
         match option.get("type"), name:
             case "string", _:
-                option |= texts.get(name, {})
-            case "array", _ if name in _FACES:
+                option |= string_fields.get(name, {})
+            case "array", _ if name in _DICE_FIELDS:
                 option["items"] = {"type": "integer", "minimum": 1, "maximum": 6}
             case "object", "rules":
                 del option["type"]

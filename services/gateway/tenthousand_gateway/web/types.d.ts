@@ -50,7 +50,7 @@ export declare namespace schemas {
     id?: string | null;
   }
 
-  /** Where other devices reach this service, or null if it was not told. */
+  /** Where other devices reach this service, or null if that is not configured. */
   interface Address {
     public_url: string | null;
   }
@@ -336,7 +336,7 @@ export declare namespace schemas {
     name: string;
   }
 
-  /** A name has 1 to 32 characters once trimmed, on one line, and some that can be seen. */
+  /** A name is one line of 1 to 32 characters after trimming, and is not all invisible. */
   interface GuestRequest {
     name: string;
   }

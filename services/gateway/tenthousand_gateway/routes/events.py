@@ -1,0 +1,63 @@
+"""A table's events, as a log or as a stream."""
+
+from typing import Any
+
+from litestar import Router, get
+from litestar.openapi import ResponseSpec
+from litestar.types import ASGIApp
+
+from tenthousand.app.tables import RevealedSeed, Tables
+from tenthousand.game.events import Event
+from tenthousand_gateway.live.event_stream import event_stream
+from tenthousand_gateway.live.follower import HEARTBEAT_S
+from tenthousand_gateway.live.services import Live
+from tenthousand_gateway.routes.dependencies import Given
+from tenthousand_gateway.routes.parameters import After, LastEventId, TableId, parse_seq
+from tenthousand_gateway.routes.security import OPTIONAL_TOKEN
+
+_JSON_LINES = "application/x-ndjson"
+
+
+def _stream_of(item: Any, media_type: str) -> dict[int, ResponseSpec]:
+    return {200: ResponseSpec(item, media_type=media_type, generate_examples=False)}
+
+
+@get(
+    "/events",
+    summary="Read a table's log",
+    security=OPTIONAL_TOKEN,
+    media_type=_JSON_LINES,
+    responses=_stream_of(Event | RevealedSeed, _JSON_LINES),
+)
+async def read_log(table: TableId, tables: Given[Tables], after: After = None) -> bytes:
+    """JSON Lines, one event a line. With no `after` it is the export."""
+    if after is None:
+        lines = await tables.export(table)
+    else:
+        lines = await tables.log(table, parse_seq(after, "after"))
+    return b"".join(line + b"\n" for line in lines)
+
+
+@get(
+    "/stream",
+    summary="Follow a table's events",
+    description="Server-sent events, each with one event as `data` and its `seq` as `id`: once, "
+    f"in order and with no gap. A comment comes every {HEARTBEAT_S} s.",
+    security=OPTIONAL_TOKEN,
+    responses=_stream_of(Event, "text/event-stream"),
+)
+async def stream_events(
+    table: TableId,
+    client_address: Given[str],
+    live: Given[Live],
+    after: After = None,
+    last_event_id: LastEventId = None,
+) -> ASGIApp:
+    if last_event_id:
+        seq = parse_seq(last_event_id, "Last-Event-ID")
+    else:
+        seq = 0 if after is None else parse_seq(after, "after")
+    return event_stream(live, table, seq, client_address)
+
+
+router = Router("/v1/tables/{table:str}", tags=["Tables"], route_handlers=[read_log, stream_events])

@@ -1,0 +1,63 @@
+"""The parameters that several routes share.
+
+Numbers arrive as text and are parsed here, because Litestar would also accept "1e3" and "1.0".
+"""
+
+import re
+from typing import Annotated, Any
+
+from litestar.params import HeaderParameter, PathParameter, QueryParameter
+
+from tenthousand.app.paging import Page
+from tenthousand.refusal import Refusal
+
+DEFAULT_PAGE_SIZE = 20
+MAX_PAGE_SIZE = 100
+
+_NUMBER = re.compile("[0-9]{1,9}")
+
+
+def documented(description: str, **schema: Any) -> dict[str, Any]:
+    """The options of an optional parameter. `schema` is for the document, and checks nothing."""
+    schema = {"type": "string", "one_of": None} | schema  # a parameter is absent, and never null
+    return {"description": description, "required": False, "schema_extra": schema}
+
+
+def _number(description: str, **schema: int) -> dict[str, Any]:
+    return documented(description, type="integer", **schema)
+
+
+_TABLE = "A table's id. It is enough to watch one that is not sealed."
+_CODE = "A join code. Case, spaces and dashes do not matter."
+_AFTER = _number("Give only the events past this `seq`.", minimum=0)
+_LAST_EVENT_ID = _number("Overrides `after`.", minimum=0)
+_OFFSET = _number("The `next` of the page before.", minimum=0, default=0)
+_LIMIT = _number(
+    "The most entries to give.", minimum=1, maximum=MAX_PAGE_SIZE, default=DEFAULT_PAGE_SIZE
+)
+
+TableId = Annotated[str, PathParameter(description=_TABLE)]
+JoinCode = Annotated[str, PathParameter(description=_CODE)]
+Date = Annotated[str, PathParameter(description="A date in UTC.", schema_extra={"format": "date"})]
+After = Annotated[str | None, QueryParameter(**_AFTER)]
+LastEventId = Annotated[str | None, HeaderParameter(name="Last-Event-ID", **_LAST_EVENT_ID)]
+Offset = Annotated[str, QueryParameter(**_OFFSET)]
+Limit = Annotated[str, QueryParameter(**_LIMIT)]
+
+
+def parse_seq(text: str, name: str) -> int:
+    if not _NUMBER.fullmatch(text):
+        raise Refusal("invalid", f"`{name}` must be an event's seq, or 0.")
+    return int(text)
+
+
+async def provide_page_size(limit: Limit = str(DEFAULT_PAGE_SIZE)) -> int:
+    if not _NUMBER.fullmatch(limit) or not 1 <= int(limit) <= MAX_PAGE_SIZE:
+        raise Refusal("invalid", f"`limit` must be from 1 to {MAX_PAGE_SIZE}.")
+    return int(limit)
+
+
+async def provide_page(offset: Offset = "0", limit: Limit = str(DEFAULT_PAGE_SIZE)) -> Page:
+    if not _NUMBER.fullmatch(offset):
+        raise Refusal("invalid", "`offset` must be a whole number from 0.")
+    return Page(int(offset), await provide_page_size(limit))
