@@ -58,7 +58,7 @@ export type Following = {
 export declare class TableLink {
     #private;
     id: string;
-    /** The latest. It is empty until the first `update`. */
+    /** The latest view. It is empty until the first `update`. */
     view: View;
     /** The whole log. @type {LogEvent[]} */
     events: LogEvent[];
@@ -80,15 +80,24 @@ export declare class TableLink {
      * @returns {Promise<View>}
      */
     send(command: Command): Promise<View>;
-    /** For good. A command that is still waiting may or may not have been taken. */
+    /**
+     * Closes the link for good. A command that is still unanswered may or may not have been applied.
+     */
     close(): void;
 }
 /** The server's time. The device's own clock may be wrong by any amount, so it is never read. */
 export declare class ServerClock {
     #private;
-    /** Every message is late, so the one that puts the server furthest ahead is the truest. @param {string} now */
+    /**
+     * Takes a time from the server. Messages arrive late, so the largest offset is the most accurate.
+     * @param {string} now
+     */
     hear(now: string): void;
-    /** For a new connection: the server may be another, and a sleeping phone stops counting. @param {string} now */
+    /**
+     * Starts again for a new connection: the server may differ, and a phone's timer stops while it
+     * sleeps.
+     * @param {string} now
+     */
     restart(now: string): void;
     /** @param {string} time */
     msUntil(time: string): number;

@@ -1,16 +1,17 @@
-// The gateway's client, for the browser game and for any other page: docs/clients.md describes it.
-// It is served by itself as /web/client.js, so it imports nothing, and what it exports only grows.
+// The gateway's client, for the browser game and for any other page. See docs/clients.md. It is
+// served alone as /web/client.js, so it must import nothing. Its exports are public: only add to
+// them.
 
-const PATIENCE_MS = 45_000;
-const ATTEMPT_MS = 20_000;
-const LONGEST_WAIT_MS = 3_000; // for a rate limit. A longer one is explained instead.
-const TRY_AGAIN = [502, 503, 504];
+const RETRY_FOR_MS = 45_000;
+const REQUEST_TIMEOUT_MS = 20_000;
+const MAX_RATE_LIMIT_WAIT_MS = 3_000; // for a longer wait, the refusal is passed on
+const RETRY_STATUSES = [502, 503, 504];
 const NEEDS_AN_ID = /^\/v1\/(tables|tables\/[^/]+\/commands|daily\/[^/]+\/practice)$/;
 
-const SILENCE_MS = 11_000; // two missed heartbeats
-const ANSWER_MS = 4_000;
+const SILENCE_TIMEOUT_MS = 11_000; // two missed heartbeats
+const ANSWER_TIMEOUT_MS = 4_000;
 const RESEND_MS = 500;
-const LARGEST_COMMAND = 16 * 1024;
+const MAX_COMMAND_BYTES = 16 * 1024;
 
 /** A refusal, with a stable `code` and a `message` that a player can read. */
 export class Problem extends Error {
@@ -55,7 +56,7 @@ export async function ask(gateway, method, path, { body, token, signal, reconnec
     headers: token ? { Authorization: `Bearer ${token}` } : {},
     body: body && JSON.stringify(body),
   };
-  const giveUpAt = performance.now() + PATIENCE_MS;
+  const giveUpAt = performance.now() + RETRY_FOR_MS;
   let failures = 0;
   try {
     for (; ; failures++) {
@@ -63,8 +64,9 @@ export async function ask(gateway, method, path, { body, token, signal, reconnec
       const answer = await attempt(new Request(root + path, request));
       signal?.throwIfAborted();
       if (answer?.ok) return answer.isJson ? JSON.parse(answer.text) : answer.text;
-      const isBrief = answer?.status === 429 && answer.waitMs <= LONGEST_WAIT_MS && failures < 3;
-      if (answer && !isBrief && !TRY_AGAIN.includes(answer.status)) throw problemIn(answer);
+      const isBrief =
+        answer?.status === 429 && answer.waitMs <= MAX_RATE_LIMIT_WAIT_MS && failures < 3;
+      if (answer && !isBrief && !RETRY_STATUSES.includes(answer.status)) throw problemIn(answer);
       if (!answer && (await refusesThisOrigin(root))) {
         const detail = `The gateway's TENK_CORS_ORIGINS does not name ${globalThis.origin}.`;
         throw new Problem("origin_refused", detail);
@@ -92,7 +94,7 @@ export async function ask(gateway, method, path, { body, token, signal, reconnec
 
 /** A table's socket, kept open: it gets every event once, and repeats a command until it is answered. */
 export class TableLink {
-  /** The latest. It is empty until the first `update`. */
+  /** The latest view. It is empty until the first `update`. */
   view = /** @type {View} */ ({});
   /** The whole log. @type {LogEvent[]} */
   events = [];
@@ -104,11 +106,11 @@ export class TableLink {
   #socket = null;
   /** @type {Map<string, {frame: string, resolve: (view: View) => void, reject: (problem: Problem) => void}>} */
   #unanswered = new Map();
-  #greeted = false;
+  #connected = false;
   #cutOff = false;
   #failures = 0;
   #timer = 0;
-  #life = new AbortController();
+  #closing = new AbortController();
   #address;
   #following;
 
@@ -124,8 +126,9 @@ export class TableLink {
     this.id = id;
     this.#address = `${rootOf(gateway).replace("http", "ws")}/v1/tables/${id}/socket`;
     this.#following = following;
-    // A phone that wakes has a socket that looks open and is dead. A worker has no document.
-    const { signal } = this.#life;
+    // Reconnect on waking, when a phone's socket looks open but is dead. A web worker has no
+    // document, hence the optional chaining.
+    const { signal } = this.#closing;
     const wake = () => globalThis.document?.hidden || this.#connect();
     globalThis.document?.addEventListener("visibilitychange", wake, { signal });
     globalThis.addEventListener?.("online", wake, { signal });
@@ -134,7 +137,7 @@ export class TableLink {
   }
 
   get connected() {
-    return this.#greeted;
+    return this.#connected;
   }
 
   /** Whether a command has not been answered yet. */
@@ -149,19 +152,21 @@ export class TableLink {
    */
   send(command) {
     return new Promise((resolve, reject) => {
-      this.#life.signal.throwIfAborted();
+      this.#closing.signal.throwIfAborted();
       const id = newId();
       const frame = JSON.stringify({ ...command, id });
-      // The gateway's refusal could not name the command, which would wait for ever.
-      if (new Blob([frame]).size > LARGEST_COMMAND) {
-        throw new Problem("too_large", `A command is at most ${LARGEST_COMMAND} bytes.`);
+      // Check the size here: the gateway's refusal would carry no id, so the command would hang.
+      if (new Blob([frame]).size > MAX_COMMAND_BYTES) {
+        throw new Problem("too_large", `A command is at most ${MAX_COMMAND_BYTES} bytes.`);
       }
       this.#unanswered.set(id, { frame, resolve, reject });
       this.#transmit(id);
     });
   }
 
-  /** For good. A command that is still waiting may or may not have been taken. */
+  /**
+   * Closes the link for good. A command that is still unanswered may or may not have been applied.
+   */
   close() {
     this.#end(new Problem("closed", "The link to the table is closed."));
   }
@@ -169,26 +174,26 @@ export class TableLink {
   /** @param {string} id */
   #transmit(id) {
     const waiting = this.#unanswered.get(id);
-    if (!waiting || !this.#greeted) return;
+    if (!waiting || !this.#connected) return;
     this.#socket?.send(waiting.frame);
-    this.#after(ANSWER_MS, () => this.#lost());
+    this.#after(ANSWER_TIMEOUT_MS, () => this.#lost());
   }
 
   #connect() {
-    this.#hangUp();
+    this.#closeSocket();
     const socket = (this.#socket = new WebSocket(this.#address));
     const given = this.#following.token;
     const token = typeof given === "function" ? given() : given;
     const hello = { type: "hello", token, after: this.events.length };
     socket.onopen = () => socket.send(JSON.stringify(hello));
-    socket.onmessage = (message) => this.#hear(JSON.parse(message.data));
+    socket.onmessage = (message) => this.#onFrame(JSON.parse(message.data));
     socket.onclose = () => this.#lost();
-    this.#after(SILENCE_MS, () => this.#lost());
+    this.#after(SILENCE_TIMEOUT_MS, () => this.#lost());
   }
 
   /** @param {Frame} frame */
-  #hear(frame) {
-    this.#after(SILENCE_MS, () => this.#lost());
+  #onFrame(frame) {
+    this.#after(SILENCE_TIMEOUT_MS, () => this.#lost());
     if (frame.type === "update") {
       this.#update(frame);
     } else if (frame.type === "presence") {
@@ -197,16 +202,16 @@ export class TableLink {
     } else if (frame.type === "refused") {
       const problem = new Problem(frame.code, frame.detail, frame);
       if (frame.command) this.#refusedCommand(frame.command, problem);
-      else if (!this.#greeted) this.#refusedHello(problem);
+      else if (!this.#connected) this.#refusedHello(problem);
     }
   }
 
   /** @param {Frame & {type: "update"}} frame */
   #update({ events, table, command }) {
-    const catchingUp = !this.#greeted;
+    const catchingUp = !this.#connected;
     this.view = table;
     this.events = this.events.concat(events);
-    this.#greeted = true;
+    this.#connected = true;
     this.#failures = 0;
     if (catchingUp) {
       this.clock.restart(table.now);
@@ -222,13 +227,17 @@ export class TableLink {
   #refusedCommand(id, problem) {
     const waitMs = problem.retry_after_ms ?? 0;
     const isAway = problem.code === "unavailable";
-    const passes = isAway || (problem.code === "rate_limited" && waitMs <= LONGEST_WAIT_MS);
-    if (passes) setTimeout(() => this.#transmit(id), Math.max(RESEND_MS, waitMs));
+    const isTemporary =
+      isAway || (problem.code === "rate_limited" && waitMs <= MAX_RATE_LIMIT_WAIT_MS);
+    if (isTemporary) setTimeout(() => this.#transmit(id), Math.max(RESEND_MS, waitMs));
     else this.#take(id)?.reject(problem);
     this.#setCutOff(isAway);
   }
 
-  /** The gateway closes the socket next, so doing nothing is trying again. @param {Problem} problem */
+  /**
+   * The gateway closes the socket next, so doing nothing here leads to a reconnect.
+   * @param {Problem} problem
+   */
   #refusedHello(problem) {
     if (problem.code === "invalid" && this.events.length) {
       this.events = [];
@@ -248,15 +257,15 @@ export class TableLink {
   }
 
   #lost() {
-    this.#hangUp();
+    this.#closeSocket();
     this.#after(backOffMs(this.#failures++), () => this.#connect());
     this.#setCutOff(true);
   }
 
   /** @param {Problem} problem */
   #end(problem) {
-    this.#life.abort(problem);
-    this.#hangUp();
+    this.#closing.abort(problem);
+    this.#closeSocket();
     for (const id of this.#unanswered.keys()) this.#take(id)?.reject(problem);
     this.#setCutOff(false);
   }
@@ -268,14 +277,14 @@ export class TableLink {
     this.#following.reconnecting?.(lost);
   }
 
-  #hangUp() {
+  #closeSocket() {
     clearTimeout(this.#timer);
-    this.#greeted = false;
+    this.#connected = false;
     const socket = this.#socket;
     this.#socket = null;
     if (!socket) return;
     socket.onmessage = socket.onclose = null;
-    // Closing one that is still connecting is reported as an error.
+    // Closing a socket that is still connecting logs an error, so wait until it opens.
     if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
     else socket.close();
   }
@@ -291,12 +300,19 @@ export class TableLink {
 export class ServerClock {
   #offsetMs = -Infinity;
 
-  /** Every message is late, so the one that puts the server furthest ahead is the truest. @param {string} now */
+  /**
+   * Takes a time from the server. Messages arrive late, so the largest offset is the most accurate.
+   * @param {string} now
+   */
   hear(now) {
     this.#offsetMs = Math.max(this.#offsetMs, Date.parse(now) - performance.now());
   }
 
-  /** For a new connection: the server may be another, and a sleeping phone stops counting. @param {string} now */
+  /**
+   * Starts again for a new connection: the server may differ, and a phone's timer stops while it
+   * sleeps.
+   * @param {string} now
+   */
   restart(now) {
     this.#offsetMs = -Infinity;
     this.hear(now);
@@ -327,7 +343,7 @@ function withId(body) {
   return { ...body, id: body?.id ?? newId() };
 }
 
-/** Spread out, so that a restarted server is not met by everyone at once. @param {number} failures */
+/** Jitter stops all clients from reconnecting at once. @param {number} failures */
 function backOffMs(failures) {
   return Math.min(3000, 250 * 2 ** failures) * (0.75 + Math.random() / 2);
 }
@@ -335,7 +351,7 @@ function backOffMs(failures) {
 /** Null if no answer came. @param {Request} request */
 async function attempt(request) {
   try {
-    const response = await fetch(request, { signal: AbortSignal.timeout(ATTEMPT_MS) });
+    const response = await fetch(request, { signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
     const { ok, status, headers } = response;
     const waitMs = 1000 * Number(headers.get("retry-after") ?? 1);
     const text = await response.text();
@@ -347,7 +363,7 @@ async function attempt(request) {
 }
 
 /**
- * To a script, a refusal by CORS looks like an outage. But any origin may read this module.
+ * A CORS refusal looks like an outage. Any origin may fetch this module, which tells them apart.
  * @param {string} root
  */
 async function refusesThisOrigin(root) {

@@ -5,7 +5,7 @@ import { forget, recall, remember } from "../device/storage.js";
 import { Problem } from "./client.js";
 import { ask } from "./http.js";
 
-const MOODS = [
+const ADJECTIVES = [
   "Bold",
   "Brisk",
   "Calm",
@@ -17,9 +17,9 @@ const MOODS = [
   "Sly",
   "Witty",
 ];
-const BEASTS = ["Badger", "Crane", "Fox", "Hare", "Lynx", "Moth", "Newt", "Otter", "Seal", "Wren"];
+const ANIMALS = ["Badger", "Crane", "Fox", "Hare", "Lynx", "Moth", "Newt", "Otter", "Seal", "Wren"];
 
-/** Renaming and signing up take turns: a tap on Play comes just after the name's field is left. */
+/** Renames and sign-ups are queued, since tapping Play also commits the name field. */
 let lastChange = Promise.resolve();
 
 /** @returns {Guest | null} */
@@ -30,13 +30,16 @@ export function guest() {
 
 /** @returns {string} */
 export function myName() {
-  if (typeof recall("name") !== "string") remember("name", `${pick(MOODS)} ${pick(BEASTS)}`);
+  if (typeof recall("name") !== "string") remember("name", `${pick(ADJECTIVES)} ${pick(ANIMALS)}`);
   return recall("name");
 }
 
-/** The server checks the name, so a name of one's own makes a guest. @param {string} name */
+/**
+ * Only the server can check a name, so this creates a guest if there is none.
+ * @param {string} name
+ */
 export function rename(name) {
-  return inTurn(async () => {
+  return queued(async () => {
     const known = guest();
     const renamed =
       known &&
@@ -46,13 +49,13 @@ export function rename(name) {
 }
 
 /**
- * Asks as this device's guest, who is made if there is none, or if the server has forgotten them.
+ * Sends a request as this device's guest, creating one if there is none or its token is refused.
  * @param {string} method @param {string} path @param {import("./client.js").Asking} [asking]
  * @returns {Promise<any>}
  */
 export async function askAsGuest(method, path, asking) {
   const signed = async () => {
-    const { token } = await inTurn(async () => guest() ?? signUp(myName()));
+    const { token } = await queued(async () => guest() ?? signUp(myName()));
     return ask(method, path, { ...asking, token });
   };
   return (await unlessForgotten(signed())) ?? signed();
@@ -64,7 +67,10 @@ export async function askIfGuest(path, signal) {
   return known && unlessForgotten(ask("GET", path, { token: known.token, signal }));
 }
 
-/** What anyone may read, with more for the guest whom it is about. @param {string} path @param {AbortSignal} signal */
+/**
+ * Reads a public route, as this device's guest if there is one.
+ * @param {string} path @param {AbortSignal} signal
+ */
 export async function read(path, signal) {
   return (await askIfGuest(path, signal)) ?? ask("GET", path, { signal });
 }
@@ -92,7 +98,7 @@ async function unlessForgotten(request) {
 }
 
 /** @template T @param {() => Promise<T>} change */
-function inTurn(change) {
+function queued(change) {
   const done = lastChange.then(change);
   lastChange = done.then(
     () => {},

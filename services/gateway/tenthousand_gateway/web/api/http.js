@@ -1,4 +1,4 @@
-// Requests to this page's own gateway, with the sign that shows while one is cut off.
+// Requests to this page's own gateway. "Reconnecting…" shows while one is being retried.
 
 import { setReconnecting } from "../ui/shell.js";
 import * as client from "./client.js";

@@ -1,4 +1,4 @@
-// The client's link to a table, as this device's guest, for as long as a screen lasts.
+// A table's socket as this device's guest. It closes when the player leaves the screen.
 
 import { redraw, showProblem } from "../ui/router.js";
 import { setReconnecting } from "../ui/shell.js";
@@ -27,7 +27,10 @@ export class TableLink extends client.TableLink {
     return this.view.seats.find((seat) => id && seat.guest === id) ?? null;
   }
 
-  /** Once the player has gone elsewhere, nothing is to come of it. @param {Command} command @returns {Promise<View>} */
+  /**
+   * Never rejects after the player has left the screen.
+   * @param {Command} command @returns {Promise<View>}
+   */
   send(command) {
     return new Promise((resolve, reject) => {
       super.send(command).then(resolve, (problem) => this.#signal.aborted || reject(problem));

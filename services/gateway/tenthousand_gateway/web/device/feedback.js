@@ -2,7 +2,7 @@
 
 import { settings } from "./settings.js";
 
-/** Each is the pitches of its notes, if it has any, and the pattern of its buzz. */
+/** Each cue has the pitches of its notes in Hz, and a vibration pattern. */
 const CUES = {
   choose: { notes: [660], buzz: [8] },
   turn: { notes: [523, 784], buzz: [40, 60, 40] },
@@ -20,7 +20,7 @@ const CUES = {
 let audio = null;
 let touched = false;
 
-// Browsers allow neither until the player has touched the page.
+// Browsers allow no sound or vibration until the player has touched the page.
 for (const type of ["click", "keydown"]) {
   addEventListener(type, (event) => event.isTrusted && unlock(), true);
 }
@@ -32,19 +32,19 @@ function unlock() {
   if (audio.state !== "running") audio.resume().catch(() => {});
 }
 
-/** @param {Cue} name @param {boolean} felt whether it is the player's own, and so buzzes too */
-export function cue(name, felt) {
+/** @param {Cue} name @param {boolean} vibrate true for the player's own events */
+export function cue(name, vibrate) {
   CUES[name].notes.forEach((pitch, place) => tone(pitch, place * 0.11, 0.22, 0.12, "triangle"));
-  if (felt) buzz(CUES[name].buzz);
+  if (vibrate) buzz(CUES[name].buzz);
 }
 
-/** Dice knocking together. @param {number} knocks @param {number} overS @param {boolean} felt */
-export function clatter(knocks, overS, felt) {
+/** Dice knocking together. @param {number} knocks @param {number} overS @param {boolean} vibrate */
+export function clatter(knocks, overS, vibrate) {
   for (let knock = 0; knock < knocks; knock++) {
     const when = Math.random() ** 1.5;
     tone(900 + Math.random() * 1500, when * overS, 0.03, 0.1 - 0.06 * when, "square");
   }
-  if (felt) buzz([12]);
+  if (vibrate) buzz([12]);
 }
 
 /** @param {number} pitch @param {number} inS @param {number} forS @param {number} volume @param {OscillatorType} type */

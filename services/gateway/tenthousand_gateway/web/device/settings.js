@@ -1,6 +1,6 @@
 import { recall, remember } from "./storage.js";
 
-/** `botMs` is the pause that this device's tables ask of bots, and `scale` stretches what is shown. */
+/** `botMs` is the bots' pause at tables opened here, and `scale` multiplies animation times. */
 export const PACES = {
   relaxed: { botMs: 2200, scale: 1.4 },
   normal: { botMs: 1500, scale: 1 },
@@ -9,7 +9,7 @@ export const PACES = {
 };
 
 /** @type {Record<string, string>} */
-export const USUAL_KEYS = {
+export const DEFAULT_KEYS = {
   roll: " ",
   bank: "b",
   hint: "h",
@@ -21,25 +21,25 @@ export const USUAL_KEYS = {
   6: "6",
 };
 
-const USUAL = {
+const DEFAULTS = {
   theme: "device",
   pace: /** @type {keyof typeof PACES} */ ("normal"),
   sound: true,
   vibration: true,
   tumbling: true,
-  keys: USUAL_KEYS,
+  keys: DEFAULT_KEYS,
 };
 
 const darkDevice = matchMedia("(prefers-color-scheme: dark)");
-const stillDevice = matchMedia("(prefers-reduced-motion: reduce)");
+const reducedMotionDevice = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** @returns {typeof USUAL} */
+/** @returns {typeof DEFAULTS} */
 export function settings() {
   const stored = recall("settings");
-  return { ...USUAL, ...stored, keys: { ...USUAL_KEYS, ...stored?.keys } };
+  return { ...DEFAULTS, ...stored, keys: { ...DEFAULT_KEYS, ...stored?.keys } };
 }
 
-/** @param {Partial<typeof USUAL>} changes */
+/** @param {Partial<typeof DEFAULTS>} changes */
 export function changeSettings(changes) {
   remember("settings", { ...settings(), ...changes });
   apply();
@@ -49,19 +49,19 @@ export function pace() {
   return PACES[settings().pace] ?? PACES.normal;
 }
 
-export function isStill() {
-  return stillDevice.matches || !settings().tumbling;
+export function reducedMotion() {
+  return reducedMotionDevice.matches || !settings().tumbling;
 }
 
 function apply() {
   const { theme } = settings();
   const dark = theme === "device" ? darkDevice.matches : theme === "dark";
   document.documentElement.dataset.theme = dark ? "dark" : "light";
-  document.documentElement.toggleAttribute("data-still", isStill());
+  document.documentElement.toggleAttribute("data-still", reducedMotion());
   dispatchEvent(new Event("settings"));
 }
 
 darkDevice.addEventListener("change", apply);
-stillDevice.addEventListener("change", apply);
+reducedMotionDevice.addEventListener("change", apply);
 addEventListener("storage", ({ key }) => key?.endsWith("settings") && apply());
 apply();

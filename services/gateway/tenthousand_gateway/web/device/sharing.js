@@ -1,6 +1,6 @@
 import { ask } from "../api/http.js";
 import { h } from "../ui/dom.js";
-import { tell } from "../ui/shell.js";
+import { showMessage } from "../ui/shell.js";
 
 /** The address at which other devices reach this server, or null if they cannot. */
 export async function sharedOrigin() {
@@ -8,7 +8,10 @@ export async function sharedOrigin() {
   return /** @type {string | null} */ ((await ask("GET", "address")).public_url);
 }
 
-/** Through the phone's share sheet where there is one, and otherwise the clipboard. @param {string} text */
+/**
+ * Uses the phone's share sheet if there is one, and otherwise the clipboard.
+ * @param {string} text
+ */
 export async function share(text) {
   if (navigator.share && matchMedia("(pointer: coarse)").matches) {
     const closed = await navigator.share({ text }).then(
@@ -17,7 +20,9 @@ export async function share(text) {
     );
     if (closed) return;
   }
-  tell((await copy(text)) ? "Copied. Paste it where you like." : `Please copy this: ${text}`);
+  showMessage(
+    (await copy(text)) ? "Copied. Paste it where you like." : `Please copy this: ${text}`,
+  );
 }
 
 /** @param {string} text */

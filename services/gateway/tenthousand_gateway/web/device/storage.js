@@ -1,4 +1,4 @@
-// What the device remembers. Where storage is refused or full, it lasts until the page is closed.
+// JSON in localStorage. If that is blocked or full, values are kept in memory instead.
 
 const PREFIX = "tenk.";
 

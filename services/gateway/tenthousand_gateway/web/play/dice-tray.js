@@ -3,7 +3,7 @@ import { tumble } from "./tumble.js";
 
 /**
  * @typedef {object} Layout
- * @property {Dice} dice With none, six wait in the hand.
+ * @property {Dice} dice If it is empty, six unthrown dice are shown.
  * @property {number} thrownAt
  * @property {number[]} chosen
  * @property {number[]} strays

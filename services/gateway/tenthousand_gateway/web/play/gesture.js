@@ -1,4 +1,4 @@
-// Hold, shake and let go. All that it gives is how the throw should look.
+// The throwing gesture: hold, shake and let go. It affects only the animation, never the dice.
 
 import { clatter } from "../device/feedback.js";
 import { FROM_ME } from "./tumble.js";
@@ -12,7 +12,7 @@ const SHAKE_PX = 100;
 /**
  * @typedef {object} Hand
  * @property {(target: Element) => boolean} canHold
- * @property {(target: Element) => boolean} needsShaking So that a resting thumb gambles nothing.
+ * @property {(target: Element) => boolean} needsShaking If true, a resting thumb does not roll.
  * @property {(pull: {x: number, y: number} | null) => void} shake
  * @property {(fling: import("./tumble.js").Fling) => void} release
  */
@@ -92,7 +92,7 @@ class Grip {
     if (Math.hypot(x, y) > 3) this.#move(x * 2, y * 2, { x: x * 4, y: y * 4 });
   }
 
-  /** Letting go will now throw nothing. */
+  /** Cancels the throw. */
   drop() {
     this.end();
     this.#dropped = this.wasHeld = true;

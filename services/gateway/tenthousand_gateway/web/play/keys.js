@@ -37,7 +37,7 @@ function actionOf({ key, code }) {
   const bound = Object.entries(settings().keys);
   /** @param {string | undefined} name */
   const find = (name) => bound.find(([, each]) => each === name?.toLowerCase())?.[0];
-  // Some layouts need Shift for digits, or have no Latin letters. There the key's place counts.
+  // Some layouts need Shift for digits, or have no Latin letters, so try the physical key too.
   const byPlace = /^[a-z]$/i.test(key) ? undefined : /^(?:Digit|Key)(.)$/.exec(code)?.[1];
   return find(key) ?? find(byPlace);
 }

@@ -14,7 +14,7 @@ export class MyTurn {
   chosen = [];
   /** @type {number[]} */
   hinted = [];
-  /** The answer to the last press, until the choice changes. */
+  /** The message about the last button pressed. It is cleared when the selection changes. */
   remark = "";
   /** @type {"roll" | "bank" | null} */
   sending = null;
@@ -47,7 +47,7 @@ export class MyTurn {
     return this.open && appraise(this.open, rules, this.chosen, to_beat === null ? 0 : lead);
   }
 
-  /** A choice belongs to one decision. Call this after each update. */
+  /** Clears the selection when the decision changes. Call this after each update. */
   follow() {
     const decision = this.#link.view.turn?.decision ?? 0;
     if (decision === this.#decision) return;
@@ -109,7 +109,10 @@ export class MyTurn {
     await this.#answering(decision, () => this.#link.send({ type, decision, keep }));
   }
 
-  /** A refusal only matters while its decision is open. @param {number} decision @param {() => Promise<unknown>} work */
+  /**
+   * Shows a refusal only if its decision is still open.
+   * @param {number} decision @param {() => Promise<unknown>} work
+   */
   async #answering(decision, work) {
     try {
       await work();

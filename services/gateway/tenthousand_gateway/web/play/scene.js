@@ -1,4 +1,4 @@
-// What is on the table after each event. It runs behind the view while moves are being shown.
+// What is drawn after each event. It lags behind the server's view while moves are animated.
 
 import { points } from "../ui/words.js";
 
@@ -30,7 +30,7 @@ export const EMPTY_SCENE = {
 };
 
 /**
- * A keep names faces. `chosen` says which of two alike it was, where this device knows.
+ * A `kept` event gives faces, not places. `chosen` says which of two equal dice this player picked.
  * @param {Scene} scene @param {LogEvent} event @param {number[]} [chosen] @returns {Scene}
  */
 export function evolve(scene, event, chosen = []) {

@@ -4,11 +4,11 @@ import { points } from "../ui/words.js";
 /** Every seat's total, with whose turn it is. */
 export class ScoreBoard extends HTMLElement {
   /**
-   * @param {import("./scene.js").Scene} scene @param {import("../ui/words.js").Cast} cast
+   * @param {import("./scene.js").Scene} scene @param {import("../ui/words.js").SeatNames} names
    * @param {number} target @param {Record<number, string>} notes in place of a seat's last turn
    */
-  show(scene, cast, target, notes) {
-    const seats = cast.seats.map(({ seat }) => {
+  show(scene, names, target, notes) {
+    const seats = names.seats.map(({ seat }) => {
       const total = scene.totals[seat] ?? 0;
       return h(
         "div",
@@ -18,7 +18,7 @@ export class ScoreBoard extends HTMLElement {
           "data-seat": seat,
           "aria-current": seat === scene.seat && "true",
         },
-        h("span", { class: "who", title: cast.name(seat) }, shortened(cast.who(seat))),
+        h("span", { class: "who", title: names.name(seat) }, shortened(names.who(seat))),
         h("b", { class: "total" }, points(total)),
         h("small", {}, notes[seat] ?? scene.lastTurns[seat]),
         h("progress", { max: target, value: total, "aria-hidden": "true" }),

@@ -3,7 +3,7 @@
 import { recall, remember } from "../device/storage.js";
 import { action } from "../ui/controls.js";
 import { confirmed } from "../ui/dialog.js";
-import { tell } from "../ui/shell.js";
+import { showMessage } from "../ui/shell.js";
 import { go } from "../ui/router.js";
 
 /** @typedef {import("../api/table-link.js").TableLink} TableLink */
@@ -18,12 +18,15 @@ export async function leave(link) {
     if (!(await confirmed("Leave this game?", text, "Leave", "Stay"))) return;
     markLeft(link.id, true);
   }
-  if (!link.connected) tell("You will leave when the connection is back.");
+  if (!link.connected) showMessage("You will leave when the connection is back.");
   await link.send({ type: "leave" });
   go("/");
 }
 
-/** For a player who has just come back to the page. One who chose to leave is only watching. @param {TableLink} link */
+/**
+ * On returning to the page, takes the seat back, unless the player left by choice.
+ * @param {TableLink} link
+ */
 export async function returnUnlessLeft(link) {
   const underWay = link.view.phase === "playing" || link.view.phase === "briefing";
   if (underWay && link.me?.stand_in && !document.hidden && !recall("left")?.includes(link.id)) {
@@ -40,13 +43,13 @@ export function takeBackButton(link) {
   return action("Take my seat back", takeBack, { class: "primary", "data-key": "take-back" });
 }
 
-/** Offered once the player to move has been idle for long enough. @param {TableLink} link @param {import("../ui/words.js").Cast} cast */
-export function callButton(link, cast) {
+/** Offered once the player to move has been idle for long enough. @param {TableLink} link @param {import("../ui/words.js").SeatNames} names */
+export function callButton(link, names) {
   const { turn } = link.view;
   if (!link.me || !turn?.stand_in_from || turn.seat === link.me.seat) return null;
   if (link.clock.msUntil(turn.stand_in_from) > 0) return null;
   const call = () => link.send({ type: "call_stand_in", seat: turn.seat });
-  return action(`Let a bot play for ${cast.name(turn.seat)}`, call, {
+  return action(`Let a bot play for ${names.name(turn.seat)}`, call, {
     "data-key": `call-${turn.seat}`,
   });
 }

@@ -1,4 +1,4 @@
-// A die's flight. It is only a picture: the face that it lands on is already known.
+// The animation of a thrown die. The face that it lands on is already known.
 
 /** @typedef {{x: number, y: number, power: number}} Fling A direction of length 1, and a power from 0 to 1. */
 
@@ -7,7 +7,10 @@ export const FROM_ME = { x: 0, y: -1, power: 0.45 };
 /** @type {Fling} */
 export const FROM_ACROSS = { x: 0, y: 1, power: 0.35 };
 
-/** The share of the flight gone, the share of the way left, and the height, at each bounce and peak. */
+/**
+ * Keyframes at each bounce and peak: the share of the time gone, of the distance left, and the
+ * height.
+ */
 const BOUNCES = [
   [0, 1, 0.5],
   [0.32, 0.3, 0],

@@ -4,7 +4,7 @@ import { count } from "../ui/words.js";
 import { commitmentTo, draw, nextHash, saltOf } from "./functions.js";
 
 /**
- * @typedef {import("./witness.js").Testimony} Testimony
+ * @typedef {import("./seen-log.js").SeenLog} SeenLog
  * @typedef {{verdict: "pass" | "fail" | "note", text: string}} Finding
  */
 
@@ -14,7 +14,7 @@ const [pass, fail, note] = [finding("pass"), finding("fail"), finding("note")];
 
 /**
  * `complete` is false while the seed is still secret.
- * @param {LogEvent[]} events @param {string | null} daySeed @param {Testimony | null} seen
+ * @param {LogEvent[]} events @param {string | null} daySeed @param {SeenLog | null} seen
  * @returns {{findings: Finding[], complete: boolean}}
  */
 export function checkDice(events, daySeed, seen) {
@@ -24,7 +24,7 @@ export function checkDice(events, daySeed, seen) {
   }
   const last = events.find((event) => event.type === "game_ended" || event.type === "table_closed");
   const seed = last?.seed ?? daySeed;
-  const findings = [checkChain(events), checkMemory(events, opened.commitment, seen)];
+  const findings = [checkChain(events), checkAgainstSeen(events, opened.commitment, seen)];
   if (seen?.sent) findings.push(checkEntropy(events, opened.mode, seen.sent));
   if (seed) {
     findings.push(checkSeed(seed, opened.commitment), checkThrows(events, seed, opened.preset));
@@ -50,8 +50,8 @@ function checkChain(events) {
   return pass(`All ${count(events.length, "event")} form one unbroken chain.`);
 }
 
-/** @param {LogEvent[]} events @param {string} commitment @param {Testimony | null} seen */
-function checkMemory(events, commitment, seen) {
+/** @param {LogEvent[]} events @param {string} commitment @param {SeenLog | null} seen */
+function checkAgainstSeen(events, commitment, seen) {
   if (!seen) return note("This device did not follow the game, so it has only the log to go by.");
   if (seen.commitment !== commitment) return fail("The commitment is not the one this device saw.");
   if (events.slice(0, seen.seq).reduce(nextHash, "") !== seen.head) {
@@ -83,7 +83,10 @@ function checkSeed(seed, commitment) {
     : fail("The seed is not the one the server committed to.");
 }
 
-/** It counts turns, rolls and dice itself, or the server could choose among throws. @param {LogEvent[]} events @param {string} seed @param {string} preset */
+/**
+ * Counts turns, rolls and dice itself: trusting the log's counts would let the server pick throws.
+ * @param {LogEvent[]} events @param {string} seed @param {string} preset
+ */
 function checkThrows(events, seed, preset) {
   const salt = saltOf(entropyIn(events));
   /** @type {Record<number, number>} */

@@ -21,7 +21,7 @@ export function nextHash(previous, { hash: _, ...event }) {
   return hashOf(previous + canonical(event));
 }
 
-/** @param {Record<number, string>} entropy by seat, which is the order that such keys come in */
+/** @param {Record<number, string>} entropy by seat; integer keys iterate in rising order */
 export function saltOf(entropy) {
   const parts = Object.entries(entropy).map(([seat, given]) => `${seat}=${given}`);
   return hashOf(parts.join(","));

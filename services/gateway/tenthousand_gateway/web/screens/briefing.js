@@ -1,21 +1,21 @@
-// How to play, with this table's own numbers. Finishing it is what says "ready".
+// How to play, with this table's own numbers. Its button sends `ready`.
 
 import { action } from "../ui/controls.js";
 import { CountDown } from "../ui/count-down.js";
 import { fill, h } from "../ui/dom.js";
 import { show } from "../ui/router.js";
 import { bankingInWords, endingInWords, scoringList, sentences } from "../ui/scoring.js";
-import { Cast, listed } from "../ui/words.js";
+import { SeatNames, listed } from "../ui/words.js";
 import { takeBackButton } from "../play/stand-ins.js";
 
 /**
  * @param {HTMLElement} root @param {import("../api/table-link.js").TableLink} link
- * @param {import("../proof/witness.js").Witness} witness
+ * @param {import("../proof/seen-log.js").SeenLogRecorder} recorder
  */
-export function briefing(root, link, witness) {
+export function briefing(root, link, recorder) {
   const { rules } = link.view;
   const sendReady = async () => {
-    if (link.me) await link.send({ type: "ready", entropy: witness.entropyFor(link.me.seat) });
+    if (link.me) await link.send({ type: "ready", entropy: recorder.entropyFor(link.me.seat) });
   };
   const ready = action("Got it, let’s play", sendReady, { class: "primary" });
   const standIn = takeBackButton(link);
@@ -45,7 +45,7 @@ export function briefing(root, link, witness) {
 
   const update = () => {
     const { me, view, clock } = link;
-    const cast = new Cast(view.seats, me?.seat ?? null);
+    const names = new SeatNames(view.seats, me?.seat ?? null);
     const reading = view.seats.filter((seat) => seat.guest && !seat.ready && !seat.stand_in);
     standIn.hidden = !me?.stand_in;
     const hadFocus = document.activeElement === ready;
@@ -54,7 +54,7 @@ export function briefing(root, link, witness) {
     starts.hidden = !view.starts_by;
     countDown.until(clock, view.starts_by);
     const waiting = ready.hidden && reading.length > 0;
-    fill(status, waiting && `Waiting for ${listed(reading.map((seat) => cast.name(seat.seat)))}.`);
+    fill(status, waiting && `Waiting for ${listed(reading.map((seat) => names.name(seat.seat)))}.`);
   };
   update();
   ready.focus({ preventScroll: true });

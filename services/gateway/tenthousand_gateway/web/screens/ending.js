@@ -3,11 +3,11 @@
 import { downloadLog, readLog } from "../api/log.js";
 import { cue } from "../device/feedback.js";
 import { checkDice } from "../proof/check.js";
-import { testimonyOf } from "../proof/witness.js";
-import { action, fillLater, fold, reporting } from "../ui/controls.js";
+import { seenLogOf } from "../proof/seen-log.js";
+import { action, fillLater, lazyDetails, showingErrors } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { go, show } from "../ui/router.js";
-import { Cast, points } from "../ui/words.js";
+import { SeatNames, points } from "../ui/words.js";
 import { dayCards } from "./day-cards.js";
 import { review } from "./review.js";
 
@@ -24,14 +24,14 @@ const MARKS = { pass: ["✓", "Passed"], fail: ["✗", "Failed"], note: ["i", "N
 /** @param {HTMLElement} root @param {import("../api/table-link.js").TableLink} link @param {AbortSignal} signal */
 export function ending(root, link, signal) {
   const { id, winners, closed_as, mode, day, seats } = link.view;
-  const cast = new Cast(seats, link.me?.seat ?? null);
+  const names = new SeatNames(seats, link.me?.seat ?? null);
   const played = link.events.some((event) => event.type === "rolled");
   const rematch = h("div", { class: "footer", hidden: true });
   const closed = link.events.find((event) => event.type === "table_closed");
   const daily = h("div", { class: "stack" });
   const lookingBack = [
-    winners && fold("Review the game", () => review(id, cast)),
-    fold("Check the dice", () => diceReport(id)),
+    winners && lazyDetails("Review the game", () => review(id, names)),
+    lazyDetails("Check the dice", () => diceReport(id)),
     h(
       "div",
       { class: "pair" },
@@ -41,16 +41,16 @@ export function ending(root, link, signal) {
   ];
   show(
     root,
-    winners ? `${cast.outcome(winners)}!` : "This table has closed",
+    winners ? `${names.outcome(winners)}!` : "This table has closed",
     !winners && h("p", {}, CLOSINGS[closed_as ?? ""] ?? "Whoever runs this server closed it."),
     closed?.note && h("p", {}, `Their reason: ${closed.note}`),
-    played && standings(link.view, cast),
+    played && standings(link.view, names),
     daily,
     played && lookingBack,
     h("a", { class: "button plain", href: "/" }, "Home"),
     rematch,
   );
-  if (mode === "daily" && day) reporting(fillLater(daily, dayCards(day, signal)));
+  if (mode === "daily" && day) showingErrors(fillLater(daily, dayCards(day, signal)));
 
   const playAgain = async () => {
     await link.send({ type: "rematch" });
@@ -78,8 +78,8 @@ export function ending(root, link, signal) {
   return { update };
 }
 
-/** @param {View} view @param {Cast} cast */
-function standings({ seats, winners }, cast) {
+/** @param {View} view @param {SeatNames} names */
+function standings({ seats, winners }, names) {
   const rows = [...seats]
     .sort((a, b) => b.total - a.total)
     .map(({ seat, total }) => {
@@ -92,7 +92,7 @@ function standings({ seats, winners }, cast) {
         h(
           "span",
           { class: "grow" },
-          cast.label(seat),
+          names.label(seat),
           won && h("span", { class: "unseen" }, ", winner"),
         ),
         h("b", {}, points(total)),
@@ -104,7 +104,7 @@ function standings({ seats, winners }, cast) {
 /** @param {string} table */
 async function diceReport(table) {
   const { events, daySeed } = await readLog(table);
-  const { findings, complete } = checkDice(events, daySeed, testimonyOf(table));
+  const { findings, complete } = checkDice(events, daySeed, seenLogOf(table));
   let verdict = complete ? "Every die checks out." : "So far, so good.";
   if (findings.some((finding) => finding.verdict === "fail")) {
     verdict = "This game does not check out. Download the log and keep it.";

@@ -26,7 +26,10 @@ export async function find(root, signal) {
   let asking;
   let settled = false;
 
-  /** After the request under way, which would otherwise take a new ticket. @returns {Promise<Ticket>} */
+  /**
+   * Cancels after the request in flight, which would otherwise take a new ticket.
+   * @returns {Promise<Ticket>}
+   */
   const giveUp = async () => {
     settled = true;
     await asking.catch(() => {});

@@ -1,12 +1,12 @@
 import { askAsGuest, askIfGuest } from "../api/guest.js";
 import { pace } from "../device/settings.js";
-import { action, nameField, reporting } from "../ui/controls.js";
+import { action, nameField, showingErrors } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { go, show } from "../ui/router.js";
 import { faces } from "../ui/scoring.js";
 import { setTitle } from "../ui/shell.js";
-import { Cast, dayInWords, listed } from "../ui/words.js";
+import { SeatNames, dayInWords, listed } from "../ui/words.js";
 
 const WAIT_FOR_GAMES_MS = 500;
 
@@ -14,10 +14,10 @@ const WAIT_FOR_GAMES_MS = 500;
 export async function home(root, signal) {
   const running = h("section", { class: "card stack", hidden: true });
   const past = h("section", { class: "card stack", hidden: true });
-  const listing = reporting(
+  const listing = showingErrors(
     listTables(running, "Your games in progress", "status=running", signal),
   );
-  // A list that is late goes at the end, so that it moves no button from under a finger.
+  // A list that loads late goes at the end, so that no button moves as it is being tapped.
   const inTime = await Promise.race([
     listing.then(() => true),
     new Promise((resolve) => setTimeout(resolve, WAIT_FOR_GAMES_MS, false)),
@@ -48,7 +48,7 @@ export async function home(root, signal) {
   );
   setTitle("");
   await listing;
-  await reporting(listTables(past, "Your last games", "status=past&limit=5", signal));
+  await showingErrors(listTables(past, "Your last games", "status=past&limit=5", signal));
 }
 
 /** @param {number} face @param {string} title @param {string} detail */
@@ -94,11 +94,11 @@ async function listTables(section, title, query, signal) {
 
 /** @param {ListedTable} table */
 function tableRow({ id, mode, day, code, phase, seat, seats, winners }) {
-  const cast = new Cast(seats, seat);
-  const others = seats.filter((each) => each.seat !== seat).map((each) => cast.name(each.seat));
+  const names = new SeatNames(seats, seat);
+  const others = seats.filter((each) => each.seat !== seat).map((each) => names.name(each.seat));
   let title = others.length ? `With ${listed(others)}` : `Table ${code}`;
   if (day) title = `${mode === "daily" ? "Daily game" : "Practice"}, ${dayInWords(day)}`;
-  const state = winners ? cast.outcome(winners) : phase === "lobby" ? "Not started" : "Under way";
+  const state = winners ? names.outcome(winners) : phase === "lobby" ? "Not started" : "Under way";
   const words = h("span", { class: "grow" }, title, " ", h("small", { class: "quiet" }, state));
   return h("li", {}, h("a", { href: `/table/${id}` }, words, icon("on")));
 }

@@ -1,4 +1,4 @@
-// The host's choice of rules. It offers the usual values of each, and whichever is set now.
+// The host's controls for the rules. Each offers the common values and the current one.
 
 import { labelled, segments, toggle } from "../ui/controls.js";
 import { h } from "../ui/dom.js";

@@ -1,5 +1,5 @@
 import { share, sharedOrigin } from "../device/sharing.js";
-import { action, reporting } from "../ui/controls.js";
+import { action, showingErrors } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 
 /** A table's code, link and QR code. @param {string} code */
@@ -31,6 +31,6 @@ export function invitation(code) {
           ),
     );
   };
-  reporting(addLink());
+  showingErrors(addLink());
   return card;
 }

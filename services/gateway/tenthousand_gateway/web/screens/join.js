@@ -3,7 +3,7 @@ import { ask } from "../api/http.js";
 import { action, nameField } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { go, show } from "../ui/router.js";
-import { Cast, listed } from "../ui/words.js";
+import { SeatNames, listed } from "../ui/words.js";
 
 /** @type {Page} */
 export async function join(root, signal, code) {
@@ -13,8 +13,8 @@ export async function join(root, signal, code) {
   const seated = seats.some((seat) => seat.guest === guest()?.id);
   if (seated || phase === "ended" || phase === "closed") return go(path, { replace: true });
 
-  const cast = new Cast(seats, null);
-  const company = h("p", {}, `At the table: ${listed(seats.map(({ seat }) => cast.name(seat)))}.`);
+  const names = new SeatNames(seats, null);
+  const company = h("p", {}, `At the table: ${listed(seats.map(({ seat }) => names.name(seat)))}.`);
   /** @type {Presets} */
   const { presets } = await ask("GET", "presets", { signal });
   const { most_seats, most_people } = presets[preset];
@@ -32,7 +32,7 @@ export async function join(root, signal, code) {
   };
   show(
     root,
-    `Join ${cast.whose(host ?? -1)} table`,
+    `Join ${names.whose(host ?? -1)} table`,
     h("div", { class: "card stack" }, company, nameField()),
     action("Take a seat", sit, { class: "primary" }),
     watch,

@@ -1,13 +1,13 @@
 import { guest as myGuest } from "../api/guest.js";
 import { ask } from "../api/http.js";
 import { leave } from "../play/stand-ins.js";
-import { action, nameField, reporting } from "../ui/controls.js";
+import { action, nameField, showingErrors } from "../ui/controls.js";
 import { confirmed } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { show } from "../ui/router.js";
 import { rulesInFull, rulesInShort } from "../ui/scoring.js";
-import { capital, Cast, count } from "../ui/words.js";
+import { capital, SeatNames, count } from "../ui/words.js";
 import { ruleControls } from "./house-rules.js";
 import { invitation } from "./invitation.js";
 
@@ -17,7 +17,7 @@ import { invitation } from "./invitation.js";
 export function lobby(root, link, signal) {
   const { code, preset } = link.view;
   const seats = h("ul", { class: "list seats" });
-  const headcount = h("span", { class: "quiet", role: "status" });
+  const seatCount = h("span", { class: "quiet", role: "status" });
   const addBot = h("div", { class: "row", hidden: true });
   const name = nameField();
   const rules = new RulesCard(link);
@@ -33,7 +33,7 @@ export function lobby(root, link, signal) {
       view.seats.map((seat) => seatRow(link, seat, isHost)),
     );
     fill(
-      headcount,
+      seatCount,
       mostSeats ? `${view.seats.length} of ${mostSeats} seats` : count(view.seats.length, "seat"),
     );
     addBot.hidden = !isHost || view.seats.length >= mostSeats;
@@ -59,7 +59,7 @@ export function lobby(root, link, signal) {
   const players = h(
     "section",
     { class: "card stack" },
-    h("div", { class: "row" }, h("h2", {}, "Players"), headcount),
+    h("div", { class: "row" }, h("h2", {}, "Players"), seatCount),
     seats,
     addBot,
     name,
@@ -72,30 +72,30 @@ export function lobby(root, link, signal) {
   );
   show(root, "Gather round", columns, footer);
   update();
-  reporting(offerBots());
+  showingErrors(offerBots());
   return { update };
 }
 
 /** @param {TableLink} link @param {Seat} seat @param {boolean} isHost */
 function seatRow(link, { seat, guest }, isHost) {
   const { me, view, present } = link;
-  const cast = new Cast(view.seats, me?.seat ?? null);
+  const names = new SeatNames(view.seats, me?.seat ?? null);
   const away = guest && present && !present.includes(seat);
   const remove = async () => {
-    const question = `Remove ${cast.name(seat)}?`;
+    const question = `Remove ${names.name(seat)}?`;
     if (guest && !(await confirmed(question, "They can still watch.", "Remove", "Keep"))) return;
     const stillTheirs = link.view.seats.some((each) => each.seat === seat && each.guest === guest);
     if (stillTheirs) await link.send({ type: "remove_seat", seat });
   };
   const attributes = {
     class: "round",
-    "aria-label": `Remove ${cast.name(seat)}`,
+    "aria-label": `Remove ${names.name(seat)}`,
     "data-key": `remove-${seat}-${guest}`,
   };
   return h(
     "li",
     {},
-    h("span", { class: "grow" }, cast.label(seat)),
+    h("span", { class: "grow" }, names.label(seat)),
     h(
       "small",
       { class: "quiet" },
@@ -117,7 +117,7 @@ function nextStep(link, isHost, isFull, rulesCard) {
     return [h("p", { role: "status" }, `${why} You are watching.`.trim()), sit];
   }
   if (!isHost) {
-    const host = new Cast(view.seats, null).name(view.host ?? -1);
+    const host = new SeatNames(view.seats, null).name(view.host ?? -1);
     return h("p", { role: "status" }, `Waiting for ${host} to start the game.`);
   }
   const alone = view.seats.length < 2;
@@ -176,7 +176,7 @@ class RulesCard {
   async #send(rules) {
     this.#controlled = JSON.stringify(rules);
     this.#unanswered++;
-    await reporting(this.#link.send({ type: "set_rules", rules }));
+    await showingErrors(this.#link.send({ type: "set_rules", rules }));
     this.#unanswered--;
     this.show(this.#link.me?.seat === this.#link.view.host);
   }

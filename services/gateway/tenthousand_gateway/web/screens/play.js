@@ -2,42 +2,42 @@
 
 import { stayAwake } from "../device/awake.js";
 import { clatter, cue } from "../device/feedback.js";
-import { isStill, settings } from "../device/settings.js";
-import { Director, TUMBLE_MS } from "../play/director.js";
+import { reducedMotion, settings } from "../device/settings.js";
+import { EventPacer, TUMBLE_MS } from "../play/event-pacer.js";
 import { listenForThrows } from "../play/gesture.js";
 import { keyName, listenForKeys } from "../play/keys.js";
 import { MoveButtons } from "../play/move-buttons.js";
 import { MyTurn } from "../play/my-turn.js";
 import { EMPTY_SCENE, evolve } from "../play/scene.js";
-import { Stage } from "../play/stage.js";
+import { TableDisplay } from "../play/table-display.js";
 import { callButton, takeBackButton } from "../play/stand-ins.js";
-import { lineFor, momentOf } from "../play/story.js";
+import { lineFor, momentOf } from "../play/narration.js";
 import { FROM_ACROSS } from "../play/tumble.js";
 import { CountDown } from "../ui/count-down.js";
 import { every, fill, h } from "../ui/dom.js";
 import { setTitle } from "../ui/shell.js";
-import { Cast, count } from "../ui/words.js";
+import { SeatNames, count } from "../ui/words.js";
 
 const COUNTDOWN_S = 15;
-const MOST_BEHIND_MS = 10_000;
-const STORY_LINES = 16;
+const MAX_LAG_MS = 10_000;
+const LOG_LINES = 16;
 
 export class Play {
   #scene = EMPTY_SCENE;
-  #stage = new Stage();
+  #display = new TableDisplay();
   #advice = h("p", { class: "advice", role: "status" });
   #offer = h("div", { class: "offer" });
-  #story = h("div", { class: "story", role: "log", "aria-label": "The game so far" });
+  #log = h("div", { class: "story", role: "log", "aria-label": "The game so far" });
   #countDown = new CountDown({ fromS: COUNTDOWN_S, onAppear: () => this.#hurry() });
-  /** Events that are shown but not yet in the story. @type {LogEvent[]} */
-  #untold = [];
-  /** Started once the scene is drawn. @type {(() => void) | null} */
+  /** Events that are shown but not yet in the on-screen log. @type {LogEvent[]} */
+  #unlogged = [];
+  /** A sound or animation to start once the scene is drawn. @type {(() => void) | null} */
   #effect = null;
   #held = false;
   #link;
   #turn;
   #buttons;
-  #director;
+  #pacer;
   #over;
 
   /**
@@ -47,45 +47,45 @@ export class Play {
   constructor(root, link, signal, over) {
     this.#link = link;
     this.#over = over;
-    this.#director = new Director(
+    this.#pacer = new EventPacer(
       {
         show: (event, holdMs) => this.#take(event, holdMs),
         paused: () => this.#draw(),
         isMine: (event) => this.#isMine(event),
-        mostBehindMs: () => this.#mostBehindMs(),
+        maxLagMs: () => this.#maxLagMs(),
       },
       signal,
     );
     this.#turn = new MyTurn(
       link,
-      () => this.#director.caughtUp,
+      () => this.#pacer.caughtUp,
       () => this.#draw(),
     );
     this.#buttons = new MoveButtons(this.#turn);
-    const { board, felt, top } = this.#stage;
+    const { board, felt, top } = this.#display;
     top.append(this.#countDown);
     const hand = h("div", { class: "hand" }, this.#advice, this.#buttons.element, this.#offer);
-    root.replaceChildren(h("div", { class: "play" }, board, felt, hand, this.#story));
+    root.replaceChildren(h("div", { class: "play" }, board, felt, hand, this.#log));
     this.#listen(signal);
     stayAwake(signal);
     this.update(link.events, true);
-    this.#stage.heading.focus();
+    this.#display.heading.focus();
   }
 
   /** @param {LogEvent[]} events @param {boolean} catchingUp */
   update(events, catchingUp) {
     this.#turn.follow();
-    this.#director.add(events, catchingUp);
+    this.#pacer.add(events, catchingUp);
   }
 
-  get #cast() {
-    return new Cast(this.#link.view.seats, this.#link.me?.seat ?? null);
+  get #names() {
+    return new SeatNames(this.#link.view.seats, this.#link.me?.seat ?? null);
   }
 
   /** @param {AbortSignal} signal */
   #listen(signal) {
     const turn = this.#turn;
-    const { felt, tray } = this.#stage;
+    const { felt, tray } = this.#display;
     tray.onChoose = (place) => turn.choose(place);
     listenForKeys((action) => {
       if (action === "roll" || action === "bank" || action === "hint") turn[action]();
@@ -114,10 +114,10 @@ export class Play {
   #take(event, holdMs) {
     const before = this.#scene;
     this.#scene = evolve(before, event, this.#isMine(event) ? this.#turn.lastSent : []);
-    this.#untold.push(event);
+    this.#unlogged.push(event);
     if (this.#scene === before) return;
     const mine = this.#isMine(event);
-    const moment = momentOf(event, this.#cast);
+    const moment = momentOf(event, this.#names);
     this.#effect = null;
     if (event.type === "turn_started" && mine) this.#effect = () => cue("turn", true);
     else if (holdMs && moment) this.#effect = () => cue(moment.kind, mine || !("seat" in event));
@@ -125,14 +125,14 @@ export class Play {
       const ms = Math.min(TUMBLE_MS, holdMs);
       this.#effect = () => {
         clatter(event.dice.length * 2, ms / 1000, mine);
-        if (!isStill()) this.#stage.tray.throw(mine ? this.#turn.fling : FROM_ACROSS, ms);
+        if (!reducedMotion()) this.#display.tray.throw(mine ? this.#turn.fling : FROM_ACROSS, ms);
       };
     }
   }
 
   #draw() {
     const { view, clock } = this.#link;
-    const { caughtUp } = this.#director;
+    const { caughtUp } = this.#pacer;
     if (caughtUp && (view.phase === "ended" || view.phase === "closed")) return this.#over();
     const { appraisal, chosen, hinted, sending } = this.#turn;
     const focused = document.activeElement;
@@ -145,28 +145,33 @@ export class Play {
       keys: [1, 2, 3, 4, 5, 6].map((place) => keyName(keys[place])),
     };
     const live = { notes: this.#notes(), layout: layout ?? {}, worth: appraisal?.worth };
-    this.#stage.show(this.#scene, this.#cast, view.rules, live);
-    if (!this.#held) this.#stage.tray.shake(sending === "roll" ? { x: 0, y: 0 } : null);
+    this.#display.show(this.#scene, this.#names, view.rules, live);
+    if (!this.#held) this.#display.tray.shake(sending === "roll" ? { x: 0, y: 0 } : null);
     this.#buttons.show(view.rules);
     const timed = view.phase === "playing" && view.turn?.seat === this.#scene.seat;
     this.#countDown.until(clock, timed ? view.turn?.deadline : null);
     this.#drawHand();
     this.#keepFocus(focused);
-    setTitle(this.#stage.heading.textContent ?? "");
-    this.#tell(this.#untold.splice(0).flatMap((event) => lineFor(event, this.#cast) ?? []));
+    setTitle(this.#display.heading.textContent ?? "");
+    this.#addToLog(this.#unlogged.splice(0).flatMap((event) => lineFor(event, this.#names) ?? []));
     this.#effect?.();
     this.#effect = null;
   }
 
-  /** A die or a button that goes must not take a screen reader's place with it. @param {Element | null} was */
+  /**
+   * Moves the focus if its die or button has gone, so a screen reader keeps its place.
+   * @param {Element | null} was
+   */
   #keepFocus(was) {
     if (was?.isConnected && !was.closest("[hidden], [inert]")) return;
-    const { tray, heading } = this.#stage;
+    const { tray, heading } = this.#display;
     const next = tray.inert ? this.#buttons.roll : tray.querySelector("button");
     (this.#buttons.element.hidden ? heading : next)?.focus();
   }
 
-  /** It changes with time too. */
+  /**
+   * Draws the advice and the stand-in button. It also runs every second, as they depend on time.
+   */
   #drawHand() {
     const { me, view, connected } = this.#link;
     const { open, appraisal, sending, remark } = this.#turn;
@@ -174,7 +179,7 @@ export class Play {
     fill(this.#advice, held || (open && remark) || appraisal?.advice || this.#waitingFor());
     const playing = view.phase === "playing";
     const offer =
-      playing && (me?.stand_in ? takeBackButton(this.#link) : callButton(this.#link, this.#cast));
+      playing && (me?.stand_in ? takeBackButton(this.#link) : callButton(this.#link, this.#names));
     if (!this.#offer.querySelector("[aria-busy]")) fill(this.#offer, offer);
     this.#buttons.element.hidden = !me || Boolean(offer);
   }
@@ -204,15 +209,15 @@ export class Play {
   }
 
   /** @param {string[]} lines */
-  #tell(lines) {
-    this.#story.append(...lines.slice(-STORY_LINES).map((line) => h("p", {}, line)));
-    while (this.#story.childElementCount > STORY_LINES) this.#story.firstChild?.remove();
+  #addToLog(lines) {
+    this.#log.append(...lines.slice(-LOG_LINES).map((line) => h("p", {}, line)));
+    while (this.#log.childElementCount > LOG_LINES) this.#log.firstChild?.remove();
   }
 
   #hurry() {
     if (!this.#turn.open) return;
     cue("hurry", true);
-    this.#tell([`You have ${this.#countDown.textContent} left.`]);
+    this.#addToLog([`You have ${this.#countDown.textContent} left.`]);
   }
 
   /** @param {LogEvent} event */
@@ -221,9 +226,9 @@ export class Play {
     return "seat" in event && event.seat === me?.seat && !me.stand_in;
   }
 
-  #mostBehindMs() {
+  #maxLagMs() {
     const { me, view } = this.#link;
     const myClockRuns = view.turn?.deadline && view.turn.seat === me?.seat;
-    return myClockRuns ? Math.min(MOST_BEHIND_MS, view.rules.turn_seconds * 250) : MOST_BEHIND_MS;
+    return myClockRuns ? Math.min(MAX_LAG_MS, view.rules.turn_seconds * 250) : MAX_LAG_MS;
   }
 }

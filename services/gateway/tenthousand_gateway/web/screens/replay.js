@@ -2,18 +2,18 @@
 
 import { guest, read } from "../api/guest.js";
 import { readLog } from "../api/log.js";
-import { isStill } from "../device/settings.js";
+import { reducedMotion } from "../device/settings.js";
 import { share, sharedOrigin } from "../device/sharing.js";
-import { holdMs, TUMBLE_MS } from "../play/director.js";
+import { holdMs, TUMBLE_MS } from "../play/event-pacer.js";
 import { EMPTY_SCENE, evolve } from "../play/scene.js";
-import { Stage } from "../play/stage.js";
-import { lineFor } from "../play/story.js";
+import { TableDisplay } from "../play/table-display.js";
+import { lineFor } from "../play/narration.js";
 import { FROM_ACROSS } from "../play/tumble.js";
 import { action } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { show } from "../ui/router.js";
-import { barButtons, iconButton, setTitle, tell } from "../ui/shell.js";
-import { Cast } from "../ui/words.js";
+import { barButtons, iconButton, setTitle, showMessage } from "../ui/shell.js";
+import { SeatNames } from "../ui/words.js";
 
 const SHORTEST_STEP_MS = 600;
 
@@ -23,16 +23,16 @@ export async function replay(root, signal, id) {
   const view = await read(`tables/${id}`, signal);
   const [{ events, daySeed }, origin] = await Promise.all([readLog(id), sharedOrigin()]);
   signal.throwIfAborted();
-  const cast = new Cast(
+  const names = new SeatNames(
     view.seats,
     view.seats.find((seat) => seat.guest === guest()?.id)?.seat ?? null,
   );
-  const steps = stepsOf(events, cast);
+  const steps = stepsOf(events, names);
   if (!steps.length) {
     return show(root, "Nothing to replay", h("p", {}, "No game has been played at this table."));
   }
 
-  const stage = new Stage();
+  const display = new TableDisplay();
   const caption = h("p", { class: "advice", role: "status" });
   const slider = h("input", {
     type: "range",
@@ -46,7 +46,7 @@ export async function replay(root, signal, id) {
   const moveTo = (wanted) => {
     at = Math.min(steps.length - 1, Math.max(0, wanted));
     const { scene, line } = steps[at];
-    stage.show(scene, cast, view.rules);
+    display.show(scene, names, view.rules);
     fill(caption, line);
     slider.value = String(at);
     slider.setAttribute("aria-valuetext", `Step ${at + 1} of ${steps.length}`);
@@ -68,7 +68,7 @@ export async function replay(root, signal, id) {
     if (next >= steps.length) return stopAt(at);
     moveTo(next);
     const { event } = steps[at];
-    if (event.type === "rolled" && !isStill()) stage.tray.throw(FROM_ACROSS, TUMBLE_MS);
+    if (event.type === "rolled" && !reducedMotion()) display.tray.throw(FROM_ACROSS, TUMBLE_MS);
     fill(playButton, "Pause");
     timer = setTimeout(
       () => playFrom(at + 1),
@@ -78,7 +78,7 @@ export async function replay(root, signal, id) {
   const shareLink = async () => {
     await share((origin ?? location.origin) + path());
     if (view.mode === "daily" && !daySeed)
-      tell("Others can open this link once the day’s dice are revealed.");
+      showMessage("Others can open this link once the day’s dice are revealed.");
   };
 
   // Browsers limit how often the address may change, so it waits for the slider to be let go.
@@ -106,23 +106,23 @@ export async function replay(root, signal, id) {
     h(
       "div",
       { class: "play replay" },
-      stage.board,
-      stage.felt,
+      display.board,
+      display.felt,
       h("div", { class: "hand" }, caption, slider, buttons),
     ),
   );
   const seq = Number(new URLSearchParams(location.search).get("at"));
   moveTo(steps.findLastIndex((step) => step.event.seq <= seq));
   setTitle("Replay");
-  stage.heading.focus();
+  display.heading.focus();
 }
 
-/** @param {LogEvent[]} events @param {Cast} cast */
-function stepsOf(events, cast) {
+/** @param {LogEvent[]} events @param {SeatNames} names */
+function stepsOf(events, names) {
   let scene = EMPTY_SCENE;
   return events.flatMap((event) => {
     scene = evolve(scene, event);
-    const line = scene.event && lineFor(event, cast);
+    const line = scene.event && lineFor(event, names);
     return line ? [{ event, scene, line }] : [];
   });
 }

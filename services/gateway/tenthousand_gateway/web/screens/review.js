@@ -6,37 +6,37 @@ import { h, svg } from "../ui/dom.js";
 import { faces } from "../ui/scoring.js";
 import { percent, points } from "../ui/words.js";
 
-/** @typedef {import("../ui/words.js").Cast} Cast */
+/** @typedef {import("../ui/words.js").SeatNames} SeatNames */
 
 const PLOT = { left: 38, top: 8, width: 294, height: 140 };
-const WORTH_TELLING = 0.0005;
+const MIN_ERROR_SHOWN = 0.0005;
 
-/** @param {string} table @param {Cast} cast */
-export async function review(table, cast) {
+/** @param {string} table @param {SeatNames} names */
+export async function review(table, names) {
   /** @type {Review} */
   const found = await ask("GET", `tables/${table}/review`, { token: guest()?.token });
   const own = found.decisions.filter(
-    ({ seat, by }) => cast.me === null || (seat === cast.me && (by ?? "person") === "person"),
+    ({ seat, by }) => names.me === null || (seat === names.me && (by ?? "person") === "person"),
   );
   const costliest = own
-    .filter((each) => each.given_up >= WORTH_TELLING)
+    .filter((each) => each.given_up >= MIN_ERROR_SHOWN)
     .sort((a, b) => b.given_up - a.given_up);
   return [
     h("h2", {}, "Chance of winning"),
     plot(found),
     h("h2", {}, "Luck and skill"),
-    accounts(found, cast),
+    accounts(found, names),
     h(
       "p",
       { class: "quiet" },
       "In points of winning chance. Luck is what all the dice did. Choices is what a player’s own moves gave up, so 0 is perfect. Gifts came from the others’ slips.",
     ),
-    h("h2", {}, cast.me === null ? "The costliest choices" : "Your costliest choices"),
+    h("h2", {}, names.me === null ? "The costliest choices" : "Your costliest choices"),
     costliest.length
       ? h(
           "ol",
           { class: "choices" },
-          costliest.slice(0, 3).map((decision) => choice(decision, table, cast)),
+          costliest.slice(0, 3).map((decision) => choice(decision, table, names)),
         )
       : h("p", {}, "None. Expert could not have done better."),
     h(
@@ -79,8 +79,11 @@ function plot({ events, seats }) {
   );
 }
 
-/** It is the plot's legend too. @param {Review} review @param {Cast} cast */
-function accounts({ seats }, cast) {
+/**
+ * The table of luck and errors, which is also the plot's legend.
+ * @param {Review} review @param {SeatNames} names
+ */
+function accounts({ seats }, names) {
   const rows = seats.map(({ seat, luck, error, gifts }, place) => {
     const line = svg("path", { class: "line", "data-line": place, d: "M1 4h28" });
     const sample = svg(
@@ -89,7 +92,7 @@ function accounts({ seats }, cast) {
       line,
     );
     const cells = [luck, -error, gifts].map((share) => h("td", {}, signed(share)));
-    return h("tr", {}, h("th", { scope: "row" }, sample, cast.who(seat)), cells);
+    return h("tr", {}, h("th", { scope: "row" }, sample, names.who(seat)), cells);
   });
   const head = ["Player", "Luck", "Choices", "Gifts"].map((title) =>
     h("th", { scope: "col" }, title),
@@ -97,8 +100,8 @@ function accounts({ seats }, cast) {
   return h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, rows));
 }
 
-/** @param {Decision} decision @param {string} table @param {Cast} cast */
-function choice({ seat, turn, at_stake, dice, played, best, decision }, table, cast) {
+/** @param {Decision} decision @param {string} table @param {SeatNames} names */
+function choice({ seat, turn, at_stake, dice, played, best, decision }, table, names) {
   /** @param {string} who @param {RatedMove} move */
   const move = (who, { keep, then, win_chance }) => {
     const kept = keep.length > 0 && [" kept ", faces(keep), " and"];
@@ -119,7 +122,7 @@ function choice({ seat, turn, at_stake, dice, played, best, decision }, table, c
       h("b", {}, `Turn ${turn}${at_stake ? ` · ${points(at_stake)} at stake` : ""} `),
       dice.length > 0 && faces(dice),
     ),
-    played ? move(cast.who(seat), played) : h("p", {}, `${cast.who(seat)} ran out of time.`),
+    played ? move(names.who(seat), played) : h("p", {}, `${names.who(seat)} ran out of time.`),
     move("Expert would have", best),
     h(
       "a",

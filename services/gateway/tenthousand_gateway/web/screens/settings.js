@@ -1,4 +1,4 @@
-import { changeSettings, PACES, settings, USUAL_KEYS } from "../device/settings.js";
+import { changeSettings, PACES, settings, DEFAULT_KEYS } from "../device/settings.js";
 import { keyName } from "../play/keys.js";
 import { segments, toggle } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
@@ -6,7 +6,7 @@ import { fill, h } from "../ui/dom.js";
 import { capital } from "../ui/words.js";
 
 const ACTIONS = ["roll", "bank", "hint", "1", "2", "3", "4", "5", "6"];
-// The page itself needs these.
+// These keys cannot be bound, since the page itself needs them.
 const RESERVED =
   /^(Tab|Enter|Escape|Shift|Control|Alt|AltGraph|Meta|CapsLock|Dead|Unidentified|F\d+)$/;
 
@@ -52,7 +52,7 @@ function keySettings() {
     fill(status, text);
     draw();
   };
-  /** A key that is in use trades places. @param {KeyboardEvent} event */
+  /** If another action has this key, the two swap keys. @param {KeyboardEvent} event */
   const onkeydown = (event) => {
     if (!listening || event.key === "Tab") return;
     event.preventDefault();
@@ -73,7 +73,7 @@ function keySettings() {
     return h("button", { onclick, onkeydown, onblur: () => listening && listen(null) });
   });
   const reset = () => {
-    changeSettings({ keys: USUAL_KEYS });
+    changeSettings({ keys: DEFAULT_KEYS });
     listen(null, "The usual keys are back.");
   };
   draw();

@@ -2,10 +2,10 @@
 
 import { TableLink } from "../api/table-link.js";
 import { leave, returnUnlessLeft } from "../play/stand-ins.js";
-import { Witness } from "../proof/witness.js";
-import { action, reporting } from "../ui/controls.js";
+import { SeenLogRecorder } from "../proof/seen-log.js";
+import { action, showingErrors } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
-import { h, within } from "../ui/dom.js";
+import { childController, h } from "../ui/dom.js";
 import { rulesInFull } from "../ui/scoring.js";
 import { barButtons, iconButton } from "../ui/shell.js";
 import { briefing } from "./briefing.js";
@@ -17,31 +17,31 @@ import { Play } from "./play.js";
 
 /** @type {Page} */
 export function table(root, signal, id) {
-  const witness = new Witness(id);
-  /** @type {{name: string, screen: PhaseScreen, stay: AbortController} | null} */
+  const recorder = new SeenLogRecorder(id);
+  /** @type {{name: string, screen: PhaseScreen, controller: AbortController} | null} */
   let current = null;
 
   /** @param {string} name */
   const enter = (name) => {
-    current?.stay.abort();
+    current?.controller.abort();
     for (const dialog of document.querySelectorAll("dialog")) {
       if (dialog.getAttribute("aria-label") !== "Settings") dialog.close();
     }
-    const stay = within(signal);
+    const controller = childController(signal);
     /** @type {Record<string, () => PhaseScreen>} */
     const screens = {
-      lobby: () => lobby(root, link, stay.signal),
-      briefing: () => briefing(root, link, witness),
-      playing: () => new Play(root, link, stay.signal, () => enter("over")),
-      over: () => ending(root, link, stay.signal),
+      lobby: () => lobby(root, link, controller.signal),
+      briefing: () => briefing(root, link, recorder),
+      playing: () => new Play(root, link, controller.signal, () => enter("over")),
+      over: () => ending(root, link, controller.signal),
     };
-    current = { name, stay, screen: screens[name]() };
+    current = { name, controller, screen: screens[name]() };
   };
 
   /** @param {LogEvent[]} events @param {boolean} catchingUp */
   const update = (events, catchingUp) => {
-    witness.see(link.view, events);
-    if (catchingUp) reporting(returnUnlessLeft(link));
+    recorder.record(link.view, events);
+    if (catchingUp) showingErrors(returnUnlessLeft(link));
     const name = screenFor(link);
     // A game that has just ended still has its last moves to show.
     if (current && (current.name === name || current.name === "playing"))

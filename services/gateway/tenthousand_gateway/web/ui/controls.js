@@ -1,16 +1,16 @@
 import { myName, rename } from "../api/guest.js";
 import { Problem } from "../api/client.js";
 import { h } from "./dom.js";
-import { tell } from "./shell.js";
+import { showMessage } from "./shell.js";
 
 let lastId = 0;
 
-/** A refusal is told to the player. @param {Promise<unknown>} work */
-export async function reporting(work) {
+/** Awaits the work, and shows any refusal to the player. @param {Promise<unknown>} work */
+export async function showingErrors(work) {
   try {
     await work;
   } catch (error) {
-    if (error instanceof Problem) tell(error.message);
+    if (error instanceof Problem) showMessage(error.message);
     else if (!(error instanceof DOMException && error.name === "AbortError")) throw error;
   }
 }
@@ -25,13 +25,13 @@ export function action(label, work, attributes = {}) {
   button.addEventListener("click", async () => {
     if (button.hasAttribute("aria-busy")) return;
     button.setAttribute("aria-busy", "true");
-    await reporting(work()).finally(() => button.removeAttribute("aria-busy"));
+    await showingErrors(work()).finally(() => button.removeAttribute("aria-busy"));
   });
   return button;
 }
 
 /**
- * One of a few values, all in view.
+ * A row of radio buttons.
  * @template Value
  * @param {string} legend @param {[Value, import("./dom.js").Child][]} options @param {Value} chosen
  * @param {(value: Value) => void} choose
@@ -69,7 +69,7 @@ export function labelled(label, control) {
 }
 
 /**
- * Until its content comes the box is a screen high, so that no button below moves from under a finger.
+ * The placeholder is a screen high, so that no visible button moves when the content arrives.
  * @param {HTMLElement} box @param {Promise<import("./dom.js").Child>} content
  */
 export async function fillLater(box, content) {
@@ -83,7 +83,7 @@ export async function fillLater(box, content) {
 }
 
 /** A part of a page that is only worked out when it is opened. @param {string} title @param {() => Promise<import("./dom.js").Child>} load */
-export function fold(title, load) {
+export function lazyDetails(title, load) {
   const body = h("div", { class: "stack" });
   const details = h("details", { class: "card" }, h("summary", {}, title), body);
   details.addEventListener("toggle", async () => {
@@ -111,7 +111,7 @@ export function nameField() {
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       problem.textContent = `${error.message} You are still ${myName()}.`;
-      if (!input.isConnected) tell(problem.textContent);
+      if (!input.isConnected) showMessage(problem.textContent);
     }
   });
   return h("div", { class: "name" }, labelled("Your name", input), problem);

@@ -19,7 +19,7 @@ export function openDialog(title, ...children) {
 }
 
 /**
- * The safe answer has the focus.
+ * Asks a yes-or-no question. The `no` button has the focus, since it is the safe one.
  * @param {string} title @param {string} text @param {string} yes @param {string} no
  * @returns {Promise<boolean>}
  */

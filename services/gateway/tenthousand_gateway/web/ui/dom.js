@@ -12,12 +12,16 @@
  * @param {Tag} tag @param {Attributes} [attributes] @param {Child[]} children
  */
 export function h(tag, attributes = {}, ...children) {
-  return furnish(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 /** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
 export function svg(tag, attributes, ...children) {
-  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return populate(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    attributes,
+    children,
+  );
 }
 
 /**
@@ -41,8 +45,8 @@ export function fill(parent, ...children) {
   }
 }
 
-/** A controller that also ends with `outer`. @param {AbortSignal} outer */
-export function within(outer) {
+/** A controller that is also aborted when `outer` is. @param {AbortSignal} outer */
+export function childController(outer) {
   const inner = new AbortController();
   outer.addEventListener("abort", () => inner.abort(), { signal: inner.signal });
   return inner;
@@ -56,7 +60,7 @@ export function every(ms, signal, tick) {
 }
 
 /** @template {Element} Made @param {Made} element @param {Attributes} attributes @param {Child[]} children */
-function furnish(element, attributes, children) {
+function populate(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice(2), value);
     else if (value === true) element.setAttribute(name, "");

@@ -1,6 +1,6 @@
 import { Problem } from "../api/client.js";
 import { h } from "./dom.js";
-import { barButtons, setTitle, tell } from "./shell.js";
+import { barButtons, setTitle, showMessage } from "./shell.js";
 
 /** @type {HTMLElement} */
 let main;
@@ -8,7 +8,7 @@ let main;
 let pages;
 let visit = new AbortController();
 
-/** @param {HTMLElement} element @param {Record<string, Page>} known by the first part of their path. One that takes a name needs it. */
+/** @param {HTMLElement} element @param {Record<string, Page>} known by the first part of their path. A page with a `name` parameter needs a second part. */
 export function startRouter(element, known) {
   [main, pages] = [element, known];
   addEventListener("popstate", redraw);
@@ -28,7 +28,7 @@ export function go(path, { replace = path === location.pathname } = {}) {
 }
 
 export async function redraw() {
-  const { root, signal } = turnPage();
+  const { root, signal } = startNewPage();
   const [, first, name = ""] = location.pathname.split("/");
   if (!Object.hasOwn(pages, first) || (pages[first].length > 2 && !name)) {
     return showProblem(new Problem("no_page", "There is nothing at this address."));
@@ -42,12 +42,12 @@ export async function redraw() {
   }
 }
 
-/** In place of the screen. @param {Problem} problem */
+/** Replaces the screen with an error page. @param {Problem} problem */
 export function showProblem({ code, message }) {
   const titles = { no_page: "No such page", not_found: "No such table", sealed: "Not open yet" };
   const title = titles[/** @type {keyof typeof titles} */ (code)];
   show(
-    turnPage().root,
+    startNewPage().root,
     title ?? "That did not work",
     h("p", {}, message),
     !title && h("button", { class: "primary", onclick: redraw }, "Try again"),
@@ -67,13 +67,13 @@ export function show(root, title, ...children) {
   heading.focus({ preventScroll: true });
 }
 
-function turnPage() {
+function startNewPage() {
   visit.abort();
   visit = new AbortController();
   const root = h("div", { class: "screen" });
   main.replaceChildren(root);
   barButtons.replaceChildren();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  tell("");
+  showMessage("");
   return { root, signal: visit.signal };
 }

@@ -48,7 +48,7 @@ export function setReconnecting(source, lost) {
 }
 
 /** @param {string} text */
-export function tell(text) {
+export function showMessage(text) {
   message.textContent = text;
   clearTimeout(messageTimer);
   messageTimer = setTimeout(() => (message.textContent = ""), MESSAGE_MS);

@@ -31,14 +31,17 @@ export function dayInWords(day) {
   return new Date(day).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
 }
 
-/** A name that cannot reorder the sentence around it. @param {string | null} name */
+/**
+ * Isolates a right-to-left name, so that it cannot reorder the sentence around it.
+ * @param {string | null} name
+ */
 export function nameInText(name) {
   if (name === null) return "Someone";
   return RIGHT_TO_LEFT.test(name) ? `\u2068${name}\u2069` : name;
 }
 
-/** How one device speaks of a table's seats. */
-export class Cast {
+/** Names for a table's seats, with "you" for this device's own. */
+export class SeatNames {
   /** @param {NamedSeat[]} seats @param {number | null} me */
   constructor(seats, me) {
     this.seats = seats;

@@ -1,4 +1,4 @@
-// The felt and the totals, which a game and its replay share.
+// The dice area and the score board, used by both a game and its replay.
 
 import { fill, h } from "../ui/dom.js";
 import { faces } from "../ui/scoring.js";
@@ -6,7 +6,7 @@ import { points } from "../ui/words.js";
 import { DiceTray } from "./dice-tray.js";
 import { toBeat } from "./scene.js";
 import { ScoreBoard } from "./score-board.js";
-import { momentOf } from "./story.js";
+import { momentOf } from "./narration.js";
 
 /**
  * What only a live game has.
@@ -16,7 +16,7 @@ import { momentOf } from "./story.js";
  * @property {number} [worth] Of the dice being chosen.
  */
 
-export class Stage {
+export class TableDisplay {
   board = new ScoreBoard();
   tray = new DiceTray();
   heading = h("h1", { tabindex: -1 });
@@ -34,19 +34,19 @@ export class Stage {
     this.#moment,
   );
 
-  /** @param {import("./scene.js").Scene} scene @param {import("../ui/words.js").Cast} cast @param {Rules} rules @param {Live} [live] */
-  show(scene, cast, rules, { notes = {}, layout, worth } = {}) {
+  /** @param {import("./scene.js").Scene} scene @param {import("../ui/words.js").SeatNames} names @param {Rules} rules @param {Live} [live] */
+  show(scene, names, rules, { notes = {}, layout, worth } = {}) {
     const { seat, dice, thrownAt, taken, returned } = scene;
-    this.board.show(scene, cast, rules.target, notes);
+    this.board.show(scene, names, rules.target, notes);
     const shown = { dice, thrownAt, chosen: taken, strays: returned, strayLabel: "goes back" };
     this.tray.lay({ ...shown, hinted: [], keys: [], ...layout });
-    this.felt.toggleAttribute("data-mine", seat !== null && seat === cast.me);
+    this.felt.toggleAttribute("data-mine", seat !== null && seat === names.me);
     this.#goal.toggleAttribute("data-final", scene.final);
     const lastTurn = scene.final && scene.event?.type !== "final_round_started";
     const leader = toBeat(scene, lastTurn ? seat : null);
     fill(
       this.heading,
-      seat === null ? "Game over" : `${cast.whose(seat)} ${lastTurn ? "last " : ""}turn`,
+      seat === null ? "Game over" : `${names.whose(seat)} ${lastTurn ? "last " : ""}turn`,
     );
     fill(
       this.#goal,
@@ -63,7 +63,7 @@ export class Stage {
       h("b", {}, points(scene.atStake)),
       !!worth && h("span", { class: "worth" }, ` +${points(worth)}`),
     );
-    const moment = momentOf(scene.event, cast);
+    const moment = momentOf(scene.event, names);
     fill(
       this.#moment,
       moment &&

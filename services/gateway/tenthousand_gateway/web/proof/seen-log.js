@@ -1,13 +1,13 @@
-// What this device saw of a table while the seed was secret, to hold the log against afterwards.
+// What this device saw of a table while the seed was secret, to compare with the log afterwards.
 
 import { randomHex } from "../device/random.js";
 import { forget, recall, remember } from "../device/storage.js";
 import { nextHash } from "./functions.js";
 
-const MOST_TABLES = 200;
+const MAX_TABLES = 200;
 
 /**
- * @typedef {object} Testimony
+ * @typedef {object} SeenLog
  * @property {string} commitment
  * @property {boolean} early Whether it saw the commitment before the first throw.
  * @property {number} seq
@@ -15,12 +15,12 @@ const MOST_TABLES = 200;
  * @property {{seat: number, entropy: string}} [sent]
  */
 
-/** @param {string} table @returns {Testimony | null} */
-export function testimonyOf(table) {
+/** @param {string} table @returns {SeenLog | null} */
+export function seenLogOf(table) {
   return recall(`seen.${table}`);
 }
 
-export class Witness {
+export class SeenLogRecorder {
   #head = "";
   #agrees = true;
   #table;
@@ -31,37 +31,40 @@ export class Witness {
   }
 
   /** Give it every event from the first. @param {View} view @param {LogEvent[]} events */
-  see(view, events) {
-    const seen = testimonyOf(this.#table) ?? this.#begin(view);
+  record(view, events) {
+    const seen = seenLogOf(this.#table) ?? this.#begin(view);
     if (!seen || !events.length) return;
     for (const event of events) {
       this.#head = nextHash(this.#head, event);
-      // A server that tells another story after a reload must not overwrite the first.
+      // If the server sends a different log after a reload, keep the record of the first.
       if (event.seq === seen.seq && this.#head !== seen.head) this.#agrees = false;
     }
     const { seq } = events[events.length - 1];
     if (this.#agrees && seq > seen.seq) this.#store({ ...seen, seq, head: this.#head });
   }
 
-  /** Made after the commitment was seen, and the same in every tab. @param {number} seat */
+  /**
+   * This device's entropy. It is made after the commitment was seen, and shared by all tabs.
+   * @param {number} seat
+   */
   entropyFor(seat) {
-    const seen = testimonyOf(this.#table);
+    const seen = seenLogOf(this.#table);
     const sent = seen?.sent ?? { seat, entropy: randomHex(16) };
     if (seen) this.#store({ ...seen, sent });
     return sent.entropy;
   }
 
-  /** @param {View} view @returns {Testimony | null} */
+  /** @param {View} view @returns {SeenLog | null} */
   #begin({ phase, commitment }) {
     if (phase === "ended" || phase === "closed") return null;
     const tables = [this.#table, ...(recall("seen") ?? [])];
-    for (const old of tables.splice(MOST_TABLES)) forget(`seen.${old}`);
+    for (const old of tables.splice(MAX_TABLES)) forget(`seen.${old}`);
     remember("seen", tables);
     return { commitment, early: phase === "lobby" || phase === "briefing", seq: 0, head: "" };
   }
 
-  /** @param {Testimony} testimony */
-  #store(testimony) {
-    remember(`seen.${this.#table}`, testimony);
+  /** @param {SeenLog} seen */
+  #store(seen) {
+    remember(`seen.${this.#table}`, seen);
   }
 }

@@ -1,27 +1,27 @@
 // Shows events one at a time, each for long enough to follow.
 
-import { isStill, pace } from "../device/settings.js";
+import { reducedMotion, pace } from "../device/settings.js";
 
 export const TUMBLE_MS = 750;
 const READING_MS = 1200;
 
 /**
- * @typedef {object} Showing
- * @property {(event: LogEvent, holdMs: number) => void} show `holdMs` is 0 for one that is passed over.
- * @property {() => void} paused It has stopped, at an event that it holds or with none left.
+ * @typedef {object} PacerHooks
+ * @property {(event: LogEvent, holdMs: number) => void} show `holdMs` is 0 for an event that is skipped.
+ * @property {() => void} paused Called when the pacer waits on an event, or has none left.
  * @property {(event: LogEvent) => boolean} isMine
- * @property {() => number} mostBehindMs How far it may fall behind the table.
+ * @property {() => number} maxLagMs How far the screen may fall behind the table.
  */
 
-export class Director {
+export class EventPacer {
   /** @type {LogEvent[]} */
   #queue = [];
   #timer = 0;
-  #showing;
+  #hooks;
 
-  /** @param {Showing} showing @param {AbortSignal} signal */
-  constructor(showing, signal) {
-    this.#showing = showing;
+  /** @param {PacerHooks} hooks @param {AbortSignal} signal */
+  constructor(hooks, signal) {
+    this.#hooks = hooks;
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
@@ -34,7 +34,7 @@ export class Director {
   add(events, atOnce) {
     this.#queue = this.#queue.concat(events);
     if (atOnce || !this.#timer) this.#advance(atOnce);
-    else this.#showing.paused();
+    else this.#hooks.paused();
   }
 
   /** @param {boolean} atOnce */
@@ -45,25 +45,28 @@ export class Director {
       const event = /** @type {LogEvent} */ (this.#queue.shift());
       const holdMs =
         atOnce || document.hidden || this.#isTooFarBehind(event) ? 0 : this.#holdMs(event);
-      this.#showing.show(event, holdMs);
+      this.#hooks.show(event, holdMs);
       if (holdMs) this.#timer = setTimeout(() => this.#advance(false), holdMs);
     }
-    this.#showing.paused();
+    this.#hooks.paused();
   }
 
-  /** Others' moves are passed over, rather than let them eat into the player's clock. @param {LogEvent} event */
+  /**
+   * Others' moves are skipped when showing them would use up the player's own time.
+   * @param {LogEvent} event
+   */
   #isTooFarBehind(event) {
-    if (this.#showing.isMine(event) || isForEveryone(event)) return false;
+    if (this.#hooks.isMine(event) || isForEveryone(event)) return false;
     const behindMs = this.#queue.reduce(
       (sum, next) => sum + (isForEveryone(next) ? 0 : this.#holdMs(next)),
       0,
     );
-    return behindMs > this.#showing.mostBehindMs();
+    return behindMs > this.#hooks.maxLagMs();
   }
 
   /** @param {LogEvent} event */
   #holdMs(event) {
-    return holdMs(event, this.#showing.isMine(event), pace().scale);
+    return holdMs(event, this.#hooks.isMine(event), pace().scale);
   }
 }
 
@@ -78,7 +81,7 @@ export function holdMs(event, mine, scale) {
   switch (event.type) {
     case "rolled":
       if (!mine) return (TUMBLE_MS + 200) * scale;
-      return isStill() ? 1 : TUMBLE_MS * Math.min(1, Math.max(scale, 0.5));
+      return reducedMotion() ? 1 : TUMBLE_MS * Math.min(1, Math.max(scale, 0.5));
     case "kept":
       if (event.hot_dice || event.returned.length) return 900 * Math.max(scale, 0.7);
       return mine ? 0 : 550 * scale;

@@ -1,0 +1,82 @@
+// Events in words: a line for the game's log, and a banner for the big moments.
+
+import { points } from "../ui/words.js";
+
+/** @typedef {import("../ui/words.js").SeatNames} SeatNames */
+
+/** @param {LogEvent} event @param {SeatNames} names @returns {string | null} */
+export function lineFor(event, names) {
+  switch (event.type) {
+    case "turn_started":
+      return `${names.whose(event.seat)} turn.`;
+    case "rolled":
+      return `${names.does(event.seat, "roll")} ${event.dice.join(", ")}.`;
+    case "kept": {
+      const back = event.returned.length ? ` Going back: ${event.returned.join(", ")}.` : "";
+      const kept = `${names.does(event.seat, "keep")} ${event.dice.join(", ")} for ${points(event.points)}`;
+      return `${kept}, with ${points(event.at_stake)} at stake.${back}${event.hot_dice ? " Hot dice!" : ""}`;
+    }
+    case "banked":
+      return `${names.does(event.seat, "bank")} ${points(event.points)}, for a total of ${points(event.total)}.`;
+    case "farkled":
+      return `Farkle! ${loss(event, names)}.`;
+    case "timed_out":
+      return `Out of time. ${loss(event, names)}.`;
+    case "hint_given":
+      return `${names.does(event.seat, "take")} a hint.`;
+    case "stand_in_started":
+      return `A bot stands in for ${event.seat === names.me ? "you" : names.name(event.seat)}.`;
+    case "stand_in_ended":
+      return `${names.does(event.seat, "are", "is")} back.`;
+    case "final_round_started":
+      return `Final round. The score to beat is ${points(event.to_beat)}.`;
+    case "table_paused":
+      return `Paused: ${event.reason}`;
+    case "table_resumed":
+      return `The game goes on: ${event.reason}`;
+    case "game_ended":
+      return `${names.outcome(event.winners)}!`;
+    default:
+      return null;
+  }
+}
+
+/**
+ * @param {LogEvent | null} event @param {SeatNames} names
+ * @returns {{kind: import("../device/feedback.js").Cue, title: string, detail: string} | null}
+ */
+export function momentOf(event, names) {
+  switch (event?.type) {
+    case "kept":
+      return event.hot_dice
+        ? { kind: "hot", title: "Hot dice!", detail: "All six have scored" }
+        : null;
+    case "banked":
+      return {
+        kind: "bank",
+        title: `+${points(event.points)}`,
+        detail: names.does(event.seat, "bank"),
+      };
+    case "farkled":
+      return { kind: "farkle", title: "Farkle!", detail: loss(event, names) };
+    case "timed_out":
+      return { kind: "farkle", title: "Out of time", detail: loss(event, names) };
+    case "final_round_started":
+      return {
+        kind: "final",
+        title: "Final round",
+        detail: `The score to beat is ${points(event.to_beat)}`,
+      };
+    case "game_ended":
+      return { kind: "win", title: `${names.outcome(event.winners)}!`, detail: "" };
+    default:
+      return null;
+  }
+}
+
+/** @param {{seat: number, lost: number}} event @param {SeatNames} names */
+function loss({ seat, lost }, names) {
+  return lost
+    ? `${names.does(seat, "lose")} ${points(lost)}`
+    : `${names.does(seat, "score")} nothing`;
+}
