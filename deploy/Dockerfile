@@ -18,7 +18,7 @@ RUN groupadd --gid 10000 tenk \
     && useradd --uid 10000 --gid 10000 --create-home --home-dir /var/lib/tenk tenk
 COPY --from=build /opt/tenk /opt/tenk
 ENV PATH=/opt/tenk/bin:$PATH TENK_HOST=0.0.0.0 TENK_METRICS_HOST=0.0.0.0 TENK_METRICS_PORT=10010
-# By number, or Kubernetes cannot tell that it is not root.
+# The user is numeric, so that Kubernetes can verify runAsNonRoot.
 USER 10000:10000
 WORKDIR /var/lib/tenk
 EXPOSE 10000 10010

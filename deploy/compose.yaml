@@ -10,7 +10,7 @@ x-settings: &settings
 
 x-tenk: &tenk
   image: tenthousand:0.1.0
-  # It is built here. An image of that name in a registry would be somebody else's.
+  # The image is built locally. One of the same name in a registry would be somebody else's.
   pull_policy: never
   init: true
   read_only: true
@@ -130,7 +130,7 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
     volumes: ["postgres:/var/lib/postgresql/data"]
     healthcheck:
-      # Over TCP, since the server that first fills the folder listens on a socket only.
+      # Check over TCP: the temporary server that initialises the data listens only on a socket.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=tenk]
       interval: 5s
       start_period: 60s
@@ -175,7 +175,7 @@ services:
       - ./monitoring/dashboard.json:/etc/grafana/dashboards/tenk.json:ro
 
 networks:
-  # Only the proxy and the gateways are on it, so a forwarded address from it can be believed.
+  # Only the proxy and the gateways join this network, so its forwarded addresses can be trusted.
   edge:
     ipam:
       config:

@@ -14,7 +14,7 @@ spec:
       labels: {app: tenk, component: bots}
     spec:
       automountServiceAccountToken: false
-      # Or a Service named tenk would set TENK_PORT.
+      # With service links, a Service named tenk would set TENK_PORT.
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true

@@ -14,7 +14,7 @@ spec:
       labels: {app: tenk, component: gateway}
     spec:
       automountServiceAccountToken: false
-      # Or a Service named tenk would set TENK_PORT.
+      # With service links, a Service named tenk would set TENK_PORT.
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
@@ -46,7 +46,8 @@ spec:
             httpGet: {path: /readyz, port: metrics}
             periodSeconds: 5
             timeoutSeconds: 3
-          # Requests still come until the ingress has heard that this pod is going.
+          # Keep serving briefly, since the ingress takes a moment to learn that the pod is
+          # stopping.
           lifecycle:
             preStop:
               exec: {command: [sleep, "5"]}

@@ -4,9 +4,9 @@ metadata:
   name: migrate
   labels: {app: tenk, component: migrate}
 spec:
-  # It fails until the NATS cluster has formed.
+  # The migration fails until the NATS cluster has formed, so allow many retries.
   backoffLimit: 10
-  # A Job cannot be changed, so it makes way for the next apply.
+  # A Job is immutable, so delete it when it is done, and the next apply can create it again.
   ttlSecondsAfterFinished: 30
   template:
     metadata:
@@ -14,7 +14,7 @@ spec:
     spec:
       restartPolicy: Never
       automountServiceAccountToken: false
-      # Or a Service named tenk would set TENK_PORT.
+      # With service links, a Service named tenk would set TENK_PORT.
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true

@@ -6,7 +6,7 @@ metadata:
 spec:
   serviceName: nats
   replicas: 3
-  # No server is healthy until two have met.
+  # Start the pods together, since none is healthy until two have connected.
   podManagementPolicy: Parallel
   selector:
     matchLabels: {app: nats}
@@ -53,7 +53,7 @@ spec:
             - {name: client, containerPort: 4222}
             - {name: cluster, containerPort: 6222}
             - {name: monitor, containerPort: 8222}
-          # A server without a quorum still carries moves, so only its death restarts it.
+          # A server without a quorum still carries moves, so it is restarted only if it is dead.
           startupProbe:
             httpGet: {path: "/healthz?js-enabled-only=true", port: monitor}
             periodSeconds: 5

@@ -24,7 +24,7 @@ done
 
 mkdir -p "$folder/users" "$folder/solved"
 cp "$(dirname "$0")/../nats/nats.conf" "$folder/nats.conf"
-# systemd reads the rest as root, so that nobody else has to.
+# Only root needs to read the remaining files, since systemd loads them.
 umask 077
 
 cat >"$folder/tenk.env" <<END

@@ -25,7 +25,7 @@ def test_a_timeout_comes_at_the_deadline_loses_the_stake_and_comes_once():
 @pytest.mark.parametrize(
     ("turn_seconds", "waited", "left"), [(60, 10, 50), (60, 55, 20), (8, 5, 8), (8, 0, 8)]
 )
-def test_a_roll_lifts_the_time_left_to_the_grace(turn_seconds, waited, left):
+def test_a_roll_leaves_at_least_the_grace_time(turn_seconds, waited, left):
     game = classic(turn_seconds=turn_seconds)
     game.wait(waited)
     (rolled,) = game.roll("1 2 3 4 6 6")
@@ -57,7 +57,7 @@ def test_a_briefing_for_several_people_ends_after_20_seconds():
     assert game.view.starts_by is None
 
 
-def test_a_person_alone_with_bots_may_read_the_briefing_at_leisure():
+def test_a_person_alone_with_bots_has_no_briefing_deadline():
     game = Game(bots=["easy"])
     game.send("A", Start())
     assert (game.view.starts_by, game.wait(600)) == (None, ())

@@ -36,10 +36,10 @@ def test_advice_matches_every_reference_position(preset):
         ((3000, 3000), 0, "1 5 2 3 3 4", "1 roll"),
         ((3000, 3000), 200, "1 5 3 4", "1 5 bank"),
         ((0, 3000), 400, "1 3 4", "1 roll"),
-        ((9950, 9950), 300, "1 3", "1 bank"),  # it takes no notice of the target
-        ((9700, 10_100), 300, "1 3", "1 roll"),  # never for a tie
+        ((9950, 9950), 300, "1 3", "1 bank"),  # Hard ignores the target
+        ((9700, 10_100), 300, "1 3", "1 roll"),  # it never banks for a tie
         ((9700, 10_100), 300, "1 5", "1 5 bank"),
-        ((9950, 10_000), 0, "1 1 5 2 3 3", "1 1 5 bank"),  # of several wins, the most points
+        ((9950, 10_000), 0, "1 1 5 2 3 3", "1 1 5 bank"),  # the winning bank with the most points
     ],
 )
 def test_hard(totals, at_stake, rolled, move):
@@ -72,7 +72,7 @@ def test_with_one_seat_still_to_play_the_final_round_is_exact():
     assert EXPERT.win_chance(asked, EXPERT(asked)) == pytest.approx(wanted, abs=1e-9)
 
 
-def test_a_win_chance_that_is_called_exact_under_house_rules_is_so():
+def test_a_win_chance_that_is_called_exact_under_house_rules_is_exact():
     own = Expert([solved_for(SHORT_RULES)])
     for totals, exact in [((300, 1_950), True), ((1_500, 350), True), ((0, 500), False)]:
         asked = Position(SHORT_RULES, totals, 0, ())
@@ -104,7 +104,7 @@ def test_the_nearest_table_is_chosen_by_how_the_dice_score():
     assert nearest("solo", three_pairs=2_000).three_pairs == 1_500
     assert nearest("classic", target=2_000, turn_seconds=5).target == 10_000
     longer = {**msgspec.to_builtins(ODD_RULES), "target": 5_000}
-    assert nearest("classic", **longer).target == 10_000  # a short table is never stretched
+    assert nearest("classic", **longer).target == 10_000  # not a table with a lower target
     assert expert.outlook(ODD_RULES).solved.terms == terms_of(ODD_RULES)
 
 
@@ -118,7 +118,7 @@ def test_on_a_borrowed_table_a_higher_total_is_worth_more_until_near_the_target(
 
 @pytest.mark.parametrize("level", [hard, EXPERT])
 @pytest.mark.parametrize("must_roll", [False, True])
-def test_a_stake_beyond_all_reason_is_banked(level, must_roll):
+def test_a_huge_stake_is_banked(level, must_roll):
     asked = position((5000, 5000), 90_000, "1 5", must_roll_hot_dice=must_roll)
     assert said(level(asked)) == ("1 bank" if must_roll else "1 5 bank")
 

@@ -81,7 +81,7 @@ def test_a_lobby_can_be_closed_but_not_paused():
     assert game.intervene("close") == ()
 
 
-def test_the_verifier_judges_a_pause_and_one_that_skips_it_still_agrees():
+def test_a_pause_is_verified_and_a_verifier_that_ignores_pauses_agrees():
     game = Game(people="AB").begin()
     game.intervene("pause")
     game.wait(3600)

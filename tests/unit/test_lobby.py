@@ -23,7 +23,7 @@ def test_a_full_table_and_a_solo_table_seat_nobody_else(table):
 
 
 @pytest.mark.parametrize(("preset", "most"), [("classic", 5), ("solo", 3)])
-def test_a_table_opens_with_only_so_many_bots(preset, most):
+def test_a_table_refuses_to_open_with_too_many_bots(preset, most):
     assert len(Game(preset, bots=["easy"] * most).view.seats) == most + 1
     with pytest.raises(Refusal, match=f"at most {most} bots"):
         Game(preset, bots=["easy"] * (most + 1))
@@ -38,7 +38,7 @@ def test_joining_again_keeps_the_seat_and_late_arrivals_get_none():
         game.send("C", Join())
 
 
-def test_only_the_host_starts_once_and_with_company():
+def test_only_the_host_starts_only_once_and_not_alone():
     game = Game()
     with game.refusing("too_few_players"):
         game.send("A", Start())

@@ -1,4 +1,4 @@
-"""Logs as people keep them."""
+"""Reading log files in every form that they may be saved in, and refusing unreadable ones."""
 
 import gzip
 import json
@@ -28,6 +28,7 @@ SAVED = {
     "PowerShell's UTF-16": TEXT.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 with no mark": TEXT.encode("utf-16-be"),
     "UTF-32": TEXT.encode("utf-32"),
+    "UTF-32 with no mark": TEXT.encode("utf-32-le"),
     "reordered keys": as_text(dict(reversed(event.items())) for event in LOG),
     "pretty": "\n".join(json.dumps(event, indent=4) for event in LOG),
     "an array": json.dumps(LOG),
@@ -83,6 +84,7 @@ UNREADABLE = {
     "cut short": (TEXT[: len(TEXT) - 50], len(LOG), "ends inside an event"),
     "an array cut short": (json.dumps(LOG)[:-1], 1, "cut short"),
     "Latin-1": (with_line_5('{"seq": "Zoë"}').encode("latin-1"), 5, "not UTF-8"),
+    "damaged UTF-16": (with_line_5("\udc00").encode("utf-16", "surrogatepass"), 5, "not UTF-16"),
     "gzip cut short": (gzip.compress(TEXT.encode())[:-8], len(LOG) + 1, "gzip data is damaged"),
     "a zip": (b"PK\x03\x04", 1, "zip archive"),
     "another format": (TEXT.replace('"format": 1', '"format": 2'), 1, "format 2"),
@@ -113,7 +115,7 @@ def test_what_is_unreadable_gets_its_line_and_the_cause(tmp_path, kind):
     assert cause in raised.value.cause
 
 
-def test_only_so_many_games_are_held_at_once():
+def test_the_number_of_games_held_in_memory_is_bounded():
     read_so_far = []
 
     def endless():

@@ -28,7 +28,7 @@ from tests.support.bots import EVERY_LEVEL, review_of
 from tests.support.games import Game
 from tests.support.logs import assert_finished_and_fair
 
-MOST_MOVES = 20_000
+MAX_MOVES = 20_000
 
 
 def values_of(allowed):
@@ -50,7 +50,7 @@ def games(draw):
 def play_at_random(game):
     """Yields before every step. Bots play their level, and people do anything legal, or nothing."""
     chance = random.Random(game.seed)
-    for _ in range(MOST_MOVES):
+    for _ in range(MAX_MOVES):
         view = game.view
         if (turn := view.turn) is None:
             return
@@ -204,7 +204,7 @@ def test_whatever_guests_do_a_table_that_is_then_left_alone_finishes(steps):
     for guest, command, seconds in steps:
         step(game.send, guest, command)
         step(game.wait, seconds)
-    for _ in range(MOST_MOVES):
+    for _ in range(MAX_MOVES):
         if bot := game.state.bot_to_move:
             step(game.move, move_of(EVERY_LEVEL[bot], game.view))
         elif deadline := pending(game.state):

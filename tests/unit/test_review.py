@@ -83,7 +83,7 @@ def test_with_more_seats_it_says_what_is_estimated():
     assert "nearest" in review_of(played("easy", "easy", target=2_000, straight=500)).note
 
 
-def test_it_pauses_at_every_turn():
+def test_the_reviewer_yields_at_every_turn():
     game = played("easy", "easy")
     turns = sum(event.type == "turn_started" for event in game.log)
     assert len(list(Reviewer(EXPERT, game.log).turns())) == turns - 1

@@ -49,7 +49,7 @@ def test_a_shipped_table_satisfies_the_solvers_equation(rules, starter_wins):
     starts, duel = shipped(rules).starts, Duel.under(terms_of(rules))
     assert starts[0, 0] == pytest.approx(starter_wins, abs=1e-7)
     ends = duel.ends(duel.chase(), starts)
-    # A wrong entry would also upset the many entries that lead to it.
+    # A sample is enough, since a wrong entry also breaks the many entries that lead to it.
     diagonals = list(duel.diagonals())
     for mine, theirs in [*diagonals[:4], *diagonals[::-18]]:
         wanted = best_turns(duel, ends, mine, theirs, ends[mine, theirs])

@@ -106,7 +106,7 @@ def test_a_stand_in_plays_on_from_the_same_dice_and_the_person_must_join_to_move
     assert game.roll("5 2 3 4", keep="1 1")[0].by == "person"
 
 
-def test_leaving_and_coming_back_buys_no_time():
+def test_leaving_and_coming_back_gains_no_time():
     game = classic()
     for _ in range(5):
         game.wait(11)
@@ -175,7 +175,7 @@ def test_with_no_clock_a_stand_in_can_be_called_after_two_idle_minutes():
             table.send("B", c.CallStandIn(seat))
     game.wait(0.001)
     with game.refusing("wrong_phase"):
-        game.send("B", c.CallStandIn(2))  # who is only waiting for a turn
+        game.send("B", c.CallStandIn(2))  # seat 2 is only waiting for its turn
     assert game.send("B", c.CallStandIn(0))[0].reason == "idle"
     game.send("A", c.Join())
     with game.refusing("wrong_phase"):

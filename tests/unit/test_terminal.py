@@ -99,7 +99,7 @@ def test_every_screen_fits_80_by_24_with_six_seats_and_every_house_rule():
     assert max(len(screen.splitlines()) for screen in screens) <= 24
 
 
-def test_arrow_keys_do_not_pass_for_letters():
+def test_arrow_keys_are_not_read_as_letters():
     assert keys_in("\x1b[A1\x1bOBB\r") == ["1", "b", "\n"]
 
 
@@ -159,7 +159,7 @@ def test_the_warning_before_leaving_is_true_and_stays_until_the_next_key():
     assert seat.press("l") == Leave()
 
 
-def test_the_story_does_not_give_a_seats_past_to_whoever_has_it_now():
+def test_the_history_does_not_name_a_seats_new_occupant_in_old_events():
     game = Game(bots=["easy"])
     for guest, command in [
         ("A", RemoveSeat(1)),

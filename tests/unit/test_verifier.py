@@ -18,7 +18,8 @@ from tests.support.logs import of_type
 LOGS = {name: frozen(name) for name in FROZEN}
 CHECK_BOT = BotChecker(TABLES)
 
-# No rule says what these hold, or whether and in which order these come. Only a kept hash does.
+# No rule fixes these fields, or the presence and order of these events. A change to one of them is
+# caught only by a hash that a player kept.
 FREE_FIELDS = {"seq", "hash", "at", "guest", "code", "bot_pace_ms", "next", "reason", "mode"}
 FREE_EVENTS = {"hint_given", "host_changed", "rematched", "briefing_started", "seat_ready"}
 LOBBY = {"table_opened", "seat_taken", "seat_left", "rules_changed"}
@@ -80,7 +81,7 @@ def forgeries(draw):
     """A forged log, the first seq that differs, and whether the change must break a rule."""
     log = LOGS[draw(st.sampled_from(sorted(LOGS)))]
     events = [event for event in log if "seq" in event]
-    # By type first, or rolls and keeps would crowd out the rest.
+    # Pick the type first, or nearly every pick would be a roll or a keep.
     kind = draw(st.sampled_from(sorted({event["type"] for event in events})))
     event = draw(st.sampled_from(of_type(events, kind)))
     place, free = event["seq"] - 1, FREE_EVENTS | LOBBY
@@ -244,7 +245,7 @@ def test_backdating_a_turn_does_not_excuse_an_early_timeout():
     assert "too soon after an earlier event" in report(stored(game)).detail
 
 
-def test_a_closing_that_cannot_be_judged_is_said_to_be_so():
+def test_the_report_says_when_a_closing_cannot_be_judged():
     forged, _ = changed(LOGS["abandoned"], "table_closed", reason="maintenance")
     assert "was not judged" in report(forged).detail
     assert "was not judged" not in report(LOGS["abandoned"]).detail
@@ -277,7 +278,7 @@ def test_a_bot_that_did_not_make_its_levels_move_is_caught(level, claimed):
         ("mine", {}, "an outside bot"),
     ],
 )
-def test_what_cannot_be_checked_is_said_to_be_so(claimed, fields, why):
+def test_the_report_says_which_bot_moves_cannot_be_checked(claimed, fields, why):
     log = rechained(
         [{**e, **fields} if "bot_version" in e else e for e in played_by("easy", claimed)]
     )
