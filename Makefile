@@ -10,7 +10,7 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadgroup --ignore
 SHIPPED := shared/tenthousand/solved
 
 .PHONY: run play test test-slow test-all test-tools lint format setup
-.PHONY: packages pins solved figures faults specs client-types restart-bench
+.PHONY: packages pins solved figures faults specs restart-bench
 
 run: setup
 	@exec $(BIN)/tenk up $(ARGS)
@@ -47,6 +47,7 @@ lint: packages
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -q tests/lint
+	PYTHONPATH=tools/dev $(BIN)/python -m specs --check
 	$(WORKBENCH) run tsc
 	$(WORKBENCH) run prettier --log-level warn --check $(WEB)
 
@@ -62,9 +63,6 @@ packages: | $(UV)
 	@test -d .venv && "$(UV)" sync --check --quiet 2>/dev/null \
 		|| { echo "Installing the Python packages into .venv."; \
 		"$(UV)" sync --quiet --compile-bytecode $$(test -d .venv || python3 tools/choose_python.py); }
-
-client-types: packages
-	PYTHONPATH=tools/dev $(BIN)/python -m workbench.client_types
 
 solved: packages
 	$(BIN)/tenk solve --out $(SHIPPED)

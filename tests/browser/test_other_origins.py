@@ -11,12 +11,10 @@ from threading import Thread
 import pytest
 from playwright.async_api import expect
 
-from tenthousand_gateway.client_types import DECLARATIONS
 from tests.support.devices import HOST, NO_CLOCK
 from tests.support.proxy import Proxy
 from tests.support.waiting import until
-from workbench.client_types import declarations
-from workbench.npm import run_tool
+from workbench.npm import get_packages, run_tool
 
 pytestmark = pytest.mark.slow
 
@@ -161,9 +159,8 @@ async def test_the_module_reconnects_resumes_and_sends_again(room, stack, api, s
     device.forgive(*LOST)
 
 
-async def test_the_served_types_are_current_and_check_the_manuals_game(api, tmp_path):
-    current = await asyncio.to_thread(declarations)
-    assert DECLARATIONS.read_text() == current, "Run `make client-types`."
+async def test_the_served_types_check_the_manuals_game(api, tmp_path):
+    await asyncio.to_thread(get_packages)
     for name in ("client.js", "client.d.ts"):
         answer = await api.http.get(f"/web/{name}")
         assert answer.headers["access-control-allow-origin"] == "*"

@@ -5,7 +5,6 @@ import json
 from contextlib import asynccontextmanager
 from typing import get_args
 
-from specs.files import PROJECT
 from tenthousand.bus.messages import Intervene
 from tenthousand.bus.owners import ask_owner
 from tenthousand.game.days import DAY_MS, SEALED_AFTER_MS, day_at, opens_ms
@@ -17,6 +16,7 @@ from tests.support.logs import of_type
 from tests.support.players import QUICK, Table, ok, sensible_move
 from tests.support.stack import OPERATOR_TOKEN
 from tests.support.waiting import WAIT_TIMEOUT_S, until
+from workbench.npm import PROJECT
 
 OPERATOR = {"Authorization": f"Bearer {OPERATOR_TOKEN}"}
 

@@ -1,37 +1,44 @@
-"""The API's documents and the browser's types, as `make specs` writes them."""
+"""The API's OpenAPI and AsyncAPI documents."""
 
 import json
+from pathlib import Path
 from typing import get_args
 
 import httpx
+import msgspec
 import pytest
 
-from specs.files import PROJECT, generated
 from tenthousand.game.events import Event
 from tenthousand.refusal import Code
+from tenthousand_gateway.app import describe_routes
+from tenthousand_gateway.specs import asyncapi
 from tests.support.documents import AsyncApi, Document, OpenApi
 
+RELEASED_NAMES = Path(__file__).parents[1] / "data/released-api-names.json"
 TYPES = {kind.__struct_config__.tag for kind in get_args(Event)}
 
 
-@pytest.fixture(scope="module")
-def files():
-    return generated()
+def as_served(document):
+    return json.loads(msgspec.json.encode(document))
 
 
 @pytest.fixture(scope="module")
-def http(files):
-    return OpenApi(json.loads(files["docs/spec/openapi.json"]))
+def http():
+    return OpenApi(as_served(describe_routes()))
 
 
 @pytest.fixture(scope="module")
-def streams(files):
-    return AsyncApi(json.loads(files["docs/spec/asyncapi.json"]))
+def streams():
+    return AsyncApi(as_served(asyncapi.describe()))
 
 
-def test_the_committed_copies_are_up_to_date(files):
-    stale = [name for name, text in files.items() if (PROJECT / name).read_text("utf-8") != text]
-    assert not stale, "Run `make specs`."
+def test_the_released_operation_ids_and_schema_names_are_kept(http, streams):
+    """Generated clients name their methods and types after these."""
+    released = json.loads(RELEASED_NAMES.read_text("utf-8"))
+    ids = {f"{method} {path}": each["operationId"] for path, method, each in http.operations()}
+    assert ids.items() >= released["operation_ids"].items()
+    assert http.whole["components"]["schemas"].keys() >= set(released["openapi_schemas"])
+    assert streams.whole["components"]["schemas"].keys() >= set(released["asyncapi_schemas"])
 
 
 def test_openapi_has_a_sound_example_of_each_event_command_and_error(http):

@@ -1,1 +1,1 @@
-"""`make specs`: the committed copies of the API's documents, and the browser's types."""
+"""`make specs`: the committed copies of the API's documents, and the TypeScript declarations."""

@@ -1,16 +1,19 @@
-"""TypeScript declarations from the documents' schemas.
-
-The generators on npm need Node.js, and the test that compares this file does not.
-"""
+"""TypeScript declarations: the API's, from its schemas, and the ES module's, from its JSDoc."""
 
 import json
-import textwrap
+import re
 from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from tenthousand.runtime.fault import Fault
 from tenthousand_gateway.specs.schemas import Json
+from tenthousand_gateway.web_files import WEB
+from workbench.npm import PROJECT, run_tool
 
-_HEADING = "// The API's types. `make specs` writes this file from the server's own: do not edit.\n"
-_SIMPLE = {"integer": "number", "number": "number", "string": "string", "boolean": "boolean"}
+_OPENAPI_TYPESCRIPT = Path(__file__).parent / "node_modules/.bin/openapi-typescript"
+# tsc writes each @typedef as a type, and then repeats its comment.
+_TYPEDEF = re.compile(r"/\*\*\n \* @typedef.*?\*/\n", re.DOTALL)
 
 # The names that the game's modules use with no import. The DOM already has an Event and a History.
 _GLOBALS = {
@@ -30,60 +33,44 @@ _GLOBALS = {
 }
 
 
-def declarations(schemas: Mapping[str, Json]) -> str:
-    declared = "\n\n".join(_declaration(name, schemas[name]) for name in sorted(schemas))
-    named = "\n".join(f"type {name} = schemas.{_GLOBALS[name]};" for name in sorted(_GLOBALS))
-    blocks = [_block("declare global", named), _block("export declare namespace schemas", declared)]
-    return "\n".join([_HEADING, *blocks])
+def api_declarations(schemas: Mapping[str, Json]) -> str:
+    names = sorted(schemas)
+    # Without examples, which would be copied into the comments.
+    bare = {name: {k: v for k, v in schemas[name].items() if k != "examples"} for name in names}
+    return "\n".join(
+        [
+            # Not exported, because /web/client.d.ts includes this file.
+            re.sub("(?m)^export ", "declare ", _openapi_typescript(bare)),
+            "export declare namespace schemas {",
+            *(f'    type {name} = components["schemas"]["{name}"];' for name in names),
+            "}\n\ndeclare global {",
+            *(f"    type {name} = schemas.{_GLOBALS[name]};" for name in sorted(_GLOBALS)),
+            "}\n",
+        ]
+    )
 
 
-def _block(opening: str, body: str) -> str:
-    return f"{opening} {{\n{textwrap.indent(body, '  ')}\n}}\n"
+def _openapi_typescript(schemas: Json) -> str:
+    with TemporaryDirectory() as folder:
+        source, output = Path(folder, "openapi.json"), Path(folder, "types.d.ts")
+        document = {"openapi": "3.1.0", "components": {"schemas": schemas}}
+        source.write_text(json.dumps(document), "utf-8")
+        options = ["--output", str(output), "--default-non-nullable=false"]
+        if run_tool(str(_OPENAPI_TYPESCRIPT), [str(source), *options]):
+            raise Fault("openapi-typescript could not read the API's schemas.")
+        return output.read_text("utf-8")
 
 
-def _declaration(name: str, schema: Json) -> str:
-    if "oneOf" in schema:
-        members = "".join(f"\n  | {_type(member)}" for member in schema["oneOf"])
-        return f"type {name} ={members};"
-    return f"{_comment(schema.get('description'))}interface {name} {_fields(schema, '')}"
-
-
-def _comment(text: str | None) -> str:
-    if text is None:
-        return ""
-    if "\n" not in text:
-        return f"/** {text} */\n"
-    return "/**\n" + "".join(f" * {line}".rstrip() + "\n" for line in text.splitlines()) + " */\n"
-
-
-def _fields(schema: Json, indent: str) -> str:
-    required, inner = schema.get("required", ()), indent + "  "
-    lines = [
-        f"{inner}{name}{'' if name in required else '?'}: {_type(field, inner)};\n"
-        for name, field in schema["properties"].items()
-    ]
-    return f"{{\n{''.join(lines)}{indent}}}"
-
-
-def _type(schema: Json, indent: str = "") -> str:
-    match schema:
-        case {"$ref": str(target)}:
-            return target.rpartition("/")[2]
-        case {"const": value}:
-            return json.dumps(value)
-        case {"enum": values}:
-            return " | ".join(map(json.dumps, values))
-        case {"anyOf": options}:
-            return " | ".join(_type(option, indent) for option in options)
-        case {"type": "array", "items": items}:
-            item = _type(items, indent)
-            return f"({item})[]" if " | " in item else f"{item}[]"
-        case {"type": "object", "properties": _}:
-            return _fields(schema, indent)
-        case {"type": "object", "additionalProperties": values}:
-            return f"Record<string, {_type(values, indent)}>"
-        case {"type": "null"}:
-            return "null"
-        case {"type": str(kind)} if kind in _SIMPLE:
-            return _SIMPLE[kind]
-    raise ValueError(f"No TypeScript is known for the schema {schema}.")
+def client_declarations() -> str:
+    with TemporaryDirectory() as folder:
+        emitting = {"noEmit": False, "declaration": True, "emitDeclarationOnly": True}
+        project = {
+            "extends": str(PROJECT / "tsconfig.json"),
+            "compilerOptions": {**emitting, "rootDir": str(WEB), "outDir": folder},
+            "include": [str(WEB / "api/client.js"), str(WEB / "types.d.ts")],
+        }
+        Path(folder, "tsconfig.json").write_text(json.dumps(project), "utf-8")
+        if run_tool("tsc", ["--project", folder]):
+            raise Fault("tsc finds errors in api/client.js.")
+        emitted = Path(folder, "api/client.d.ts").read_text("utf-8")
+    return "// The types of client.js. Generated by `make specs`.\n" + _TYPEDEF.sub("", emitted)

@@ -1,4 +1,4 @@
-"""The packages of package.json: tsc, Prettier and axe."""
+"""The packages of package.json: tsc, Prettier, axe and openapi-typescript."""
 
 import filecmp
 import os
@@ -21,7 +21,7 @@ _INSTALLED = PACKAGES / ".installed-lock.json"
 def get_packages() -> None:
     if _INSTALLED.exists() and filecmp.cmp(_LOCK, _INSTALLED, shallow=False):
         return
-    print("Installing tsc, Prettier and axe into node_modules.", flush=True)
+    print("Installing the packages of package.json into node_modules.", flush=True)
     npm, environment = _npm()
     install = [*npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
     if subprocess.run(install, cwd=PROJECT, env=environment, check=False).returncode:
@@ -30,6 +30,7 @@ def get_packages() -> None:
 
 
 def run_tool(name: str, arguments: list[str]) -> int:
+    """`name` is a program in node_modules/.bin, or the absolute path of another."""
     command = [_node(), str(PACKAGES / ".bin" / name), *arguments]
     return subprocess.run(command, cwd=PROJECT, check=False).returncode
 
