@@ -125,3 +125,12 @@ def test_the_number_of_games_held_in_memory_is_bounded():
 
     assert next(by_table(endless(), Verifier)).table == "table-1"
     assert len(read_so_far) == MOST_AT_ONCE + 1
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_progress_adds_up_to_the_size_of_the_file(tmp_path, pack):
+    size = (tmp_path / "log").write_bytes(pack(TEXT.encode() * 20))
+    steps = []
+    with records_in(str(tmp_path / "log"), steps.append) as records:
+        assert len(list(records)) == 20 * len(LOG)
+    assert sum(steps) == size

@@ -85,7 +85,7 @@ def _folder_for_one_run() -> Iterator[Path]:
         try:
             yield Path(folder)
         except ChildFailed as failure:
-            raise Fault(f"{failure.story} (a run with --data keeps its logs)") from None
+            raise Fault(f"{failure.summary} (a run with --data keeps its logs)") from None
 
 
 def _process(child: Child) -> psutil.Process:

@@ -23,9 +23,9 @@ _WATCHDOG = 'read _ || kill -s "$1" "$2"'
 
 
 class ChildFailed(Fault):
-    def __init__(self, story: str, log: Path) -> None:
-        super().__init__(f"{story} (see {log})")
-        self.story = story
+    def __init__(self, summary: str, log: Path) -> None:
+        super().__init__(f"{summary} (see {log})")
+        self.summary = summary
 
 
 @dataclass(eq=False)
