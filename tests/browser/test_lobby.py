@@ -2,7 +2,6 @@ import pytest
 from playwright.async_api import expect
 
 from tenthousand.bus.messages import Intervene
-from tenthousand.bus.owners import ask_owner
 from tests.support.players import QUICK
 
 pytestmark = pytest.mark.slow
@@ -76,9 +75,9 @@ async def test_a_rematch_is_seen_from_inside_the_review_which_back_keeps_open(ro
 async def test_an_operators_pause_and_close_are_told_with_their_reasons(room, api, stack):
     table = await api.game(1, preset="solo", bots=["easy"])
     phone = await room.at(table)
-    await ask_owner(stack.nats, Intervene(table.id, "pause", "<i>Back soon</i>"))
+    await stack.ask_owner(Intervene(table.id, "pause", "<i>Back soon</i>"))
     await expect(phone.advice).to_contain_text("paused, and so is the clock: <i>Back soon</i>")
-    await ask_owner(stack.nats, Intervene(table.id, "resume", "Done"))
+    await stack.ask_owner(Intervene(table.id, "resume", "Done"))
     await expect(phone.advice).to_contain_text("Tap Roll")
-    await ask_owner(stack.nats, Intervene(table.id, "close", "Moving house"))
+    await stack.ask_owner(Intervene(table.id, "close", "Moving house"))
     await phone.sees("Their reason: Moving house")

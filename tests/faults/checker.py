@@ -4,8 +4,8 @@ import json
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from tenthousand.bus.subjects import partition_of
-from tenthousand.bus.uptime import LONGEST_BREAK_S
+from tenthousand.bus.owners import partition_of
+from tenthousand.bus.uptime import MAX_HEARTBEAT_GAP_S
 from tenthousand.game.times import to_ms
 from tests.support.audit import reports
 from tests.support.logs import of_type
@@ -15,7 +15,7 @@ IN_FLIGHT_MS = 500
 CRASHES = (
     "Exception in ASGI",
     "handler_failed",
-    "errand_failed",
+    "background_task_failed",
     "table_failed",
     "request_failed",
     "question_failed",
@@ -98,7 +98,7 @@ def outage_rule(logs, outages):
         for event in of_type(log, "timed_out"):
             for from_ms, to_ms_, partitions in outages:
                 # A break counts once it is too long, but a new owner has served for no time at all.
-                after_ms = 1000 * LONGEST_BREAK_S if partitions is None else IN_FLIGHT_MS
+                after_ms = 1000 * MAX_HEARTBEAT_GAP_S if partitions is None else IN_FLIGHT_MS
                 touched = partitions is None or partition_of(table) in partitions
                 if touched and from_ms + after_ms < to_ms(event["at"]) < to_ms_ + grace_ms:
                     yield f"{table}: timeout {event['seq']} came without a full grace of service"

@@ -4,19 +4,18 @@ import asyncio
 import sys
 
 from tenthousand.runtime.process import run_service
-from tenthousand.store import leases
-from tenthousand_tables import committer
-from tenthousand_tables.ownership import Ownership
-from tenthousand_tables.partition import Partition
+from tenthousand.store import commits, leases
+from tenthousand_tables.ownership.lease_holder import LeaseHolder
+from tenthousand_tables.ownership.partition import Partition
 from tenthousand_tables.service import serve
 
 
 def fencing():
     """A worker that has lost its leases plays on, and takes its fenced writes for stored."""
-    append, renew = committer.append, leases.renew
+    commit, renew = commits.commit, leases.renew
 
     async def unfenced(database, writes):
-        await append(database, writes)
+        await commit(database, writes)
         return {write.partition for write in writes}
 
     async def never_deposed(database, worker):
@@ -28,26 +27,27 @@ def fencing():
     async def no_trouble(_):
         return None
 
-    Ownership.trouble = no_trouble
-    committer.append, leases.renew = unfenced, never_deposed
+    LeaseHolder.trouble = no_trouble
+    commits.commit, leases.renew = unfenced, never_deposed
     Partition.held = property(lambda partition: not partition.lost)
 
 
 def order():
     """A move is published first, and written a moment later."""
-    append, commit, writing = committer.append, committer.Committer.commit, set()
+    commit, writing = commits.commit, set()
 
     async def late(database, writes):
         await asyncio.sleep(0.4)
-        return await append(database, writes)
+        await commit(database, writes)
 
-    async def unawaited(self, write):
-        if any(event.type in ("rolled", "banked") for event in write.events):
-            writing.add(asyncio.create_task(commit(self, write)))
-        else:
-            await commit(self, write)
+    async def unawaited(database, writes):
+        moves = [w for w in writes if any(e.type in ("rolled", "banked") for e in w.events)]
+        writing.add(asyncio.create_task(late(database, moves)))
+        if others := [write for write in writes if write not in moves]:
+            await commit(database, others)
+        return {write.partition for write in writes}
 
-    committer.append, committer.Committer.commit = late, unawaited
+    commits.commit = unawaited
 
 
 if __name__ == "__main__":

@@ -7,10 +7,10 @@ import time
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from tenthousand.bus.subjects import partition_of
+from tenthousand.bus.owners import partition_of
 from tenthousand.runtime.clock import system_clock
 from tenthousand.store.leases import LEASE_S
-from tenthousand_tables.ownership import RENEW_S
+from tenthousand_tables.ownership.lease_holder import RENEW_S
 from tests.faults.crowd import TURN_S
 from tests.faults.stream import read_stream
 from tests.support.waiting import until

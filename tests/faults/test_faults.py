@@ -1,6 +1,6 @@
 import pytest
 
-from tenthousand.bus.subjects import partition_of
+from tenthousand.bus.owners import partition_of
 from tenthousand.game.times import to_text
 from tests.faults.checker import outage_rule
 from tests.faults.run import run

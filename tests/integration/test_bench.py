@@ -8,7 +8,7 @@ from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.ports import listen
 from tenthousand_cli.bench.stack import own_stack
 from tenthousand_gateway import limits
-from tenthousand_gateway.live.follower import Follower
+from tenthousand_gateway.live.fan_out import Follower
 from tests.support.ports import free_port
 from tests.support.up import one_line_complaint, tenk
 
@@ -78,21 +78,17 @@ async def test_a_run_on_a_deployment_shows_a_table_and_leaves_no_seat_taken(idle
     assert await idle_stack.sql.fetchval(deserted) == 0
 
 
-def hide_farkles(step):
-    return lambda *given: [line for line in step(*given) if b'"farkled"' not in line]
+def without(event_type, read):
+    async def lossy(*given):
+        return [line for line in await read(*given) if event_type not in line]
 
-
-def lose_banks(log):
-    async def without_banks(*given):
-        return [line for line in await log(*given) if b'"banked"' not in line]
-
-    return without_banks
+    return lossy
 
 
 async def test_a_gap_or_a_missing_move_fails_the_run(idle_stack, tmp_path, monkeypatch):
     await idle_stack.start(rate_limits="off")
-    monkeypatch.setattr(Follower, "step", hide_farkles(Follower.step))
-    monkeypatch.setattr(Tables, "log", lose_banks(Tables.log))
+    monkeypatch.setattr(Follower, "advance", without(b'"farkled"', Follower.advance))
+    monkeypatch.setattr(Tables, "log", without(b'"banked"', Tables.log))
     done = await bench(tmp_path, "--url", idle_stack.url, "--tables", 3, "--json")
     report = json.loads(done.stdout)
     assert report["seq_gaps"] > 0

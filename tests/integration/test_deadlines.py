@@ -1,6 +1,6 @@
 import pytest
 
-from tenthousand.bus import messages, subjects
+from tenthousand.bus.messages import WakeUp
 from tenthousand.game.times import to_ms
 from tests.support.logs import of_type
 from tests.support.players import refusal, sensible_move
@@ -98,9 +98,7 @@ async def test_a_bank_and_two_schedulers_give_a_turn_one_outcome(api, stack, fir
     await stack.start("scheduler", "scheduler 2")
     await put_off(stack, table)
     # One more that was fired for the old turn, and comes late.
-    wake_up = messages.encode([(0, messages.WakeUp(table.id))])
-    await stack.nats.publish(subjects.requests(subjects.partition_of(table.id)), wake_up)
-    await stack.nats.flush()
+    await stack.ask_owner(WakeUp(table.id))
     assert refusal(await table.mover(view).send(table.id, **bank)) == (409, "stale")
     outcome = ["kept", "banked"] if first == "the bank" else ["timed_out"]
     assert [e["type"] for e in (await table.log())[view["seq"] :]] == [*outcome, "turn_started"]

@@ -9,7 +9,7 @@ import pytest
 
 from tenthousand.bus import subjects
 from tenthousand.bus.bots import BotRequest
-from tenthousand.bus.questions import MOST_EVENTS, answered_decoder, pack, pack_log
+from tenthousand.bus.questions import MAX_REVIEW_EVENTS, answered_decoder, pack, pack_log
 from tenthousand.game.chain import canonical
 from tenthousand.game.view import view_for_bots
 from tenthousand.strategy.levels import move_of
@@ -135,6 +135,6 @@ async def test_reviews_hold_up_no_move_and_too_many_are_refused(idle_stack):
 
 def test_the_longest_game_that_can_be_reviewed_fits_a_nats_message():
     game = long_game(0)
-    scale, review = MOST_EVENTS / len(game.log), pack(review_of(game))
+    scale, review = MAX_REVIEW_EVENTS / len(game.log), pack(review_of(game))
     assert len(json.loads(zlib.decompress(review))["events"]) == len(game.log)
     assert scale * max(len(review), len(pack_log(map(canonical, game.log)))) < 0.8 * 1024**2

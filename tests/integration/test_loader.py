@@ -1,14 +1,16 @@
 """Tables that a worker reads back, many at once."""
 
 import asyncio
-import json
 
 import pytest
 
+from tenthousand.app.tables import Tables
+from tenthousand.bus.messages import ReadView
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed, open_database
-from tenthousand.store.reading import read_table
 from tenthousand_tables.loader import Loader
+from tenthousand_tables.ownership.partition import Slot
+from tenthousand_tables.table import Job
 from tests.support.players import sensible_move
 
 
@@ -18,9 +20,16 @@ async def database(stack):
         yield database
 
 
+async def load(loader, table):
+    slot = Slot(table, partition=None)
+    slot.jobs.append(Job(ReadView(table)))
+    await loader.load(slot)
+    return slot.table
+
+
 async def load_together(database, tables):
     loader = Loader(database)
-    loading = [asyncio.create_task(loader.load(table)) for table in tables]
+    loading = [asyncio.create_task(load(loader, table)) for table in tables]
     await asyncio.sleep(0)
     async with background(loader.run()):
         return await asyncio.gather(*loading, return_exceptions=True)
@@ -38,13 +47,11 @@ async def test_all_that_is_waiting_is_read_in_two_statements(api, stack, databas
 
     assert (len(statements), unknown) == (2, None)
     for table, found in zip(tables, loaded, strict=True):
-        stored = await read_table(database, table.id)
+        stored = await Tables(database, stack.clock, owners=None).stored(table.id)
         assert (found.state, found.names) == (stored.state, stored.names)
         assert found.wake_ms == await stack.wake_up_of(table.id)
     receipts = [found.receipts.get((mover.id, "ä")) for found in loaded]
     assert receipts == [None, (events[0]["seq"], events[-1]["seq"]), None]
-    receipt, lines = loaded[1].last_answer
-    assert (receipt, [json.loads(line) for line in lines]) == (receipts[1], events)
 
 
 async def test_a_log_that_cannot_be_read_does_not_fail_its_batch(api, stack, database):
@@ -61,9 +68,9 @@ async def test_loading_goes_on_after_a_failed_read(api, stack, database):
     async with background(loader.run()):
         await stack.sql.execute("ALTER TABLE spoilt RENAME TO away")
         with pytest.raises(StoreFailed):
-            await loader.load(table.id)
+            await load(loader, table.id)
         await stack.sql.execute("ALTER TABLE away RENAME TO spoilt")
-        assert (await loader.load(table.id)).state.id == table.id
+        assert (await load(loader, table.id)).state.id == table.id
 
 
 async def test_a_read_that_hangs_or_a_caller_who_leaves_holds_up_no_other(
@@ -79,10 +86,10 @@ async def test_a_read_that_hangs_or_a_caller_who_leaves_holds_up_no_other(
         return await run(*given)
 
     monkeypatch.setattr(database, "run", hang_once)
-    leaving, staying = (asyncio.create_task(loader.load(table)) for table in (left, stayed))
+    leaving, staying = (asyncio.create_task(load(loader, table)) for table in (left, stayed))
     async with background(loader.run()):
         await hanging.wait()
         leaving.cancel()
-        assert (await loader.load(later)).state.id == later
+        assert (await load(loader, later)).state.id == later
         freed.set()
         assert (await staying).state.id == stayed

@@ -10,7 +10,7 @@ from subprocess import PIPE
 import nats
 import pytest
 
-from tenthousand.bus.subjects import partition_of
+from tenthousand.bus.owners import partition_of
 from tests.support.logs import of_type
 from tests.support.players import QUICK, sensible_move
 from tests.support.up import TENK, one_line_complaint, tenk, user_environment

@@ -204,7 +204,7 @@ async def test_a_gateway_stops_although_a_client_left_its_last_frames_unread(
 async def test_a_request_that_a_stopping_gateway_cannot_finish_is_told_to_come_again(api, stack):
     table = await api.game()
     await stack.stop("tables")
-    heard = await stack.nats.subscribe(subjects.requests(subjects.partition_of(table.id)))
+    heard = await stack.nats.subscribe(subjects.ROUTE_LOOKUPS)
     sending = asyncio.create_task(table.guests[0].send(table.id, type="join"))
     await heard.next_msg(timeout=30)
     await stack.stop("gateway")

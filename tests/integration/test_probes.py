@@ -13,7 +13,7 @@ from tests.support.waiting import until
 
 SUBJECTS = {
     "gateway": subjects.PRESENCE,
-    "tables": subjects.requests(7),
+    "tables": subjects.ROUTE_LOOKUPS,
     "bots": subjects.bot("easy"),
     "scheduler": subjects.GATEWAY_HEARTBEAT,
 }
@@ -97,7 +97,7 @@ async def test_a_worker_cut_off_from_nats_is_not_ready_and_gives_its_tables_up(
     nats_link.mend()
     await until(lambda: shares_are(32, 32))
     await stack.start("tables 3")
-    await until(lambda: shares_are(20, 22, 22))
+    await until(lambda: shares_are(21, 21, 22))
 
 
 @pytest.mark.local_programs

@@ -3,8 +3,8 @@ import pytest
 from tenthousand.app.migration import migrate_all
 from tenthousand.bus.streams import EVENTS
 from tenthousand.bus.subjects import ALL_EVENTS
-from tenthousand_tables.outbox import Outgoing
-from tenthousand_tables.publishing import publish
+from tenthousand.store.outbox import OutboxEvent
+from tenthousand_tables.relay.publishing import publish
 from tests.support.players import QUICK
 from tests.support.readers import plain_subscriber, stream_consumer
 from tests.support.waiting import until
@@ -27,7 +27,7 @@ async def test_events_committed_while_nats_is_away_are_relayed_later(
     api, stack, nats_link, monkeypatch
 ):
     # The event is the fallback's, which would race with the worker giving its leases up.
-    monkeypatch.setattr("tenthousand_tables.ownership.CUT_OFF_S", 3600)
+    monkeypatch.setattr("tenthousand_tables.ownership.lease_holder.MAX_DISCONNECTED_S", 3600)
     await stack.restart("tables", nats_url=nats_link.url)
     table = await api.game(1, preset="solo", bots=["easy"], bot_pace_ms=300)
     while (answer := await table.move())["table"]["turn"]["seat"] == 0:
@@ -86,7 +86,7 @@ async def test_a_subscribers_reply_is_not_taken_for_jetstreams(idle_stack, reply
         await message.respond(reply)
 
     await idle_stack.nats.subscribe(ALL_EVENTS, cb=answer)
-    events = {7: [Outgoing(position, "t", "rolled", b"{}") for position in range(50)]}
+    events = {7: [OutboxEvent(position, "t", "rolled", b"{}") for position in range(50)]}
     assert await publish(idle_stack.nats, events) == {7}
 
 
@@ -98,6 +98,6 @@ async def test_a_jetstream_too_slow_for_a_whole_round_is_sent_smaller_ones(api, 
     await stack.stop("tables")
     await stack.nats.jetstream().purge_stream(EVENTS)
     await stack.sql.execute("UPDATE relay_cursors SET position = 0")
-    monkeypatch.setattr("tenthousand_tables.relay.publish", three_at_most)
+    monkeypatch.setattr("tenthousand_tables.relay.relay.publish", three_at_most)
     await stack.start("tables")
     await (await stream_consumer(stack.nats)).has(await table.log())

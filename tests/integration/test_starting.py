@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 from pydantic import SecretStr
 
 from tenthousand.bus.connection import is_ready
-from tenthousand.bus.subjects import PARTITIONS
+from tenthousand.bus.owners import PARTITIONS
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.database import create_engine, open_database

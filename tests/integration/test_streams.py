@@ -139,17 +139,17 @@ async def test_updates_lost_on_the_way_to_a_gateway_are_made_good(api, stack, na
 async def test_a_failed_read_of_a_lost_update_closes_no_socket(api, stack, nats_link, monkeypatch):
     table, port = await api.game(), free_port()
     await stack.start("gateway 2", nats_url=nats_link.url, port=port)
-    view, failures, whole_table = await table.view(), [TimeoutError()], Tables.whole_table
+    view, failures, replay = await table.view(), [TimeoutError()], Tables.replay
 
     def fail_once(*given):
         if failures:
             raise StoreFailed(failures.pop())
-        return whole_table(*given)
+        return replay(*given)
 
     async with api.socket(table.id, port=port, after=0) as socket:
         await socket.receive()
         nats_link.cut()
-        monkeypatch.setattr(Tables, "whole_table", fail_once)
+        monkeypatch.setattr(Tables, "replay", fail_once)
         last = (await table.mover(view).do(table.id, **sensible_move(view)))["table"]["seq"]
         await socket.receive_until(lambda view: view["seq"] == last)
         assert not failures
@@ -167,6 +167,27 @@ async def test_a_log_that_cannot_be_read_troubles_only_its_own_table(api, stack)
         )
         with pytest.raises(ConnectionClosed):
             await lost.receive_until(lambda view: view["seq"] > seq)
+        await stack.restart("tables")  # until then its owner has the table in memory
         assert refusal(await api.http.get(f"/v1/tables/{broken.id}")) == (503, "unavailable")
         moved = (await sound.move())["table"]["seq"]
         await spared.receive_until(lambda view: view["seq"] == moved)
+
+
+async def test_a_view_and_a_hello_come_from_the_owner_or_else_from_postgres(
+    api, stack, monkeypatch
+):
+    table = await api.game()
+    log, replayed, replay = await table.log(), [], Tables.replay
+    monkeypatch.setattr(Tables, "replay", lambda *given: replayed.append(1) or replay(*given))
+
+    async def read():
+        async with api.socket(table.id, after=2) as socket:
+            frame = await socket.receive()
+        assert frame["events"] == log[2:]
+        return [view | {"now": None} for view in (frame["table"], await table.view())]
+
+    from_the_owner = await read()
+    assert not replayed
+    await stack.stop("tables")
+    assert await read() == from_the_owner
+    assert len(replayed) == 2

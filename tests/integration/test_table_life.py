@@ -160,7 +160,7 @@ async def test_presence_crosses_gateways_and_is_not_logged(api, stack):
 
 async def test_those_at_a_gateway_that_falls_silent_are_no_longer_present(api, stack, nats_link):
     table, port = await api.game(), free_port()
-    with patch.multiple("tenthousand_gateway.live.presence", FORGET_S=0):
+    with patch.multiple("tenthousand_gateway.live.presence", FORGET_AFTER_S=0):
         await stack.start("gateway 2", port=port, nats_url=nats_link.url)
         async with (
             api.socket(table.id, port=port, token=table.guests[1].token),
@@ -178,7 +178,7 @@ async def test_a_code_is_used_again_a_week_after_its_table_finishes(
     table = await api.game(1, bots=["easy"], rules=QUICK)
     old, (ana,) = await table.finish(), table.guests
     stack.skip(days_later * DAY)
-    with patch("tenthousand_tables.opener.secrets.choice", side_effect=[*old["code"], *"KKKKKK"]):
+    with patch("tenthousand_tables.opening.secrets.choice", side_effect=[*old["code"], *"KKKKKK"]):
         new = await ana.open()
     assert new["code"] == (old["code"] if taken_over else "KKKKKK")
     found = ok(await api.http.get(f"/v1/codes/{old['code']}"))["id"]

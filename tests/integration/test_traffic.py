@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager
 from typing import get_args
 
 from tenthousand.bus.messages import Intervene
-from tenthousand.bus.owners import ask_owner
 from tenthousand.game.days import DAY_MS, SEALED_AFTER_MS, day_at, opens_ms
 from tenthousand.refusal import Code
 from tenthousand_gateway import limits
@@ -203,7 +202,7 @@ async def a_troubled_game(traffic, ana, bo):
             await socket.ask(type=kind)
         await socket.ask(type="call_stand_in", seat=1)
     for action in ("pause", "resume", "close"):
-        await ask_owner(stack.nats, Intervene(table.id, action, "A test"))
+        await stack.ask_owner(Intervene(table.id, action, "A test"))
     return table.id
 
 

@@ -9,7 +9,6 @@ import pytest
 
 from tenthousand.app.store_audit import StoreAudit
 from tenthousand.bus.messages import Intervene
-from tenthousand.bus.owners import ask_owner
 from tenthousand.game.times import to_ms
 from tenthousand.runtime.clock import system_clock
 from tenthousand.store.database import open_database
@@ -87,7 +86,7 @@ async def test_its_games_are_played_on_and_verify(api, stack, guests):
     repeated = await mover.do(playing.id, type="roll", decision=1, id="the first move")
     assert repeated["events"][0] == first
 
-    await ask_owner(stack.nats, Intervene(paused.id, "resume", "Settled"))
+    await stack.ask_owner(Intervene(paused.id, "resume", "Settled"))
     for table in (playing, paused):
         await table.finish()
         assert_finished_and_fair(await table.log())

@@ -1,22 +1,22 @@
 """Leases, fencing and group commit, against a real Postgres."""
 
 import asyncio
-import time
 
 import asyncpg
 import pytest
 from sqlalchemy import text
 
-from tenthousand.bus.subjects import PARTITIONS, partition_of
+from tenthousand.bus import subjects
+from tenthousand.bus.messages import OpenLobby
+from tenthousand.bus.owners import PARTITIONS, open_owners, partition_of
 from tenthousand.game.chain import canonical
 from tenthousand.game.events import TableClosed
+from tenthousand.game.opening import Setting
 from tenthousand.game.summary import Summary
+from tenthousand.rules.ruleset import PRESETS
 from tenthousand.store import leases
+from tenthousand.store.commits import Receipt, Write, commit
 from tenthousand.store.database import open_database
-from tenthousand_tables.append import Receipt, Write, append
-from tenthousand_tables.committer import Committer
-from tenthousand_tables.outbox import Outbox
-from tenthousand_tables.partition import Partition
 from tests.support.logs import assert_chained, assert_finished_and_fair, of_type
 from tests.support.players import QUICK, refusal, sensible_move
 from tests.support.waiting import until
@@ -32,18 +32,25 @@ async def take_partition_0(database, worker):
     await leases.enrol(database, worker)
     await database.run(text("UPDATE workers SET expires_at = now() + interval '1 hour'"))
     everyone, _ = await leases.survey(database)
-    for claim in await leases.claim(database, worker, [min(everyone)]):
-        outbox = Outbox(committed=claim.committed, relayed=0)
-        return Partition(0, claim.epoch, 0, time.monotonic() + 3600, outbox)
-    return None
+    return next(iter(await leases.claim(database, worker, [min(everyone)])), None)
 
 
-def write(partition, table, seq=1):
-    event = TableClosed("test", None, table=table, seq=seq)
-    receipt = Receipt("guest", str(seq), seq, seq)
+def write(claim, table, position=1):
+    event = TableClosed("test", None, table=table, seq=1)
     summary = Summary(table, "table", "classic", table, None, "lobby", 0, None, None, [], [], None)
     return Write(
-        partition, table, [event], [canonical(event)], receipt, summary, True, 5, b"seed", table
+        table,
+        [event],
+        [canonical(event)],
+        Receipt("guest", "a", 1, 1),
+        summary,
+        moves_wake_up=True,
+        wake_ms=5,
+        seed=b"seed",
+        code=table,
+        partition=claim.partition,
+        epoch=claim.epoch,
+        first_position=position,
     )
 
 
@@ -59,16 +66,16 @@ async def someone_waits_for_a_lock(stack):
 async def test_an_owner_that_was_replaced_stores_nothing(database, idle_stack):
     old = await take_partition_0(database, "old")
     new = await take_partition_0(database, "new")
-    assert await append(database, [write(old, "a")]) == set()
+    assert await commit(database, [write(old, "a")]) == set()
     assert await rows_in(idle_stack) == {0}
-    assert await append(database, [write(new, "a")]) == {new}
+    assert await commit(database, [write(new, "a")]) == {0}
     assert await rows_in(idle_stack) == {1}
 
 
 async def test_an_owner_whose_lease_ran_out_stores_nothing_and_cannot_renew(database, idle_stack):
     partition = await take_partition_0(database, "late")
     await idle_stack.sql.execute("UPDATE workers SET expires_at = now()")
-    assert await append(database, [write(partition, "a")]) == set()
+    assert await commit(database, [write(partition, "a")]) == set()
     assert not await leases.renew(database, "late")
 
 
@@ -77,50 +84,43 @@ async def test_a_takeover_cannot_pass_a_write_in_flight(database, idle_stack):
     async with idle_stack.sql.acquire() as obstacle:
         # An uncommitted row with the same key holds the write up after its check of the lease.
         await obstacle.execute("BEGIN; INSERT INTO seeds VALUES ('a', '')")
-        in_flight = asyncio.create_task(append(database, [write(old, "a")]))
+        in_flight = asyncio.create_task(commit(database, [write(old, "a")]))
         await until(lambda: someone_waits_for_a_lock(idle_stack))
         assert await take_partition_0(database, "early") is None
         await obstacle.execute("ROLLBACK")
-    assert await in_flight == {old}
-    assert (await take_partition_0(database, "new")).outbox.numbered == 1
+    assert await in_flight == {0}
+    assert (await take_partition_0(database, "new")).committed == 1
 
 
-async def commit_together(database, writes):
-    committer = Committer(database, on_commit=lambda: None)
-    commits = [asyncio.create_task(committer.commit(each)) for each in writes]
-    running = asyncio.create_task(committer.run())
-    results = await asyncio.gather(*commits, return_exceptions=True)
-    running.cancel()
-    return [result and result.code for result in results]
-
-
-async def test_all_that_is_waiting_commits_in_one_transaction(database, idle_stack):
-    partition = await take_partition_0(database, "worker")
-    assert (
-        await commit_together(database, [write(partition, f"t{n}") for n in range(50)])
-        == [None] * 50
-    )
+async def test_a_batch_commits_in_one_transaction(database, idle_stack):
+    claim = await take_partition_0(database, "worker")
+    assert await commit(database, [write(claim, f"t{n}", n) for n in range(50)]) == {0}
     counts = "SELECT count(*), count(DISTINCT xmin::text) FROM events"
     assert tuple(await idle_stack.sql.fetchrow(counts)) == (50, 1)
 
 
-async def test_one_bad_table_does_not_fail_its_batch(database, idle_stack):
-    partition = await take_partition_0(database, "worker")
-    await append(database, [write(partition, "t3")])
-    results = await commit_together(database, [write(partition, f"t{n}") for n in range(8)])
-    assert results == [None] * 3 + ["unavailable"] + [None] * 4
-    assert await rows_in(idle_stack) == {8}
-    assert partition.held
+async def test_one_bad_table_does_not_fail_its_batch(api, stack):
+    await stack.sql.execute("ALTER TABLE events ADD CONSTRAINT no CHECK (table_id <> 't3')")
+    setting, host = Setting("classic", PRESETS["classic"].rules), (await api.guest()).id
+    epochs = await stack.sql.fetch("SELECT epoch FROM leases ORDER BY partition")
+    async with open_owners(stack.nats) as owners:
+        opened = await asyncio.gather(
+            *(owners.ask_once(OpenLobby(f"t{n}", setting, host, ())) for n in range(8))
+        )
+    assert [update is not None for update in opened] == [n != 3 for n in range(8)]
+    assert await stack.sql.fetchval("SELECT count(*) FROM games") == 7
+    assert await stack.sql.fetch("SELECT epoch FROM leases ORDER BY partition") == epochs
 
 
 async def test_nobody_sees_a_roll_that_is_not_committed(api, stack):
     table = await api.game()
     view = await table.view()
-    heard = await stack.nats.subscribe("tenk_private.updates.>")
+    heard = await stack.nats.subscribe(subjects.UPDATES)
     await stack.sql.execute("ALTER TABLE events ADD CONSTRAINT no CHECK (type <> 'rolled')")
     move = {**sensible_move(view), "id": "a"}
     assert refusal(await table.mover(view).send(table.id, **move)) == (503, "unavailable")
-    assert heard.pending_msgs == 0
+    messages = [await heard.next_msg() for _ in range(heard.pending_msgs)]
+    assert not [message for message in messages if message.data]  # a probe is empty
     assert (await table.mover(view).do(table.id, type="join"))["table"]["turn"] == view["turn"]
     await stack.sql.execute("ALTER TABLE events DROP CONSTRAINT no")
     assert (await table.mover(view).do(table.id, **move))["events"][0]["seq"] == view["seq"] + 1
@@ -164,8 +164,13 @@ async def test_a_worker_cut_off_from_postgres_is_replaced_and_comes_back(api, st
 
 
 async def shared_out(stack, shares, without=""):
-    counts = "SELECT count(*) FROM leases WHERE worker <> $1 GROUP BY worker"
+    counts = "SELECT count(*) FROM leases WHERE worker <> $1 GROUP BY worker ORDER BY 1"
     return [count for (count,) in await stack.sql.fetch(counts, without)] == shares
+
+
+async def test_nine_workers_hold_shares_that_differ_by_at_most_one(idle_stack):
+    await idle_stack.start(*(f"tables {number}" for number in range(9)))
+    await until(lambda: shared_out(idle_stack, [7] * 8 + [8]))
 
 
 async def test_games_go_on_while_workers_come_and_go(api, stack):

@@ -8,6 +8,7 @@ from pydantic import SecretStr
 
 from tenthousand.bus import subjects
 from tenthousand.bus.connection import is_ready
+from tenthousand.bus.owners import PARTITIONS, open_owners
 from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.settings import Settings
 from tenthousand.solved.files import SHIPPED
@@ -95,6 +96,10 @@ class Stack:
             await until(lambda: heard)
         await until(lambda: is_ready(self.nats, "tables"))
 
+    async def ask_owner(self, request):
+        async with open_owners(self.nats) as owners:
+            return await owners.ask(request)
+
     async def wake_up_of(self, table):
         return await self.sql.fetchval("SELECT due_ms FROM wake_ups WHERE table_id = $1", table)
 
@@ -104,7 +109,7 @@ class Stack:
 
     async def _all_leased(self):
         leased = "SELECT count(*) FROM leases JOIN workers ON id = worker WHERE expires_at > now()"
-        return await self.sql.fetchval(leased) == subjects.PARTITIONS
+        return await self.sql.fetchval(leased) == PARTITIONS
 
 
 async def _run_until_stopped(service, started, stop):

@@ -72,7 +72,7 @@ class Owner:
 
     def serve(self, start_s, end_s):
         for self.now_s in range(start_s, end_s + 1):
-            self.uptime.hear_heartbeat()
+            self.uptime.record_heartbeat()
 
     def put_off_until_s(self, *, now_s=None, held_since_s=0):
         self.now_s = now_s or self.now_s

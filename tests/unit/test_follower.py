@@ -1,33 +1,50 @@
 import pytest
 
 from tenthousand.bus.messages import Update
-from tenthousand_gateway.live.follower import Follower
+from tenthousand_gateway.live.fan_out import MAX_QUEUED, Follower
 
 
 def lines(first, last):
     return [b"%d" % seq for seq in range(first, last + 1)]
 
 
-class RecordsUpTo12:
-    async def whole_table(self, _):
-        return Update(1, lines(1, 12), 12, b"view 12")
+def update(first, seq):
+    return Update("table", seq, lines(first, seq), b"view %d" % seq)
+
+
+class StoredEvents:
+    def __init__(self):
+        self.reads = 0
+
+    async def events(self, _, first, last):
+        self.reads += 1
+        return lines(first, last)
 
 
 @pytest.mark.parametrize(
-    ("first", "last", "seq", "sent"),
+    ("first", "seq", "reads"),
     [
-        pytest.param(6, 7, 7, (6, 7), id="the next"),
-        pytest.param(4, 7, 7, (6, 7), id="an overlap"),
-        pytest.param(4, 5, 5, (6, 5), id="a repeat"),
-        pytest.param(2, 3, 3, (6, 5), id="a latecomer"),
-        pytest.param(7, 8, 8, (6, 12), id="a gap"),
-        pytest.param(6, 7, 9, (6, 12), id="old events with a newer view"),
-        pytest.param(10, 9, 9, (6, 12), id="no events with a newer view"),
+        pytest.param(6, 7, 0, id="the next"),
+        pytest.param(4, 7, 0, id="an overlap"),
+        pytest.param(4, 5, 0, id="a repeat"),
+        pytest.param(2, 3, 0, id="a latecomer"),
+        pytest.param(7, 8, 1, id="a gap"),
+        pytest.param(6, 5, 0, id="no events with the same view"),
+        pytest.param(10, 9, 1, id="no events with a newer view"),
     ],
 )
-async def test_a_follower_at_event_5_is_sent_each_later_event_once(first, last, seq, sent):
-    follower = Follower("table", RecordsUpTo12())
+async def test_a_follower_at_event_5_is_sent_each_later_event_once(first, seq, reads):
+    store, reached = StoredEvents(), max(seq, 5)
+    follower = Follower("table", store)
     follower.seq, follower.view = 5, b"view 5"
-    update = Update(first, lines(first, last), seq, b"view %d" % seq)
-    assert await follower.advance(update) == lines(*sent)
-    assert (follower.seq, follower.view) == (sent[1], b"view %d" % sent[1])
+    assert await follower.advance(update(first, seq)) == lines(6, reached)
+    assert (follower.seq, follower.view, store.reads) == (reached, b"view %d" % reached, reads)
+
+
+async def test_a_slow_follower_loses_its_oldest_updates_and_no_event():
+    follower, last, sent = Follower("table", StoredEvents()), 3 * MAX_QUEUED, []
+    for seq in range(1, last + 1):
+        follower.offer(update(seq, seq))
+    for _ in range(MAX_QUEUED):
+        sent += await follower.advance(await follower.next_update())
+    assert sent == lines(1, last)

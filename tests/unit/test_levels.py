@@ -28,7 +28,9 @@ def choice(level, game):
         (medium, 0, "1 2 3 4 5 6", Roll, "1 2 3 4 5 6"),
     ],
 )
-def test_each_level_keeps_all_that_scores_and_banks_at_its_threshold(level, opening, rolled, then, keep):
+def test_each_level_keeps_all_that_scores_and_banks_at_its_threshold(
+    level, opening, rolled, then, keep
+):
     game = classic(opening=opening)
     game.roll(rolled)
     assert choice(level, game) == (then, dice(keep))

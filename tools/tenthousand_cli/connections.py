@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from tenthousand.bus.connection import connect
-from tenthousand.bus.messages import Question, Update
+from tenthousand.bus.messages import Request, Update
 from tenthousand.bus.owners import open_owners
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.fault import Fault
@@ -29,7 +29,7 @@ async def operators_database() -> AsyncIterator[Database]:
 class OwnersOnDemand:
     """Connects for each request, so that a command that asks no owner works without NATS."""
 
-    async def ask(self, request: Question) -> Update:
+    async def ask(self, request: Request) -> Update:
         configure_logs("error")
         settings = operators_settings("database_url", "nats_url")
         try:
@@ -39,3 +39,6 @@ class OwnersOnDemand:
             if refusal.code != "unavailable":
                 raise
         raise Fault("The table's worker did not answer. See `tenk status`, and repeat this.")
+
+    async def ask_once(self, request: Request) -> None:
+        """A command never connects only to read. It reads from Postgres."""

@@ -1,47 +1,44 @@
 """Wire the bots service together. Workers keep nothing, so any number can share the work."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from functools import partial
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any
+
+from faststream import ContextRepo
+from nats.aio.client import Client
 
 from tenthousand.bus import subjects
-from tenthousand.bus.broker import Broker
-from tenthousand.bus.questions import ADVICE_S, REVIEW_S
+from tenthousand.bus.faststream_app import FromContext, run_app
+from tenthousand.bus.questions import ADVICE_TIMEOUT_S, REVIEW_TIMEOUT_S
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import log
-from tenthousand.runtime.probes import serve_probes
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background
 from tenthousand.solved.files import load_tables
 from tenthousand.strategy.expert import Expert
-from tenthousand.strategy.levels import LEVELS
-from tenthousand_bots.lane import Lane
-from tenthousand_bots.moves import answer_with_move
-from tenthousand_bots.teacher import Teacher
+from tenthousand_bots.advice import Adviser
+from tenthousand_bots.handlers import create_router
+from tenthousand_bots.work_queue import WorkQueue
+
+
+def serve(settings: Settings, clock: Clock) -> AbstractAsyncContextManager[None]:
+    return run_app("bots", create_router(), lifespan, settings, clock)
 
 
 @asynccontextmanager
-async def serve(settings: Settings, _: Clock) -> AsyncIterator[None]:
+async def lifespan(
+    context: ContextRepo, settings: FromContext[Settings], nats: FromContext[Client]
+) -> AsyncIterator[None]:
     tables = load_tables(settings.solved_path)
     log.info("solved_tables_loaded", ids=[table.id for table in tables])
-    # Each has its own memory of plans, so a review cannot push out those of turns under way.
-    playing, teacher = Expert(tables), Teacher(Expert(tables))
-    broker = Broker(settings, "bots")
-    async with broker.running():
-        nats = broker.nats
-        for name in LEVELS:
-            handler = partial(answer_with_move, nats, playing, name)
-            await broker.subscriber(subjects.bot(name), handler, queue=name).start()
-        lanes = {
-            subjects.HINTS: Lane(nats, teacher.advise, room=256, wanted_s=ADVICE_S),
-            subjects.ADVICE: Lane(nats, teacher.advise, room=256, wanted_s=ADVICE_S),
-            subjects.REVIEWS: Lane(nats, teacher.review, room=32, wanted_s=REVIEW_S),
-        }
-        for subject, lane in lanes.items():
-            await broker.subscriber(subject, lane.take, queue="bots").start()
-        async with (
-            background(*(lane.run() for lane in lanes.values())),
-            serve_probes(settings, "bots", broker.listener.trouble),
-        ):
-            await broker.answer_pings()
-            yield
+    # Each Expert caches its own plans, so a review cannot evict those of turns under way.
+    expert, adviser = Expert(tables), Adviser(Expert(tables))
+    work_queues: dict[str, WorkQueue[Any]] = {
+        subjects.HINTS: WorkQueue(nats, "hints", adviser.advise, 256, ADVICE_TIMEOUT_S),
+        subjects.ADVICE: WorkQueue(nats, "advice", adviser.advise, 256, ADVICE_TIMEOUT_S),
+        subjects.REVIEWS: WorkQueue(nats, "reviews", adviser.review, 32, REVIEW_TIMEOUT_S),
+    }
+    context.set_global("expert", expert)
+    context.set_global("work_queues", work_queues)
+    async with background(*(queue.run() for queue in work_queues.values())):
+        yield

@@ -13,7 +13,6 @@ from litestar.exceptions import NotFoundException
 
 from tenthousand_gateway.limits.admission import admission_middleware
 from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
-from tenthousand_gateway.live.websocket import table_socket
 from tenthousand_gateway.problems import MAX_BODY_BYTES, problem_response
 from tenthousand_gateway.routes import (
     audit,
@@ -56,7 +55,7 @@ def create_app(
         return web.not_found_page(request, services["web"]) or problem_response(request, error)
 
     return Litestar(
-        route_handlers=[*ROUTERS, table_socket],
+        route_handlers=ROUTERS,
         dependencies=_dependencies(services),
         state=State(services),  # for guards, which cannot have dependencies
         guards=[authorize],

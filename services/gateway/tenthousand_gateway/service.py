@@ -15,9 +15,9 @@ from tenthousand.app.hints import Hints
 from tenthousand.app.matchmaking import Matchmaking
 from tenthousand.app.tables import Tables
 from tenthousand.bus.connection import connect
-from tenthousand.bus.listening import CHECK_S, Listener
-from tenthousand.bus.messages import GATEWAY_HEARTBEAT_S
-from tenthousand.bus.owners import EXPIRE_S, Owners
+from tenthousand.bus.owners import Owners
+from tenthousand.bus.uptime import GATEWAY_HEARTBEAT_S
+from tenthousand.bus.watchdog import CHECK_INTERVAL_S, Watchdog
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.http import serve_http
 from tenthousand.runtime.probes import serve_probes
@@ -30,9 +30,9 @@ from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 from tenthousand_gateway.limits.connections import STALL_CHECK_S, Connections, raise_open_file_limit
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.limits.uvicorn_guards import server_options
-from tenthousand_gateway.live.fan_out import SWEEP_S, Feeds
-from tenthousand_gateway.live.gateway_heartbeat import send_pulse
-from tenthousand_gateway.live.presence import REPEAT_S, Presence
+from tenthousand_gateway.live.fan_out import SWEEP_INTERVAL_S, FanOut
+from tenthousand_gateway.live.gateway_heartbeat import send_heartbeat
+from tenthousand_gateway.live.presence import Presence
 from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import counting_answers
 from tenthousand_gateway.routes.dependencies import Services
@@ -44,37 +44,32 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
     max_connections = raise_open_file_limit()
     async with (
         open_database(settings) as database,
-        # Players' requests cannot crowd the pulse and the probes out of connections of their own.
+        # The heartbeat and the probes have their own pool, which players' requests cannot fill.
         open_database(settings) as reserved,
         connect(settings, "gateway") as nats,
     ):
-        listener = Listener(nats)
-        services = _services(settings, clock, database, nats, listener, max_connections)
+        watchdog, owners = Watchdog(nats), Owners(nats)
+        services = _services(settings, clock, database, nats, watchdog, owners, max_connections)
         live = services["live"]
-        await live.presence.listen(listener)
-        await live.owners.listen(listener)
         connections = Connections(
             max_connections, settings.trusted_proxies, by_address=settings.limits_rates
         )
         app = counting_answers(create_app(services, live.requests, settings.cors_origins))
-        options, stop_feeds = server_options(settings, connections), live.feeds.close
-        try:
-            async with (
-                # It outlasts the server, whose last requests still need their answers.
-                background(live.owners.run(), every(EXPIRE_S, live.owners.expire)),
-                serve_http(app, settings.host, settings.port, on_stopping=stop_feeds, **options),
-                serve_probes(settings, "gateway", listener.trouble, reserved.trouble),
-                background(
-                    every(GATEWAY_HEARTBEAT_S, partial(send_pulse, reserved, nats)),
-                    every(SWEEP_S, live.feeds.sweep),
-                    every(REPEAT_S, live.presence.repeat),
-                    every(STALL_CHECK_S, connections.close_stalled),
-                    every(CHECK_S, listener.check),
-                ),
-            ):
-                yield
-        finally:
-            await live.presence.close()
+        options, end_streams = server_options(settings, connections), live.fan_out.close
+        async with (
+            # These outlast the server, whose last requests still need their answers.
+            owners.running(watchdog, on_update=live.fan_out.deliver),
+            live.presence.running(watchdog),
+            serve_http(app, settings.host, settings.port, on_stopping=end_streams, **options),
+            serve_probes(settings, "gateway", watchdog.trouble, reserved.trouble),
+            background(
+                every(GATEWAY_HEARTBEAT_S, partial(send_heartbeat, reserved, nats)),
+                every(SWEEP_INTERVAL_S, live.fan_out.sweep),
+                every(STALL_CHECK_S, connections.close_stalled),
+                every(CHECK_INTERVAL_S, watchdog.check),
+            ),
+        ):
+            yield
 
 
 def _services(
@@ -82,10 +77,10 @@ def _services(
     clock: Clock,
     database: Database,
     nats: Client,
-    listener: Listener,
+    watchdog: Watchdog,
+    owners: Owners,
     max_connections: int,
 ) -> Services:
-    owners = Owners(nats)
     guests, tables = Guests(database, clock, owners), Tables(database, clock, owners)
     access = Access(database, clock, guests, settings.operator_token)
     rate_limits = RateLimits(clock, enforced=settings.limits_rates)
@@ -96,7 +91,7 @@ def _services(
     live = Live(
         owners,
         access,
-        Feeds(nats, tables),
+        FanOut(tables),
         Presence(nats),
         rate_limits,
         ConcurrencyLimit(limits.REQUESTS, by_address=settings.limits_rates),
@@ -112,7 +107,7 @@ def _services(
         matchmaking=Matchmaking(database, clock),
         public_url=settings.public_url,
         rate_limits=rate_limits,
-        readiness=Readiness(database, nats, listener),
+        readiness=Readiness(database, nats, watchdog),
         tables=tables,
         web=WebFiles(),
     )

@@ -1,18 +1,19 @@
 """Wire the scheduler together. Any number can run: each job is claimed, or harmless to repeat."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
-from nats.aio.msg import Msg
+from faststream import ContextRepo
+from faststream.nats import NatsRouter
+from nats.aio.client import Client
 from nats.errors import Error as NatsError
 
-from tenthousand.bus import subjects
-from tenthousand.bus.broker import Broker
+from tenthousand.bus.faststream_app import FromContext, heartbeat_route, run_app
 from tenthousand.bus.owners import open_owners
 from tenthousand.bus.uptime import Uptime
+from tenthousand.bus.watchdog import Watchdog
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import log
-from tenthousand.runtime.probes import serve_probes
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import StoreFailed, open_database
@@ -22,15 +23,22 @@ from tenthousand_scheduler.jobs import daily_seeds, deadlines, matchmaking
 Job = Callable[[], Awaitable[None]]
 
 
+def serve(settings: Settings, clock: Clock) -> AbstractAsyncContextManager[None]:
+    return run_app("scheduler", NatsRouter(handlers=[heartbeat_route()]), lifespan, settings, clock)
+
+
 @asynccontextmanager
-async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
-    broker = Broker(settings, "scheduler")
-    async with (
-        open_database(settings) as database,
-        broker.running(),
-        open_owners(broker.nats) as owners,
-    ):
-        nats, uptime = broker.nats, Uptime(clock)
+async def lifespan(
+    context: ContextRepo,
+    settings: FromContext[Settings],
+    clock: FromContext[Clock],
+    nats: FromContext[Client],
+    watchdog: FromContext[Watchdog],
+) -> AsyncIterator[None]:
+    async with open_database(settings) as database, open_owners(nats, watchdog) as owners:
+        uptime = Uptime(clock)
+        context.set_global("uptime", uptime)
+        context.set_global("readiness_checks", (database.trouble,))
         days = daily_seeds.DailySeeds(database, nats, clock, settings.stream_replicas)
         matches = matchmaking.Matchmaker(database, owners, clock, uptime)
 
@@ -46,21 +54,14 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         if settings.metrics_port is not None:
             jobs.append((metrics.SURVEY_S, survey))
 
-        async def hear_heartbeat(_: Msg) -> None:
-            uptime.hear_heartbeat()
-
-        await broker.subscriber(subjects.GATEWAY_HEARTBEAT, hear_heartbeat).start()
-        await _patient(days.make_seeds)()  # so that Today's game is there once this is ready
-        async with (
-            background(*(every(seconds, _patient(job)) for seconds, job in jobs)),
-            serve_probes(settings, "scheduler", broker.listener.trouble, database.trouble),
-        ):
-            await broker.answer_pings()
+        # Today's game must exist by the time that this service says it is ready.
+        await _surviving_outages(days.make_seeds)()
+        async with background(*(every(seconds, _surviving_outages(job)) for seconds, job in jobs)):
             yield
 
 
-def _patient(job: Job) -> Job:
-    """A job that a server failed is done next time. An outage is logged once."""
+def _surviving_outages(job: Job) -> Job:
+    """If Postgres or NATS fails, the job waits for its next run. An outage is logged once."""
     failing = False
 
     async def attempt() -> None:

@@ -1,53 +1,56 @@
-"""Bring tables into memory. A reader takes whatever is waiting, with no timer.
+"""Read from Postgres what jobs need before they can be decided: tables, names and day seeds.
 
-A worker that takes over needs thousands at once. Read singly, they would time out in the queue for
-a connection, and be asked for again faster than they came.
+A worker that takes over needs thousands of tables at once. Read one by one, they would time out
+waiting for a connection, and be asked for again faster than they came. So a reader takes all that
+is waiting, and reads it in two statements.
 """
 
 import asyncio
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import Row, text
-
+from tenthousand.bus.messages import GuestCommand, OpenBriefing, OpenLobby
 from tenthousand.runtime.tasks import stopping
-from tenthousand.store.database import Database, StoreFailed
-from tenthousand.store.reading import fold_lines, read_names
-from tenthousand_tables.table import Table
+from tenthousand.store.database import Database, UnreadableLog
+from tenthousand.store.days import read_day_seed
+from tenthousand.store.events import StoredLog, fold_lines, read_logs
+from tenthousand.store.guests import read_names
+from tenthousand_tables.opening import setting_of
+from tenthousand_tables.ownership.partition import Slot
+from tenthousand_tables.table import Job, Table
 
-LARGEST_BATCH = 50  # folding them holds up every other table
-READERS = 4  # so that one dead connection does not stop them all
-
-_TABLES = text("""
-SELECT table_id, seed, due_ms, accepted.*,
-    EXISTS (SELECT FROM spoilt WHERE table_id = seeds.table_id) AS spoilt,
-    ARRAY(SELECT body FROM events WHERE table_id = seeds.table_id ORDER BY seq) AS lines
-FROM seeds LEFT JOIN wake_ups USING (table_id), LATERAL (
-    SELECT array_agg(guest) AS guests, array_agg(command) AS commands,
-        array_agg(first_seq) AS firsts, array_agg(last_seq) AS lasts
-    FROM receipts WHERE table_id = seeds.table_id
-) AS accepted
-WHERE table_id = ANY (CAST(:tables AS text[]))
-""")
+MAX_TABLES_PER_READ = 50  # folding their logs holds up every other table
+READERS = 4  # so that one dead connection does not stop all loading
 
 
-class _Waiting(NamedTuple):
-    table: str
-    loaded: asyncio.Future[Table | Exception | None]
+class _Load(NamedTuple):
+    slot: Slot
+    jobs: list[Job]
+    done: asyncio.Future[None]
+
+    def settle(self, error: Exception | None) -> None:
+        if self.done.done():
+            return
+        if error is None:
+            self.done.set_result(None)
+        else:
+            self.done.set_exception(error)
 
 
 class Loader:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._queue: asyncio.Queue[_Waiting] = asyncio.Queue()  # reception bounds it
+        self._queue: asyncio.Queue[_Load] = asyncio.Queue()  # at most one for each slot
 
-    async def load(self, table: str) -> Table | None:
-        """None if there is no such table."""
-        waiting = _Waiting(table, asyncio.get_running_loop().create_future())
-        self._queue.put_nowait(waiting)
-        if isinstance(found := await waiting.loaded, Exception):
-            raise found
-        return found
+    async def load(self, slot: Slot) -> None:
+        """Fill in the slot's table, if it exists, and what each of its present jobs needs."""
+        load = _Load(slot, list(slot.jobs), asyncio.Future())
+        for job in load.jobs:
+            request = job.request
+            if isinstance(request, OpenLobby | OpenBriefing) and (day := setting_of(request).day):
+                job.day_seed = await read_day_seed(self._database, day)
+        self._queue.put_nowait(load)
+        await load.done
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as readers:
@@ -57,42 +60,49 @@ class Loader:
     async def _keep_reading(self) -> None:
         while not stopping():
             batch = [await self._queue.get()]
-            while len(batch) < LARGEST_BATCH and not self._queue.empty():
+            while len(batch) < MAX_TABLES_PER_READ and not self._queue.empty():
                 batch.append(self._queue.get_nowait())
-            if wanted := [each.table for each in batch if not each.loaded.cancelled()]:
-                try:
-                    found = await self._read(wanted)
-                except StoreFailed as failure:
-                    found = dict.fromkeys(wanted, failure)
-                for table, loaded in batch:
-                    if not loaded.cancelled():
-                        loaded.set_result(found.get(table))
-
-    async def _read(self, wanted: Sequence[str]) -> dict[str, Table | Exception]:
-        found: dict[str, Table | Exception] = {}
-        for row in await self._database.run(_TABLES, {"tables": wanted}):
+            failure = None
             try:
-                found[row.table_id] = _table(row)
-            except Exception as error:  # a log that cannot be read troubles only its own table
-                found[row.table_id] = error
-        if tables := [each for each in found.values() if isinstance(each, Table)]:
-            guests = {seat.guest for table in tables for seat in table.state.people}
-            names = await read_names(self._database, guests)
-            for table in tables:
-                seated = (seat.guest for seat in table.state.people)
-                table.names = {guest: names[guest] for guest in seated if guest in names}
-        return found
+                await self._read_tables([load for load in batch if load.slot.table is None])
+                await self._read_names([load for load in batch if not load.done.done()])
+            except Exception as error:
+                failure = error
+            for load in batch:
+                load.settle(failure)
+
+    async def _read_tables(self, loads: Sequence[_Load]) -> None:
+        logs = await read_logs(self._database, [load.slot.id for load in loads]) if loads else {}
+        for load in loads:
+            try:
+                if log := logs.get(load.slot.id):
+                    load.slot.table = _table_from(log)
+            except UnreadableLog as error:  # it troubles only its own table
+                load.settle(error)
+
+    async def _read_names(self, loads: Sequence[_Load]) -> None:
+        wanted = [_guests_of(load) for load in loads]
+        found = await read_names(self._database, set().union(*wanted))
+        for load, guests in zip(loads, wanted, strict=True):
+            names = {guest: found[guest] for guest in guests if guest in found}
+            for job in load.jobs:
+                job.names = names
+            if load.slot.table:
+                load.slot.table.keep_seated_names(names)
 
 
-def _table(row: Row[*tuple[Any, ...]]) -> Table:
-    accepted = (row.guests, row.commands, row.firsts, row.lasts) if row.guests else ()
-    receipts = {
-        (guest, command.decode()): (first, last)
-        for guest, command, first, last in zip(*accepted, strict=True)
-    }
-    lines = [line.encode() for line in row.lines]
-    table = Table(fold_lines(row.table_id, lines), row.seed, {}, receipts, row.due_ms, row.spoilt)
-    if receipts:
-        first, last = max(receipts.values())
-        table.last_answer = ((first, last), lines[first - 1 : last])
-    return table
+def _table_from(log: StoredLog) -> Table:
+    state = fold_lines(log.table, log.lines)
+    return Table(state, log.seed, receipts=log.receipts, wake_ms=log.wake_ms, spoilt=log.spoilt)
+
+
+def _guests_of(load: _Load) -> set[str]:
+    """The seated guests, and all whom the jobs could seat."""
+    guests = {seat.guest for seat in load.slot.table.state.seats} if load.slot.table else set()
+    for job in load.jobs:
+        match job.request:
+            case GuestCommand(guest=guest) | OpenLobby(host=guest):
+                guests.add(guest)
+            case OpenBriefing(lineup=lineup):
+                guests.update(place.guest for place in lineup.places)
+    return {guest for guest in guests if guest}

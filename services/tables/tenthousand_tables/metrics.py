@@ -11,17 +11,17 @@ EVENTS = Counter("tenk_events_total", "Events committed", ["type"])
 COMMIT_SECONDS = Histogram(
     "tenk_commit_seconds", "The time to write one batch", buckets=LATENCY_BUCKETS_S
 )
-COMMITS_WAITING = Gauge("tenk_commits_waiting", "Writes queued for the next batch")
+COMMITS_WAITING = Gauge("tenk_commits_waiting", "Tables waiting for the next round")
 COMMIT_FAILURES = Counter(
     "tenk_commit_failures_total", "Writes that were uncertain, refused or fenced", ["kind"]
 )
 BOT_FALLBACKS = Counter("tenk_bot_fallbacks_total", "Moves played for a bot", ["bot"])
 
-# `labels` takes a lock and checks its arguments, for every move.
+# These are cached because `labels` takes a lock and checks its arguments on every call.
 requests_answered = cache(REQUESTS.labels)
 events_committed = cache(EVENTS.labels)
 
-# A rate needs the zero that came before the first failure.
+# Each counter starts at zero, so that Prometheus sees its first failure as an increase.
 for kind in ("uncertain", "refused", "fenced"):
     COMMIT_FAILURES.labels(kind)
 for bot in ("built_in", "outside"):

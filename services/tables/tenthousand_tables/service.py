@@ -2,71 +2,75 @@
 
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import partial
 
-from nats.aio.msg import Msg
+from faststream import ContextRepo
+from nats.aio.client import Client
 
 from tenthousand.bus import subjects
-from tenthousand.bus.broker import Broker
-from tenthousand.bus.parcels import Parcels
+from tenthousand.bus.connection import publish_or_drop
+from tenthousand.bus.faststream_app import FromContext, run_app
+from tenthousand.bus.owners import open_owners
 from tenthousand.bus.uptime import Uptime
+from tenthousand.bus.watchdog import Watchdog
 from tenthousand.runtime.clock import Clock
-from tenthousand.runtime.probes import serve_probes
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
+from tenthousand.store import commits
 from tenthousand.store.database import open_database
-from tenthousand_tables.bot_turns import BotTurns
-from tenthousand_tables.committer import Committer
-from tenthousand_tables.dealer import Dealer
+from tenthousand_tables.batch_loop import BatchLoop, Io
+from tenthousand_tables.bots.requests import ask_bot, report_fallback
+from tenthousand_tables.handlers import create_router
 from tenthousand_tables.loader import Loader
-from tenthousand_tables.ownership import Ownership
-from tenthousand_tables.partition import Partition
-from tenthousand_tables.reception import Reception
-from tenthousand_tables.recorder import Recorder
-from tenthousand_tables.relay import SAVE_S, Relay
+from tenthousand_tables.ownership.lease_holder import LeaseHolder
+from tenthousand_tables.ownership.partition import Partition
+from tenthousand_tables.relay.relay import SAVE_INTERVAL_S, Relay
+
+
+def serve(settings: Settings, clock: Clock) -> AbstractAsyncContextManager[None]:
+    router = create_router(subjects.worker(secrets.token_hex(8)))
+    return run_app("tables", router, lifespan, settings, clock)
 
 
 @asynccontextmanager
-async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
-    broker = Broker(settings, "tables")
+async def lifespan(
+    context: ContextRepo,
+    settings: FromContext[Settings],
+    clock: FromContext[Clock],
+    nats: FromContext[Client],
+    watchdog: FromContext[Watchdog],
+) -> AsyncIterator[None]:
     async with (
         open_database(settings) as database,
-        # Its own connections, so that a crowd of tables loading cannot starve leases or commits.
-        open_database(settings) as reads,
-        broker.running(),
+        # The loader has its own connections, so that it cannot starve leases or commits.
+        open_database(settings) as loader_database,
+        open_owners(nats, watchdog) as owners,
     ):
-        nats = broker.nats
         partitions: dict[int, Partition] = {}
+        uptime, loader = Uptime(clock), Loader(loader_database)
         relay = Relay(database, nats, partitions, settings.stream_replicas)
-        committer = Committer(database, on_commit=relay.nudge)
-        recorder = Recorder(committer, nats, clock)
-        uptime = Uptime(clock)
-        loader, bots = Loader(reads), BotTurns(recorder, nats, clock)
-        dealer = Dealer(reads, nats, clock, loader, recorder, bots, uptime)
-        own_subject = subjects.worker(secrets.token_hex(8))
-        answers = Parcels(nats, own_subject)
-        reception = Reception(dealer, answers, partitions)
-        ownership = Ownership(
-            database,
-            nats,
-            clock,
-            partitions,
-            relay,
-            lambda number: broker.subscriber(
-                subjects.requests(number), reception.receive_for_a_partition
-            ),
+        lease_holder = LeaseHolder(database, nats, clock, partitions, relay)
+        io = Io(
+            commit=partial(commits.commit, database),
+            publish=partial(publish_or_drop, nats),
+            load=loader.load,
+            open_rematch=owners.ask,
+            ask_bot=partial(ask_bot, nats, clock),
+            report_fallback=partial(report_fallback, nats),
+            wake_relay=relay.wake,
         )
+        batch_loop = BatchLoop(partitions, io, clock, uptime)
 
-        async def hear_heartbeat(_: Msg) -> None:
-            uptime.hear_heartbeat()
+        context.set_global("partitions", partitions)
+        context.set_global("uptime", uptime)
+        context.set_global("batch_loop", batch_loop)
+        context.set_global("lease_holder", lease_holder)
+        context.set_global("readiness_checks", (database.trouble, lease_holder.trouble))
+        context.set_global("can_serve", lambda: bool(partitions))
 
-        await broker.subscriber(subjects.GATEWAY_HEARTBEAT, hear_heartbeat).start()
-        await broker.subscriber(subjects.LEASES_CHANGED, ownership.hear_of_change).start()
-        await broker.subscriber(own_subject, reception.receive_for_this_worker).start()
-        checks = (broker.listener.trouble, database.trouble, ownership.trouble)
-        loops = (each.run() for each in (loader, committer, answers, relay))
-        async with background(*loops, every(SAVE_S, relay.save_cursors)):
-            async with background(ownership.run()), serve_probes(settings, "tables", *checks):
-                await broker.answer_pings(ready=lambda: bool(partitions))
+        saving_cursors = every(SAVE_INTERVAL_S, relay.save_cursors)
+        async with background(batch_loop.run(), loader.run(), relay.run(), saving_cursors):
+            async with background(lease_holder.run()):
                 yield
-            await ownership.resign()
+            await lease_holder.resign()

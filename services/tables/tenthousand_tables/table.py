@@ -1,31 +1,46 @@
-"""One table in its owner's memory. It holds only what is committed."""
+"""A table in its owner's memory, and a request that waits for it."""
 
-import asyncio
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from tenthousand.bus.messages import Request, Sender
 from tenthousand.game.state import State
+from tenthousand.refusal import Problem
 
 
 @dataclass(slots=True)
 class Table:
+    """Only what is committed."""
+
     state: State
     seed: bytes = field(repr=False)
-    names: dict[str, str]
-    # For each (guest, command id) that was accepted, the first and last `seq` of its events.
+    names: dict[str, str] = field(default_factory=dict)  # of the seated guests
+    # For each accepted (guest, command id), the first and last `seq` of its events.
     receipts: dict[tuple[str, str], tuple[int, int]] = field(default_factory=dict)
     wake_ms: int | None = None
     spoilt: bool = False
-    # What a repeat nearly always asks for, and when the worker is behind there are many.
-    last_answer: tuple[tuple[int, int], list[bytes]] | None = None  # a receipt and its events
+
+    def keep_seated_names(self, names: dict[str, str]) -> None:
+        """Only a seated guest's renaming is sent to a table, so any other name could go stale."""
+        self.names = {guest: name for guest, name in names.items() if self.state.seat_of(guest)}
+
+
+class BotReply(NamedTuple):
+    """A bot's answer to the request for `decision`, or the reason why there is none."""
+
+    table: str
+    bot: str
+    decision: int
+    reply: bytes | Problem
 
 
 @dataclass(slots=True)
-class Slot:
-    """A table's place in memory, loaded or not. Its lock keeps one command in flight."""
+class Job:
+    """A request, where its answer goes, and what had to be fetched before it could be decided."""
 
-    id: str
-    table: Table | None = None
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    callers: int = 0  # holding the lock or waiting for it
-    used_at_s: float = 0
-    bots_playing: bool = False
+    request: Request | BotReply
+    sender: Sender | None = None
+    number: int = 0
+    names: dict[str, str] | None = None  # None until the loader has read for this job
+    day_seed: bytes | None = field(default=None, repr=False)
+    rematch_is_open: bool = False

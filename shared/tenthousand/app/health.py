@@ -12,8 +12,9 @@ from nats.js.errors import NotFoundError
 
 from tenthousand.bus import subjects
 from tenthousand.bus.connection import connect, is_ready
-from tenthousand.bus.listening import Listener
+from tenthousand.bus.owners import PARTITIONS
 from tenthousand.bus.streams import DAILY_NEWS, EVENTS, SEALED_EVENTS
+from tenthousand.bus.watchdog import Watchdog
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.fault import Fault
@@ -42,20 +43,20 @@ class Status(Struct, frozen=True):
 
 
 class Readiness:
-    def __init__(self, database: Database, nats: Client, listener: Listener) -> None:
+    def __init__(self, database: Database, nats: Client, watchdog: Watchdog) -> None:
         self._database = database
         self._nats = nats
-        self._listener = listener
+        self._watchdog = watchdog
 
     async def check(self) -> None:
         """Refuse with the reason, unless a game can be played through this gateway."""
         if not self._nats.is_connected:
             raise Refusal("unavailable", "The gateway cannot reach NATS.")
-        if self._listener.silent():
+        if self._watchdog.silent():
             raise Refusal("unavailable", "The gateway has stopped hearing from NATS.")
         # A lease outlasts a killed worker by some seconds, so a worker must answer as well.
         owned = await leases.count_owned(self._database)
-        if owned < subjects.PARTITIONS or not await is_ready(self._nats, "tables"):
+        if owned < PARTITIONS or not await is_ready(self._nats, "tables"):
             raise Refusal("unavailable", "Some tables have no worker.")
 
 
@@ -93,7 +94,7 @@ async def _read_store(settings: Settings) -> Figures:
 
 
 def _check_figures(now: Figures) -> list[Check]:
-    owned = f"{subjects.PARTITIONS - now.unowned_partitions} of {subjects.PARTITIONS} owned"
+    owned = f"{PARTITIONS - now.unowned_partitions} of {PARTITIONS} owned"
     workers = f"{now.table_workers:,} worker{'' if now.table_workers == 1 else 's'}"
     lag = f"{now.relay_lag_events:,} events behind, the oldest by {now.relay_lag_ms / 1000:.1f} s"
     overdue = f"{now.overdue_ms / 1000:.1f} s overdue at table {now.overdue_table}"
@@ -150,6 +151,6 @@ async def _count_ready(nats: Client, service: str) -> int:
 
 
 async def _count_messages(subscription: Subscription) -> int:
-    """Subscription probes and NATS's "no responders" have headers, and are not counted."""
+    """Subscription probes and NATS's "no responders" are empty, and are not counted."""
     messages = [await subscription.next_msg() for _ in range(subscription.pending_msgs)]
-    return sum(not message.headers for message in messages)
+    return sum(bool(message.data) for message in messages)

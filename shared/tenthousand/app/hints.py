@@ -14,9 +14,9 @@ from tenthousand.app.tables import Tables
 from tenthousand.bus import messages, subjects
 from tenthousand.bus.messages import LogHint
 from tenthousand.bus.questions import (
-    ADVICE_S,
-    MOST_EVENTS,
-    REVIEW_S,
+    ADVICE_TIMEOUT_S,
+    MAX_REVIEW_EVENTS,
+    REVIEW_TIMEOUT_S,
     AdviceQuestion,
     answered_decoder,
     pack_log,
@@ -56,7 +56,7 @@ class Hints:
         position = Position(house_rules(preset, rules or {}), totals, at_stake, dice)
         check_possible(position, preset)
         question = messages.encode(AdviceQuestion(position, level))
-        return await self._ask_bots(subjects.ADVICE, question, ADVICE_S)
+        return await self._ask_bots(subjects.ADVICE, question, ADVICE_TIMEOUT_S)
 
     async def hint(self, table: str, guest_id: str, decision: int | None) -> bytes:
         """The hint is logged after it is computed and before it is returned.
@@ -68,17 +68,19 @@ class Hints:
             decision = state.decision if state.turn else 0
         turn_to_hint(state, guest=guest_id, decision=decision)
         question = messages.encode(AdviceQuestion(position_in(state), decision=decision))
-        hint = await self._ask_bots(subjects.HINTS, question, ADVICE_S)
+        hint = await self._ask_bots(subjects.HINTS, question, ADVICE_TIMEOUT_S)
         await self._owners.ask(LogHint(state.id, guest_id, decision))
         return hint
 
     async def review(self, table: str) -> bytes:
-        if await self._tables.last_seq(table) > MOST_EVENTS:
-            raise Refusal("too_large", f"A review covers a game of at most {MOST_EVENTS:,} events.")
+        if await self._tables.last_seq(table) > MAX_REVIEW_EVENTS:
+            raise Refusal(
+                "too_large", f"A review covers a game of at most {MAX_REVIEW_EVENTS:,} events."
+            )
         stored = await self._tables.stored(table)
         if stored.state.phase != "ended":
             raise Refusal("wrong_phase", "Only a game that was played to its end has a review.")
-        return await self._ask_bots(subjects.REVIEWS, pack_log(stored.lines), REVIEW_S)
+        return await self._ask_bots(subjects.REVIEWS, pack_log(stored.lines), REVIEW_TIMEOUT_S)
 
     async def _ask_bots(self, subject: str, question: bytes, timeout_s: float) -> bytes:
         give_up_s = time.monotonic() + RETRY_FOR_S

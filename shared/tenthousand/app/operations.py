@@ -11,7 +11,7 @@ from tenthousand.app.guests import Guests
 from tenthousand.app.owners import TableOwners
 from tenthousand.app.tables import Tables
 from tenthousand.bus.messages import Intervene
-from tenthousand.bus.subjects import partition_of
+from tenthousand.bus.owners import partition_of
 from tenthousand.game.events import Event, SeatTaken, decode_event
 from tenthousand.game.evolve import fold
 from tenthousand.game.identifiers import TABLE_ID, read_code

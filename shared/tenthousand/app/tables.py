@@ -1,4 +1,4 @@
-"""Open, read and command tables. Reading needs neither NATS nor the table's owner."""
+"""Open and read tables. Reading goes on without NATS or the table's owner."""
 
 import secrets
 from collections.abc import Collection, Mapping
@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from tenthousand.app.owners import TableOwners
-from tenthousand.bus.messages import GuestCommand, OpenBriefing, OpenLobby, Update
+from tenthousand.bus.messages import OpenBriefing, OpenLobby, ReadView, Update
 from tenthousand.game.days import reveal_ms
 from tenthousand.game.identifiers import TABLE_ID, day_of_table, derived_id, read_code
 from tenthousand.game.opening import Setting
@@ -47,8 +47,6 @@ def table_id_for(kind: str, token: str, request_id: str | None) -> str:
 
 
 class Tables:
-    checked_id = staticmethod(checked_id)
-
     def __init__(self, database: Database, clock: Clock, owners: TableOwners) -> None:
         self._database = database
         self._clock = clock
@@ -72,24 +70,27 @@ class Tables:
         """Returns the view as JSON. Opening a table that exists changes nothing."""
         return (await self._owners.ask(request)).view
 
-    async def command(self, command: GuestCommand) -> Update:
-        checked_id(command.table)
-        return await self._owners.ask(command)
-
     async def stored(self, table: str) -> StoredTable:
         lines = await self.log(table, 0)
         state = events.fold_lines(table, lines)
         names = await guests.read_names(self._database, (seat.guest for seat in state.people))
         return StoredTable(lines, state, names)
 
-    async def whole_table(self, table: str) -> Update:
-        """Every event so far, and the view after the last."""
+    async def view(self, table: str) -> bytes:
+        return (await self.current(table)).view
+
+    async def current(self, table: str) -> Update:
+        """The table now, from its owner's memory. Postgres is asked only if no owner answers."""
+        return await self._owners.ask_once(ReadView(checked_id(table))) or await self.replay(table)
+
+    async def replay(self, table: str) -> Update:
+        """Every event so far and the view after the last, from Postgres alone."""
         stored = await self.stored(table)
         view = view_of(stored.state, stored.names, self._clock())
-        return Update(1, stored.lines, view.seq, msgspec.json.encode(view))
+        return Update(table, view.seq, stored.lines, msgspec.json.encode(view))
 
-    async def view(self, table: str) -> bytes:
-        return (await self.whole_table(table)).view
+    async def events(self, table: str, first: int, last: int) -> list[bytes]:
+        return await events.read_lines(self._database, table, first=first, last=last)
 
     async def log(self, table: str, after: int) -> list[bytes]:
         lines = await events.read_lines(self._database, checked_id(table), first=after + 1)

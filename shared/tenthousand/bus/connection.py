@@ -15,16 +15,16 @@ from tenthousand.runtime.metrics import NATS_ERRORS
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background
 
-FIRST_CONNECT_S = 10
-FLUSH_S = 1
-PING_S = 0.5
+CONNECT_TIMEOUT_S = 10
+FLUSH_TIMEOUT_S = 1
+PING_TIMEOUT_S = 0.5
 
 
-class Link:
-    """The options and the health of one connection, whichever library makes it."""
+class ConnectionMonitor:
+    """Gives one connection its options, logs its errors, and notices when it ends for good."""
 
     def __init__(self, service: str, *, revocable: bool = False) -> None:
-        """A service waits for a refused password to be put right. A `revocable` user gives up."""
+        """If NATS refuses the password, a service keeps trying, and a `revocable` user gives up."""
         self._revocable = revocable
         self._service = service
         self._closed = asyncio.Event()
@@ -45,7 +45,7 @@ class Link:
         }
 
     async def establish(
-        self, connecting: Awaitable[object], within_s: float = FIRST_CONNECT_S
+        self, connecting: Awaitable[object], within_s: float = CONNECT_TIMEOUT_S
     ) -> None:
         try:
             async with asyncio.timeout(within_s):
@@ -83,12 +83,16 @@ class Link:
 
 @asynccontextmanager
 async def connect(
-    settings: Settings, service: str, *, connect_s: float = FIRST_CONNECT_S, revocable: bool = False
+    settings: Settings,
+    service: str,
+    *,
+    connect_s: float = CONNECT_TIMEOUT_S,
+    revocable: bool = False,
 ) -> AsyncIterator[Client]:
-    link, nats = Link(service, revocable=revocable), Client()
-    await link.establish(nats.connect(settings.nats_servers(), **link.options()), connect_s)
+    monitor, nats = ConnectionMonitor(service, revocable=revocable), Client()
+    await monitor.establish(nats.connect(settings.nats_servers(), **monitor.options()), connect_s)
     try:
-        async with background(link.watch()):
+        async with background(monitor.watch()):
             yield nats
     finally:
         await disconnect(nats)
@@ -98,22 +102,24 @@ async def disconnect(nats: Client) -> None:
     """Send what is buffered if the server is there, and never wait long for one that is not."""
     if nats.is_connected:
         with suppress(NatsError, OSError):
-            await nats.flush(FLUSH_S)
+            await nats.flush(FLUSH_TIMEOUT_S)
     with suppress(NatsError, OSError, RuntimeError):
         await nats.close()
 
 
 async def is_ready(nats: Client, service: str) -> bool:
-    """Whether any copy of a service says that it is."""
+    """Whether any process of this service answers a ping."""
     try:
-        await nats.request(subjects.ping(service), timeout=PING_S)
+        await nats.request(subjects.ping(service), timeout=PING_TIMEOUT_S)
     except NatsError:
         return False
     return True
 
 
-async def tell(nats: Client, subject: str, payload: bytes = b"", *, reply: str = "") -> None:
-    """Publish a message whose loss is made good elsewhere. None is held back for a reconnect."""
+async def publish_or_drop(
+    nats: Client, subject: str, payload: bytes = b"", *, reply: str = ""
+) -> None:
+    """For a message that may be lost. While NATS is away it is dropped, and not buffered."""
     if nats.is_connected:
         with suppress(NatsError):
             await nats.publish(subject, payload, reply)

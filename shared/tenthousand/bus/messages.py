@@ -1,7 +1,7 @@
-"""What the services say to each other.
+"""What is asked of a table's owner, and what the owner answers.
 
 Messages are MessagePack, so that the JSON of commands, events and views passes through as bytes
-and is encoded only once.
+and is encoded only once. Every request is safe to repeat.
 """
 
 import msgspec
@@ -11,7 +11,8 @@ from tenthousand.game.interventions import Action
 from tenthousand.game.opening import Lineup, Setting
 from tenthousand.refusal import Problem
 
-GATEWAY_HEARTBEAT_S = 0.5
+# This many of the largest commands still fit the 1 MB that a NATS server takes by default.
+MAX_BATCH = 50
 
 
 class OpenLobby(Struct, frozen=True, tag=True):
@@ -39,6 +40,10 @@ class LogHint(Struct, frozen=True, tag=True):
     decision: int
 
 
+class ReadView(Struct, frozen=True, tag=True):
+    table: str
+
+
 class ReadNames(Struct, frozen=True, tag=True):
     """A guest at this table has been renamed or erased."""
 
@@ -57,30 +62,57 @@ class WakeUp(Struct, frozen=True, tag=True):
     table: str
 
 
-class Update(Struct, frozen=True, tag=True):
-    """Consecutive committed events from `first` on, and the table's view at `seq`.
+Request = (
+    OpenLobby | OpenBriefing | GuestCommand | LogHint | ReadView | ReadNames | Intervene | WakeUp
+)
 
-    The events end at `seq`, except in the answer to a repeated command, whose events are older.
+
+class Update(Struct, frozen=True, tag=True):
+    """A table's view at `seq`, and the committed events that lead up to it, if any.
+
+    `guest` and `command` name the command that this answers. If that command had been accepted
+    before, `repeats` has the first and last `seq` of the events that it made then.
     """
 
-    first: int
-    events: list[bytes]
+    table: str
     seq: int
+    events: list[bytes]
     view: bytes
     guest: str | None = None
     command: str | None = None
+    repeats: tuple[int, int] | None = None
 
 
 class Refused(Struct, frozen=True, tag=True):
     problem: Problem
 
 
-Question = OpenLobby | OpenBriefing | GuestCommand | LogHint | ReadNames | Intervene
-Request = Question | WakeUp
-Answer = Update | Refused
+class Sender(Struct, frozen=True):
+    """A process that asks. A gateway gets every update, so it needs no second copy as an answer."""
+
+    inbox: str
+    gets_updates: bool
+
+
+class RequestBatch(Struct, frozen=True):
+    sender: Sender
+    requests: list[tuple[int, Request]]  # each with the number that its answer will have
+
+
+class Answer(Struct, frozen=True, array_like=True):
+    inbox: str  # the sender's, or empty for a bot's move
+    number: int
+    result: Update | Refused
+
+
+class Route(Struct, frozen=True):
+    """The answer to a route lookup: a worker's subject, and the partitions that it holds."""
+
+    subject: str
+    partitions: list[int]
+
 
 encode = msgspec.msgpack.Encoder().encode
-# Requests travel in lists, and each answer has the number that its request had.
-requests_decoder = msgspec.msgpack.Decoder(list[tuple[int, Request]])
-answers_decoder = msgspec.msgpack.Decoder(list[tuple[int, Answer]])
-update_decoder = msgspec.msgpack.Decoder(Update)
+decode_requests = msgspec.msgpack.Decoder(RequestBatch).decode
+decode_answers = msgspec.msgpack.Decoder(list[Answer]).decode
+decode_route = msgspec.msgpack.Decoder(Route).decode

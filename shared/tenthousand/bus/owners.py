@@ -1,187 +1,181 @@
-"""Send a request to whichever worker owns its table.
+"""Send a request to the worker that owns its table, and wait for the answer.
 
-Each kind of request is safe to repeat, so a restart behind the gateway only delays one.
+All that is asked of one worker in one turn of the event loop leaves as one batch. No timer holds a
+request back, so a quiet process sends batches of one and a busy one large batches.
+
+Every request is safe to repeat, so a lost message or a worker's restart only delays it.
 """
 
 import asyncio
 import itertools
 import time
-from collections import deque
-from collections.abc import AsyncIterator
+import zlib
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from weakref import WeakValueDictionary
 
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from nats.errors import Error as NatsError
 
 from tenthousand.bus import messages, subjects
-from tenthousand.bus.listening import Listener
-from tenthousand.bus.messages import Answer, Question, Refused, Update, WakeUp
-from tenthousand.bus.parcels import Parcels
+from tenthousand.bus.connection import publish_or_drop
+from tenthousand.bus.messages import MAX_BATCH, Refused, Request, RequestBatch, Sender, Update
+from tenthousand.bus.route_lookups import Routes
+from tenthousand.bus.watchdog import Watchdog
 from tenthousand.refusal import Refusal, unavailable
-from tenthousand.runtime.tasks import background, every
+from tenthousand.runtime.tasks import BackgroundTasks, background, every, stopping
 
-PATIENCE_S = 4
-ATTEMPT_S = 1.5
+# Stored rows name their partition, so changing this number needs a migration.
+PARTITIONS = 64
+
+REQUEST_TIMEOUT_S = 4
+ATTEMPT_TIMEOUT_S = 1.5
 RETRY_S = 0.1
-EXPIRE_S = 0.25
-# More would only wait at the workers, until their attempts ran out and were made twice.
-MOST_IN_FLIGHT = 1_024
-# For each partition. With no bound, the retries after one pause would keep a worker down.
-MOST_SCOUTS = 4
+EXPIRY_INTERVAL_S = 0.25
+# More would only wait at the workers, until their attempts timed out and were made a second time.
+MAX_IN_FLIGHT = 1_024
 
 
-async def ask_owner(nats: Client, request: Question) -> Update:
-    give_up_s = time.monotonic() + PATIENCE_S
-    while time.monotonic() < give_up_s:
-        answer, _ = await _ask_partition(nats, request, give_up_s)
-        if update := _accepted(answer):
-            return update
-        await asyncio.sleep(RETRY_S)
-    raise unavailable()
+def partition_of(table: str) -> int:
+    return zlib.crc32(table.encode()) % PARTITIONS
 
 
 @dataclass(slots=True)
-class _Asked:
-    request: Question
+class _Attempt:
+    request: Request
     partition: int
-    give_up_s: float
-    answer: asyncio.Future[Answer | None]
+    expires_s: float
+    result: asyncio.Future[Update | Refused | None]  # None if no answer came
 
 
 class Owners:
-    """For a process that asks all the time.
-
-    An answer tells which worker gave it. Later requests for that partition go straight there, in
-    parcels with the worker's others. After a failure, a few scouts ask by way of the partition
-    again, and its other requests wait for them.
-    """
-
     def __init__(self, nats: Client) -> None:
         self._nats = nats
-        self._inbox = nats.new_inbox()
-        self._parcels = Parcels(nats, self._inbox)
-        self._workers: dict[int, str] = {}
-        # Not a semaphore: letting hundreds of waiters through at once takes it quadratic time.
-        self._queued: deque[_Asked] = deque()
-        self._scouts = [asyncio.Semaphore(MOST_SCOUTS) for _ in range(subjects.PARTITIONS)]
-        self._tables_scouts: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._on_update: Callable[[Update], None] | None = None
+        self._sender = Sender(nats.new_inbox(), gets_updates=False)
+        self._routes = Routes(nats)
+        self._queued: deque[_Attempt] = deque()
+        self._in_flight: dict[int, _Attempt] = {}
         self._numbers = itertools.count()
-        self._sent: dict[int, tuple[float, _Asked]] = {}
+        self._can_send = asyncio.Event()
+        self._unawaited = BackgroundTasks()
 
-    async def listen(self, listener: Listener) -> None:
-        await listener.watch(self._inbox, self._hear).start()
-
-    async def run(self) -> None:
-        await self._parcels.run()
-
-    async def ask(self, request: Question) -> Update:
-        partition, give_up_s = subjects.partition_of(request.table), time.monotonic() + PATIENCE_S
-        while time.monotonic() < give_up_s:
-            answer = None
-            if partition not in self._workers:
-                answer = await self._scout(request, partition, give_up_s)
-            if answer is None and partition in self._workers:
-                answering = asyncio.get_running_loop().create_future()
-                self._queued.append(_Asked(request, partition, give_up_s, answering))
-                self._send_queued()
-                answer = await answering
-            if update := _accepted(answer):
+    async def ask(self, request: Request) -> Update:
+        """Repeat the request until it is answered. A refusal is raised, and so is a timeout."""
+        give_up_s = time.monotonic() + REQUEST_TIMEOUT_S
+        while (left_s := give_up_s - time.monotonic()) > 0:
+            if update := await self.ask_once(request, timeout_s=left_s):
                 return update
             await asyncio.sleep(RETRY_S)
         raise unavailable()
 
-    def send(self, wake_up: WakeUp) -> None:
-        """Send a request that gets no answer, and that may be lost."""
-        self._parcels.post(subjects.requests(subjects.partition_of(wake_up.table)), (-1, wake_up))
-
-    async def expire(self) -> None:
-        """Call this every `EXPIRE_S`. A timer for each request would cost more than it does."""
-        now_s = time.monotonic()
-        self._give_up(sent_before_s=now_s - ATTEMPT_S)
-        for asked in itertools.chain(self._queued, (asked for _, asked in self._sent.values())):
-            if asked.give_up_s <= now_s and not asked.answer.done():
-                asked.answer.set_result(None)
-
-    async def _scout(self, request: Question, partition: int, give_up_s: float) -> Answer | None:
-        """Ask by way of the partition, unless a request ahead of this one finds its worker."""
-        # One for a table, so that a table in trouble holds up no other.
-        turn = self._tables_scouts.setdefault(request.table, asyncio.Lock())
-        with suppress(TimeoutError):
-            async with asyncio.timeout(give_up_s - time.monotonic()), turn, self._scouts[partition]:
-                if partition not in self._workers:
-                    answer, worker = await _ask_partition(self._nats, request, give_up_s)
-                    if answer is not None:
-                        self._workers[partition] = worker
-                    return answer
+    async def ask_once(
+        self, request: Request, timeout_s: float = REQUEST_TIMEOUT_S
+    ) -> Update | None:
+        """One attempt. It gives None if no owner answers, or the owner cannot answer just now."""
+        if not self._nats.is_connected:
+            return None
+        partition, expires_s = partition_of(request.table), time.monotonic() + timeout_s
+        if partition not in self._routes.workers:
+            await self._routes.find(partition)
+        attempt = _Attempt(request, partition, expires_s, asyncio.Future())
+        self._queued.append(attempt)
+        self._can_send.set()
+        result = await attempt.result
+        if isinstance(result, Update):
+            return result
+        if result is not None and result.problem.code != "unavailable":
+            raise Refusal.of(result.problem)
+        await self._routes.look_up()  # the table may have a new owner
         return None
 
-    def _send_queued(self) -> None:
-        while self._queued and len(self._sent) < MOST_IN_FLIGHT:
-            asked, now_s = self._queued.popleft(), time.monotonic()
-            if asked.answer.done():
+    def send(self, request: Request) -> None:
+        """Make one attempt, and ignore what comes of it."""
+
+        async def attempt() -> None:
+            with suppress(Refusal):
+                await self.ask_once(request)
+
+        self._unawaited.start(attempt())
+
+    @asynccontextmanager
+    async def running(
+        self, watchdog: Watchdog, on_update: Callable[[Update], None] | None = None
+    ) -> AsyncIterator[None]:
+        """A gateway passes `on_update`, to get the updates of every table."""
+        await watchdog.subscribe(self._sender.inbox, self._on_answers)
+        await watchdog.subscribe(self._routes.inbox, self._routes.on_route)
+        if on_update is not None:
+            self._on_update, self._sender = on_update, Sender(self._sender.inbox, gets_updates=True)
+            await watchdog.subscribe(subjects.UPDATES, self._on_answers)
+        async with background(self._keep_sending(), every(EXPIRY_INTERVAL_S, self._expire)):
+            try:
+                yield
+            finally:
+                await self._unawaited.finish()
+
+    async def _keep_sending(self) -> None:
+        while not stopping():
+            await self._can_send.wait()
+            self._can_send.clear()
+            for worker, requests in self._take_queued().items():
+                for first in range(0, len(requests), MAX_BATCH):
+                    batch = RequestBatch(self._sender, requests[first : first + MAX_BATCH])
+                    payload = messages.encode(batch)
+                    await publish_or_drop(self._nats, worker, payload, reply=self._sender.inbox)
+
+    def _take_queued(self) -> dict[str, list[tuple[int, Request]]]:
+        by_worker = defaultdict(list)
+        expires_s = time.monotonic() + ATTEMPT_TIMEOUT_S
+        while self._queued and len(self._in_flight) < MAX_IN_FLIGHT:
+            attempt = self._queued.popleft()
+            worker = self._routes.workers.get(attempt.partition)
+            if worker is None or attempt.result.done():
+                _settle(attempt, None)
                 continue
-            worker = self._workers.get(asked.partition)
-            if worker is not None and now_s < asked.give_up_s and self._nats.is_connected:
-                number = next(self._numbers)
-                self._sent[number] = (now_s, asked)
-                self._parcels.post(worker, (number, asked.request))
-            else:
-                asked.answer.set_result(None)
+            number = next(self._numbers)
+            attempt.expires_s = min(attempt.expires_s, expires_s)
+            self._in_flight[number] = attempt
+            by_worker[worker].append((number, attempt.request))
+        return by_worker
 
-    async def _hear(self, message: Msg) -> None:
-        if not message.data:  # NATS says that a worker has gone, but not which
-            self._workers.clear()
-            self._give_up(sent_before_s=float("inf"))
+    async def _on_answers(self, message: Msg) -> None:
+        if not message.data:  # NATS sends an empty reply when a worker has gone, but not which
+            self._give_up(list(self._in_flight))
             return
-        for number, answer in messages.answers_decoder.decode(message.data):
-            self._settle(number, answer)
-        self._send_queued()
+        on_update = self._on_update if message.subject == subjects.UPDATES else None
+        for answer in messages.decode_answers(message.data):
+            if answer.inbox == self._sender.inbox and answer.number in self._in_flight:
+                _settle(self._in_flight.pop(answer.number), answer.result)
+            if on_update and isinstance(answer.result, Update):
+                on_update(answer.result)
+        if self._queued:
+            self._can_send.set()
 
-    def _give_up(self, *, sent_before_s: float) -> None:
-        oldest = itertools.takewhile(lambda n: self._sent[n][0] < sent_before_s, self._sent)
-        for number in list(oldest):
-            self._settle(number, None)
-        self._send_queued()
+    async def _expire(self) -> None:
+        """One sweep over all attempts costs less than a timer for each."""
+        now_s = time.monotonic()
+        self._give_up([n for n, attempt in self._in_flight.items() if attempt.expires_s <= now_s])
+        for attempt in self._queued:
+            if attempt.expires_s <= now_s:
+                _settle(attempt, None)
 
-    def _settle(self, number: int, answer: Answer | None) -> None:
-        if number in self._sent:
-            _, asked = self._sent.pop(number)
-            if _is_worth_asking_again(answer):
-                self._workers.pop(asked.partition, None)
-            if not asked.answer.done():
-                asked.answer.set_result(answer)
+    def _give_up(self, numbers: list[int]) -> None:
+        for number in numbers:
+            attempt = self._in_flight.pop(number)
+            self._routes.workers.pop(attempt.partition, None)
+            _settle(attempt, None)
+            self._can_send.set()
+
+
+def _settle(attempt: _Attempt, result: Update | Refused | None) -> None:
+    if not attempt.result.done():  # its caller may have been cancelled
+        attempt.result.set_result(result)
 
 
 @asynccontextmanager
-async def open_owners(nats: Client) -> AsyncIterator[Owners]:
+async def open_owners(nats: Client, watchdog: Watchdog | None = None) -> AsyncIterator[Owners]:
     owners = Owners(nats)
-    await owners.listen(Listener(nats))
-    async with background(owners.run(), every(EXPIRE_S, owners.expire)):
+    async with owners.running(watchdog or Watchdog(nats)):
         yield owners
-
-
-async def _ask_partition(
-    nats: Client, request: Question, give_up_s: float
-) -> tuple[Answer | None, str]:
-    """One attempt: its answer, and the worker that gave it."""
-    subject = subjects.requests(subjects.partition_of(request.table))
-    timeout_s = min(give_up_s - time.monotonic(), ATTEMPT_S)
-    if nats.is_connected and timeout_s > 0:
-        with suppress(NatsError):
-            reply = await nats.request(subject, messages.encode([(0, request)]), timeout=timeout_s)
-            ((_, answer),) = messages.answers_decoder.decode(reply.data)
-            return answer, reply.reply
-    return None, ""
-
-
-def _accepted(answer: Answer | None) -> Update | None:
-    if isinstance(answer, Refused) and not _is_worth_asking_again(answer):
-        raise Refusal.of(answer.problem)
-    return answer if isinstance(answer, Update) else None
-
-
-def _is_worth_asking_again(answer: Answer | None) -> bool:
-    return answer is None or (isinstance(answer, Refused) and answer.problem.code == "unavailable")

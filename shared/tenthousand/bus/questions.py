@@ -11,12 +11,12 @@ from tenthousand.game.events import Event, decode_event
 from tenthousand.refusal import Problem
 from tenthousand.strategy.position import Position
 
-# How long a gateway waits. Work that has waited longer has nobody to go to.
-ADVICE_S = 3
-REVIEW_S = 20
+# How long a gateway waits for an answer. A question that is older is dropped.
+ADVICE_TIMEOUT_S = 3
+REVIEW_TIMEOUT_S = 20
 
-# Packed, a log this long and its review each fit a NATS message of the default size.
-MOST_EVENTS = 10_000
+# When compressed, a log this long and its review each fit a NATS message of the default size.
+MAX_REVIEW_EVENTS = 10_000
 
 
 class AdviceQuestion(Struct, frozen=True):
@@ -40,7 +40,7 @@ def pack(value: object) -> bytes:
 
 
 def pack_log(lines: Iterable[bytes]) -> bytes:
-    """Without the hashes, which a review does not need and which do not compress."""
+    """Hashes and times are left out: a review does not need them, and they compress badly."""
     return pack([replace(decode_event(line), hash="", at="") for line in lines])
 
 

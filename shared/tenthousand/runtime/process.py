@@ -9,10 +9,8 @@ from contextlib import AbstractAsyncContextManager
 import uvloop
 
 from tenthousand.runtime.clock import Clock, system_clock
-from tenthousand.runtime.garbage import keep_collecting
 from tenthousand.runtime.logs import configure_logs, log
 from tenthousand.runtime.settings import Settings, read_settings
-from tenthousand.runtime.tasks import background
 
 Service = Callable[[Settings, Clock], AbstractAsyncContextManager[None]]
 
@@ -23,13 +21,18 @@ def run_service(name: str, service: Service) -> None:
     uvloop.run(_until_signalled(name, service, settings))
 
 
+def tune_garbage_collector() -> None:
+    """Call this once started. Every table waits during a collection, so collections are rarer."""
+    gc.freeze()  # what start-up made is never garbage
+    gc.set_threshold(20_000)
+
+
 async def _until_signalled(name: str, service: Service, settings: Settings) -> None:
     stop = asyncio.Event()
     async with service(settings, system_clock):
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        gc.freeze()  # the modules stay, so only a full pass need look at them
+        tune_garbage_collector()
         log.info("started", service=name)
-        async with background(keep_collecting()):
-            await stop.wait()
+        await stop.wait()
     log.info("stopped", service=name)

@@ -1,6 +1,7 @@
 """Work that goes on beside a service's handlers."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -44,6 +45,13 @@ async def wait(event: asyncio.Event, seconds: float | None) -> bool:
         async with asyncio.timeout(seconds):
             await event.wait()
     return event.is_set()
+
+
+async def poll(condition: Callable[[], bool], seconds: float) -> None:
+    """Wait until a condition holds, but no longer than this."""
+    give_up_s = time.monotonic() + seconds
+    while not condition() and time.monotonic() < give_up_s:  # noqa: ASYNC110
+        await asyncio.sleep(0.02)
 
 
 class BackgroundTasks:

@@ -61,11 +61,13 @@ class WrongPassword(Exception):
     """Postgres is running, but refuses the URL's password."""
 
 
+class UnreadableLog(StoreFailed):
+    """A log cannot be decoded, so trying again will not help. A newer release may have made it."""
+
+
 class Database:
-    def __init__(self, engine: AsyncEngine, connect: Connect) -> None:
+    def __init__(self, engine: AsyncEngine) -> None:
         self._engine = engine
-        self._connect = connect
-        self._held: list[Connection] = []
 
     async def run(
         self, statement: Executable, values: Mapping[str, object] | None = None
@@ -77,28 +79,6 @@ class Database:
         except FAILURES as error:
             STORE_FAILURES.inc()
             raise StoreFailed(error) from None
-
-    async def run_bare(self, sql: str, *values: object) -> Sequence[asyncpg.Record]:
-        """Straight on the driver, for a statement that each move waits for."""
-        connection = self._held.pop() if self._held else None
-        try:
-            if connection is None or connection.is_closed():
-                connection = await self._connect()
-            rows = await connection.fetch(sql, *values)
-            self._held.append(connection)
-            connection = None
-        except FAILURES as error:
-            STORE_FAILURES.inc()
-            raise StoreFailed(error) from None
-        finally:
-            if connection is not None:
-                connection.terminate()  # it may be in the middle of the statement
-        return rows
-
-    async def close(self) -> None:
-        while self._held:
-            self._held.pop().terminate()
-        await self._engine.dispose()
 
     async def trouble(self) -> str | None:
         try:
@@ -153,13 +133,13 @@ async def open_database(
         max_overflow=0,
         pool_timeout=TIMEOUT_S,
     )
-    database = Database(engine, _connector(settings, timeout_s))
+    database = Database(engine)
     try:
         await await_postgres(engine, connect_s)
         await _check_schema(database)
         yield database
     finally:
-        await database.close()
+        await engine.dispose()
 
 
 async def await_postgres(engine: AsyncEngine, within_s: float = FIRST_CONNECT_S) -> None:

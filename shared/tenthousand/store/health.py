@@ -62,7 +62,7 @@ async def read_figures(database: Database, now_ms: int) -> Figures:
     overdue_table, due_ms = overdue[0] if overdue else (None, now_ms)
     waiting_since_ms = [to_ms(msgspec.json.decode(body)["at"]) for body in row.oldest]
     return Figures(
-        table_workers=workers,
+        table_workers=len(workers),
         unowned_partitions=sum(lease.worker is None for lease in every_lease),
         relay_lag_events=row.unrelayed,
         relay_lag_ms=now_ms - min([now_ms, *waiting_since_ms]),

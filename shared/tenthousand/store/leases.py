@@ -9,7 +9,7 @@ from sqlalchemy import delete, func, insert, select, tuple_, update
 from tenthousand.store.database import Database
 from tenthousand.store.schema import events, leases, relay_cursors, workers
 
-# A break in reaching Postgres that outlasts this ends the lease, and so restarts the grace.
+# A worker that cannot reach Postgres for this long loses its leases, and the grace starts again.
 LEASE_S = 5
 
 _EXPIRY = func.now() + timedelta(seconds=LEASE_S)
@@ -17,7 +17,7 @@ _ALIVE = workers.c.expires_at > func.now()
 _LEASES = select(leases.c.partition, leases.c.epoch, workers.c.id).outerjoin_from(
     leases, workers, (workers.c.id == leases.c.worker) & _ALIVE
 )
-_LIVE_WORKERS = select(func.count()).where(_ALIVE)
+_LIVE_WORKERS = select(workers.c.id).where(_ALIVE)
 
 
 class Lease(NamedTuple):
@@ -48,9 +48,9 @@ async def resign(database: Database, worker: str) -> None:
     await database.run(delete(workers).where(workers.c.id == worker))
 
 
-async def survey(database: Database) -> tuple[list[Lease], int]:
-    """Every lease, and the number of live workers."""
-    ((live,),) = await database.run(_LIVE_WORKERS)
+async def survey(database: Database) -> tuple[list[Lease], list[str]]:
+    """Every lease, and the live workers."""
+    live = [worker for (worker,) in await database.run(_LIVE_WORKERS)]
     return [Lease(*row) for row in await database.run(_LEASES)], live
 
 
@@ -61,7 +61,7 @@ async def count_owned(database: Database) -> int:
 
 
 async def claim(database: Database, worker: str, wanted: Sequence[Lease]) -> list[Claim]:
-    """Take those that nobody else took first, and that no write is still holding."""
+    """Take the wanted leases that no other worker took first, and that no write still locks."""
     unchanged = (
         select(leases.c.partition)
         .where(tuple_(leases.c.partition, leases.c.epoch).in_([lease[:2] for lease in wanted]))
@@ -74,7 +74,7 @@ async def claim(database: Database, worker: str, wanted: Sequence[Lease]) -> lis
         .returning(leases.c.partition, leases.c.epoch)
     )
     epochs = {row.partition: row.epoch for row in taken}
-    # A statement of its own, so that it sees all that the last owner committed.
+    # This is a second statement, so that it sees all that the last owner committed.
     last = select(func.coalesce(func.max(events.c.position), 0)).where(
         events.c.partition == relay_cursors.c.partition
     )

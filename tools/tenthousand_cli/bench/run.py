@@ -12,10 +12,9 @@ import uvloop
 
 from tenthousand.app.usage import relay_lag_ms, unrelayed_events
 from tenthousand.runtime.fault import Fault
-from tenthousand.runtime.garbage import keep_collecting
 from tenthousand.runtime.limits import MAX_FOLLOWERS
 from tenthousand.runtime.logs import configure_logs
-from tenthousand.runtime.tasks import background
+from tenthousand.runtime.process import tune_garbage_collector
 from tenthousand.store.database import StoreFailed, open_database
 from tenthousand_cli.bench.crowd import Crowd
 from tenthousand_cli.bench.load import Load
@@ -66,8 +65,8 @@ async def _run(load: Load, url: str, stack: Stack | None) -> Report:
             database = await held.enter_async_context(opening)
             meter = partial(stack.usage, database)
         try:
-            # A pause of this process would count as a wait for the service.
-            async with crowd.playing(), background(keep_collecting()):
+            tune_garbage_collector()  # a pause of this process would count as the service's
+            async with crowd.playing():
                 report = await measure(crowd, load, meter)
                 if database is not None:
                     report.relay_lag_ms = await relay_lag_ms(database)

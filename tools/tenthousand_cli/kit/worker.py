@@ -16,7 +16,7 @@ from nats.aio.msg import Msg
 
 from tenthousand.bus import subjects
 from tenthousand.bus.bots import ANSWER_MS, LABEL, LABEL_IN_WORDS, BotRefused, BotRequest
-from tenthousand.bus.connection import connect, tell
+from tenthousand.bus.connection import connect, publish_or_drop
 from tenthousand.game.identifiers import BOT_NAME, BOT_NAME_IN_WORDS
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.logs import configure_logs
@@ -73,7 +73,7 @@ class _Thinker:
         while True:
             wanted_until_s, message = self._waiting.get()
             if message.reply and time.monotonic() < wanted_until_s:
-                sending = tell(self._nats, message.reply, reply_to(message.data))
+                sending = publish_or_drop(self._nats, message.reply, reply_to(message.data))
                 asyncio.run_coroutine_threadsafe(sending, self._loop)
 
     def _reply_to(self, request: bytes) -> bytes:

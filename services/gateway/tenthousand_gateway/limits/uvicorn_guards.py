@@ -1,4 +1,8 @@
-"""uvicorn's HTTP and WebSocket protocols, with the bounds that they lack."""
+"""The limits that uvicorn has no hook for: on connections, slow requests, pings and fragments.
+
+This is the only module that uses uvicorn's internals, and the reason for the upper bound on its
+version. No command or update passes through this code.
+"""
 
 import asyncio
 import time
@@ -6,19 +10,15 @@ from functools import partial
 from typing import Any
 
 import h11
-from litestar.exceptions import WebSocketDisconnect
 from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets.frames import Frame
-from websockets.http11 import Request
-from websockets.protocol import State
 
 from tenthousand.refusal import Problem
 from tenthousand.runtime.settings import Settings
 from tenthousand_gateway import limits
 from tenthousand_gateway.limits.admission import table_in
 from tenthousand_gateway.limits.connections import Connections
-from tenthousand_gateway.live.wire import EXTENSION
 from tenthousand_gateway.problems import MAX_BODY_BYTES, raw_response
 
 
@@ -39,12 +39,12 @@ class _Http(H11Protocol):
         super().__init__(**options)
         self._connections = connections
         self._waiting_since_s = time.monotonic()
-        self._unwelcome: Problem | None = None
-        self._told = False
+        self._refusal: Problem | None = None
+        self._refusal_sent = False
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._unwelcome = self._connections.open(
+        self._refusal = self._connections.open(
             transport, self.client[0] if self.client else "", self
         )
 
@@ -53,12 +53,12 @@ class _Http(H11Protocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        if self._unwelcome is None:
+        if self._refusal is None:
             super().data_received(data)
-        elif not self._told:
-            self._told = True
-            self.transport.write(raw_response(self._unwelcome))
-            # Closing with the request half read would reset the line, and lose the answer.
+        elif not self._refusal_sent:
+            self._refusal_sent = True
+            self.transport.write(raw_response(self._refusal))
+            # Closing with the request half read would reset the connection, and lose the refusal.
             self.transport.write_eof()
 
     def on_response_complete(self) -> None:
@@ -91,41 +91,13 @@ class _WebSocket(WebSocketsSansIOProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._connections.close(self.transport)
         super().connection_lost(exc)
-        self.conn.parser.close()  # or it and its owner wait for a full collection
 
     def shutdown(self) -> None:
-        # A client may have said goodbye and left ours unread. uvicorn would raise on a second.
+        # A closing client may not have read our close frame. uvicorn would raise on a second one.
         if self.transport.is_closing():
             self.transport.abort()
         else:
             super().shutdown()
-
-    def handle_connect(self, event: Request) -> None:
-        super().handle_connect(event)
-        if hasattr(self, "scope"):  # unless the handshake was refused
-            self.scope["extensions"][EXTENSION] = {"wire": self}
-
-    def write_text(self, text: bytes) -> None:
-        if self.conn.state is State.OPEN and not self.transport.is_closing():
-            self.conn.send_text(text)
-            self.transport.write(b"".join(self.conn.data_to_send()))
-
-    async def receive_frame(self) -> bytes:
-        message = await self.receive()
-        if message["type"] != "websocket.receive":
-            raise WebSocketDisconnect(detail="the client left")
-        text = message.get("text")
-        return text.encode() if text is not None else message.get("bytes") or b""
-
-    def send_receive_event_to_app(self) -> None:
-        # uvicorn stops reading after every message, which costs two system calls. That can wait
-        # for a second one, and it does not stop what it takes to be stopped.
-        if self.read_paused or not self.queue.empty():
-            super().send_receive_event_to_app()
-        else:
-            self.read_paused = True
-            super().send_receive_event_to_app()
-            self.read_paused = False
 
     def handle_ping(self) -> None:
         if self.writable.is_set():
@@ -141,4 +113,4 @@ class _WebSocket(WebSocketsSansIOProtocol):
         return table_in(getattr(self, "scope", None))
 
     def close_if_late(self, now_s: float) -> None:
-        """The route times the hello, and uvicorn's pings find a client that has gone."""
+        """Nothing to do: the route times the hello, and uvicorn's pings find a lost client."""

@@ -1,39 +1,42 @@
-"""Take a guest's command to its table, whether it came by HTTP or on a socket."""
+"""Send a guest's command to its table's owner, whether it came by HTTP or on a socket."""
 
 from tenthousand.bus.messages import GuestCommand, Update
 from tenthousand.game.commands import Rematch, parse_command
 from tenthousand.refusal import Refusal
-from tenthousand.runtime.logs import debugging, log, log_about
+from tenthousand.runtime.logs import debugging, log
 from tenthousand_gateway.live.services import Live
 
 
-async def pass_on(command: GuestCommand, address: str, live: Live) -> Update:
-    log_about(table=command.table, command=command.id)
+async def send_to_owner(command: GuestCommand, address: str, live: Live) -> Update:
     try:
-        update = await _ask(command, address, live)
+        if _is_rematch(command.body):
+            update = await _send_rematch(command, address, live)
+        else:
+            update = await live.owners.ask(command)
     except Refusal as refusal:
         write = log.warning if refusal.code == "unavailable" else log.debug
-        write("command_refused", code=refusal.code)
+        write("command_refused", table=command.table, command=command.id, code=refusal.code)
         raise
     if debugging():
-        log.debug("command_accepted", seq=update.seq)
+        log.debug("command_accepted", table=command.table, command=command.id, seq=update.seq)
     return update
 
 
-async def _ask(command: GuestCommand, address: str, live: Live) -> Update:
-    if not _is_rematch(command.body):
-        return await live.owners.ask(command)
+async def _send_rematch(command: GuestCommand, address: str, live: Live) -> Update:
+    """A rematch opens a table, so it counts against the rate limit for new tables."""
     with live.rate_limits.tables.spending(address):
         update = await live.owners.ask(command)
-    if not update.events:  # somebody else had opened it
+    first, last = update.repeats or (1, len(update.events))
+    if first > last:  # the command made no event, because somebody else had opened the rematch
         live.rate_limits.tables.refund(address)
     return update
 
 
 def _is_rematch(body: bytes) -> bool:
-    if b"rematch" not in body and b"\\" not in body:  # no escape can be hiding it
+    # Parsing is needed only if the word is there, or if a JSON escape could be hiding it.
+    if b"rematch" not in body and b"\\" not in body:
         return False
     try:
         return isinstance(parse_command(body), Rematch)
     except Refusal:
-        return False  # the owner judges it, since a repeated id wins over any body
+        return False  # the owner judges the command, since a repeated id wins over any body

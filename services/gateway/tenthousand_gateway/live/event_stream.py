@@ -1,20 +1,20 @@
 """A table's events as server-sent events."""
 
-import time
+import asyncio
 from contextlib import suppress
 
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed
-from tenthousand_gateway.live.follower import HEARTBEAT_S, Follower
+from tenthousand_gateway.live.fan_out import HEARTBEAT_S, Follower
 from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import CONNECTIONS
 
 _HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"cache-control", b"no-store"),
-    (b"x-accel-buffering", b"no"),  # or nginx holds events back
+    (b"x-accel-buffering", b"no"),  # without this, nginx holds events back
 ]
 
 
@@ -25,35 +25,32 @@ def event_stream(live: Live, table: str, after: int, address: str) -> ASGIApp:
         with (
             live.followers.slot(address),
             CONNECTIONS.labels("stream").track_inprogress(),
+            live.fan_out.follow(table) as follower,
         ):
-            async with live.feeds.follow(table) as follower:
-                await _begin(follower, after, send)
-                async with background(_close_on_hang_up(receive, follower)):
-                    await _relay(follower, send)
-                await send({"type": "http.response.body", "body": b"", "more_body": False})
+            await _start(follower, after, send)
+            async with background(_close_on_disconnect(receive, follower), _send_heartbeats(send)):
+                while update := await follower.next_update():
+                    with suppress(StoreFailed):  # the sweep offers these events again
+                        if events := await follower.advance(update):
+                            await _write(send, _messages(events, follower.seq))
+            await send({"type": "http.response.body", "body": b"", "more_body": False})
 
     return respond
 
 
-async def _begin(follower: Follower, after: int, send: Send) -> None:
-    missed = await follower.begin(after)
+async def _start(follower: Follower, after: int, send: Send) -> None:
+    missed = await follower.start(after)
     await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
     await _write(send, b"retry: 1000\n\n" + _messages(missed, follower.seq))
 
 
-async def _relay(follower: Follower, send: Send) -> None:
-    comment_at_s = time.monotonic() + HEARTBEAT_S
-    while not follower.closed:
-        if update := await follower.next_update(comment_at_s - time.monotonic()):
-            with suppress(StoreFailed):  # the sweep offers these events again
-                if events := await follower.advance(update):
-                    await _write(send, _messages(events, follower.seq))
-        if time.monotonic() >= comment_at_s:
-            await _write(send, b": heartbeat\n\n")
-            comment_at_s = time.monotonic() + HEARTBEAT_S
+async def _send_heartbeats(send: Send) -> None:
+    while True:
+        await asyncio.sleep(HEARTBEAT_S)
+        await _write(send, b": heartbeat\n\n")
 
 
-async def _close_on_hang_up(receive: Receive, follower: Follower) -> None:
+async def _close_on_disconnect(receive: Receive, follower: Follower) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass
     follower.close()

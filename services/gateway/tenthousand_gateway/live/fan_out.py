@@ -1,119 +1,129 @@
-"""Bring each table's updates to the clients that follow it here."""
+"""Deliver each table's updates to the clients that follow it: each event once, in order, no gap.
+
+Updates come from the table workers, over NATS, and can be lost on the way. Postgres is the one
+repair. A follower that sees a gap reads the missing events there, and a sweep checks the tables
+that have been quiet, since a lost last update leaves no gap to see.
+"""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
-
-from nats.aio.client import Client
-from nats.aio.msg import Msg
-from nats.aio.subscription import Subscription
-from nats.errors import Error as NatsError
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from tenthousand.app.tables import Tables, checked_id
-from tenthousand.bus import messages, subjects
 from tenthousand.bus.messages import Update
-from tenthousand.refusal import unavailable
+from tenthousand.refusal import Refusal, unavailable
 from tenthousand.runtime.logs import log
-from tenthousand.runtime.tasks import BackgroundTasks
-from tenthousand.store.database import StoreFailed
-from tenthousand.store.reading import UnreadableLog
-from tenthousand_gateway.live.follower import Follower
+from tenthousand.store.database import StoreFailed, UnreadableLog
 
-SWEEP_S = 1
-MOST_PENDING = 256
+HEARTBEAT_S = 5
+SWEEP_INTERVAL_S = 1
+MAX_QUEUED = 64
 
 
-@dataclass(slots=True)
-class _Feed:
-    followers: set[Follower] = field(default_factory=set)
-    subscription: Subscription | None = None
-    subscribing: asyncio.Lock = field(default_factory=asyncio.Lock)
-    heard: bool = False  # since the last sweep
+class Follower:
+    """One client's place in a table's log, and the updates that wait for it."""
 
-    async def receive(self, message: Msg) -> None:
-        self.heard = True
-        self.offer(messages.update_decoder.decode(message.data))
-
-    def offer(self, update: Update) -> None:
-        for follower in self.followers:
-            follower.offer(update)
-
-    def close(self) -> None:
-        for follower in self.followers:
-            follower.close()
-
-
-class Feeds:
-    def __init__(self, nats: Client, tables: Tables) -> None:
-        self._nats = nats
+    def __init__(self, table: str, tables: Tables) -> None:
+        self.table = table
+        self.seq = 0
+        self.view = b""
         self._tables = tables
-        self._feeds: dict[str, _Feed] = {}
-        self._errands = BackgroundTasks()
+        # A slow client loses its oldest updates here, and gets those events from Postgres.
+        self._queue: deque[Update] = deque(maxlen=MAX_QUEUED)
+        self._changed = asyncio.Event()
         self._closed = False
 
-    @asynccontextmanager
-    async def follow(self, table: str) -> AsyncIterator[Follower]:
+    async def start(self, after: int | None) -> list[bytes]:
+        """Move to the table's present state. Give the events past `after`, if that is not None."""
+        current = await self._tables.current(self.table)
+        if after is not None and after > current.seq:
+            raise Refusal("invalid", f"`after` is past this table's last event, {current.seq}.")
+        self.seq = current.seq if after is None else after
+        return await self.advance(current)
+
+    def offer(self, update: Update) -> None:
+        self._queue.append(update)
+        self._changed.set()
+
+    def close(self) -> None:
+        self._closed = True
+        self._changed.set()
+
+    async def next_update(self) -> Update | None:
+        """Wait for an update. None means that this follower is closed."""
+        if not self._queue and not self._closed:
+            self._changed.clear()
+            await self._changed.wait()
+        return None if self._closed else self._queue.popleft()
+
+    async def advance(self, update: Update) -> list[bytes]:
+        """Move up to this update, and give the events on the way. An older update gives none."""
+        unsent = update.seq - self.seq
+        if unsent < 0:
+            return []
+        if unsent > len(update.events):
+            events = await self._tables.events(self.table, self.seq + 1, update.seq)
+        else:
+            events = update.events[len(update.events) - unsent :]
+        self.seq, self.view = update.seq, update.view
+        return events
+
+
+class FanOut:
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        self._followers: dict[str, set[Follower]] = {}
+        self._updated: set[str] = set()  # since the last sweep
+        self._closed = False
+
+    @contextmanager
+    def follow(self, table: str) -> Iterator[Follower]:
         if self._closed:
             raise unavailable()
         follower = Follower(checked_id(table), self._tables)
-        feed = self._feeds.setdefault(table, _Feed())
-        feed.followers.add(follower)
+        followers = self._followers.setdefault(table, set())
+        followers.add(follower)
         try:
-            await self._subscribe(table, feed)
             yield follower
         finally:
-            feed.followers.discard(follower)
-            if not feed.followers:
-                del self._feeds[table]
-                # Not awaited: a client that hangs up cancels this task.
-                self._errands.start(_unsubscribe(feed))
+            followers.remove(follower)
+            if not followers:
+                del self._followers[table]
+
+    def deliver(self, update: Update) -> None:
+        for follower in self._followers.get(update.table, ()):
+            self._updated.add(update.table)
+            follower.offer(update)
 
     async def sweep(self) -> None:
-        """Call this every `SWEEP_S`. A lost last update leaves no gap: only Postgres knows."""
-        quiet = {table: feed for table, feed in self._feeds.items() if not feed.heard}
-        for feed in self._feeds.values():
-            feed.heard = False
-        if not quiet:
-            return
+        """Call this every `SWEEP_INTERVAL_S`."""
+        quiet, self._updated = self._followers.keys() - self._updated, set()
         try:
-            last_seqs = await self._tables.last_seqs(quiet)
+            last_seqs = await self._tables.last_seqs(quiet) if quiet else {}
         except StoreFailed as failure:
-            log.warning("feeds_not_swept", error=str(failure))
+            log.warning("sweep_failed", error=str(failure))
             return
         for table, last_seq in last_seqs.items():
-            if any(0 < follower.seq < last_seq for follower in quiet[table].followers):
-                await self._refill(table, quiet[table])
+            is_behind = any(0 < each.seq < last_seq for each in self._followers.get(table, ()))
+            if is_behind and table not in self._updated:
+                await self._repair(table)
 
     async def close(self) -> None:
-        """End every stream, so that its client reconnects elsewhere."""
+        """End every socket and stream, so that its client reconnects elsewhere."""
         self._closed = True
-        for feed in self._feeds.values():
-            feed.close()
-        await self._errands.finish(within_s=1)
+        for table in self._followers:
+            self._close_followers(table)
 
-    async def _refill(self, table: str, feed: _Feed) -> None:
+    async def _repair(self, table: str) -> None:
+        """After a failure the next sweep tries again: reconnecting would only add to the load."""
         try:
-            feed.offer(await self._tables.whole_table(table))
+            self.deliver(await self._tables.replay(table))
         except StoreFailed as failure:
-            log.warning("feed_not_refilled", table=table, error=str(failure))
-            # Otherwise the next sweep tries again. Reconnecting would add to a busy pool's load.
+            log.warning("repair_failed", table=table, error=str(failure))
             if isinstance(failure, UnreadableLog):
-                feed.close()  # its clients resume, perhaps at a gateway that can read it
+                self._close_followers(table)  # another gateway may be able to read the log
 
-    async def _subscribe(self, table: str, feed: _Feed) -> None:
-        async with feed.subscribing:
-            if feed.subscription is None:
-                try:
-                    feed.subscription = await self._nats.subscribe(
-                        subjects.updates(table), cb=feed.receive, pending_msgs_limit=MOST_PENDING
-                    )
-                except NatsError:
-                    raise unavailable() from None
-
-
-async def _unsubscribe(feed: _Feed) -> None:
-    subscription, feed.subscription = feed.subscription, None  # which ends their cycle
-    if subscription is not None:
-        with suppress(NatsError):
-            await subscription.unsubscribe()
+    def _close_followers(self, table: str) -> None:
+        for follower in self._followers.get(table, ()):
+            follower.close()

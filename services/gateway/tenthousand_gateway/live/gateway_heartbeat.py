@@ -3,11 +3,11 @@
 from nats.aio.client import Client
 
 from tenthousand.bus import subjects
-from tenthousand.bus.connection import tell
+from tenthousand.bus.connection import publish_or_drop
 from tenthousand.store.database import Database
 
 
-async def send_pulse(database: Database, nats: Client) -> None:
-    # A gateway without Postgres can identify nobody, so it is no way in.
+async def send_heartbeat(database: Database, nats: Client) -> None:
+    # A gateway without Postgres can identify no guest, so nobody can play through it.
     if await database.trouble() is None:
-        await tell(nats, subjects.GATEWAY_HEARTBEAT)
+        await publish_or_drop(nats, subjects.GATEWAY_HEARTBEAT, b"up")

@@ -6,7 +6,7 @@ from tenthousand.app.access import Access
 from tenthousand.bus.owners import Owners
 from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 from tenthousand_gateway.limits.rate_limits import RateLimits
-from tenthousand_gateway.live.fan_out import Feeds
+from tenthousand_gateway.live.fan_out import FanOut
 from tenthousand_gateway.live.presence import Presence
 
 
@@ -14,7 +14,7 @@ from tenthousand_gateway.live.presence import Presence
 class Live:
     owners: Owners
     access: Access
-    feeds: Feeds
+    fan_out: FanOut
     presence: Presence
     rate_limits: RateLimits
     requests: ConcurrencyLimit

@@ -3,163 +3,138 @@
 import asyncio
 import time
 from contextlib import suppress
+from typing import Any
 
 import msgspec
+from litestar import WebSocket
 from litestar.exceptions import WebSocketDisconnect
 from msgspec import Raw
 
 from tenthousand.bus.messages import GuestCommand, Update
 from tenthousand.game.commands import parse_id
-from tenthousand.game.frames import Frame, HeartbeatFrame, PresenceFrame, RefusedFrame, UpdateOf
+from tenthousand.game.frames import HeartbeatFrame, PresenceFrame, RefusedFrame, UpdateOf
 from tenthousand.game.view import SeatView
 from tenthousand.refusal import Problem, Refusal
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed
-from tenthousand_gateway.live.commands import pass_on
-from tenthousand_gateway.live.follower import HEARTBEAT_S, Follower
+from tenthousand_gateway.live.commands import send_to_owner
+from tenthousand_gateway.live.fan_out import HEARTBEAT_S, Follower
 from tenthousand_gateway.live.presence import Room
 from tenthousand_gateway.live.services import Live
-from tenthousand_gateway.live.wire import Wire
 from tenthousand_gateway.metrics import COMMAND_SECONDS, REFUSALS
 from tenthousand_gateway.problems import MAX_BODY_BYTES, TOO_LARGE, problem_of
 
+Socket = WebSocket[Any, Any, Any]
+# What sending raises once the client has gone, depending on who noticed first.
+CLIENT_GONE = (WebSocketDisconnect, OSError, RuntimeError)
 
-class _Seating(msgspec.Struct):
+
+class _Seats(msgspec.Struct):
     seats: list[SeatView]
 
 
-_seating = msgspec.json.Decoder(_Seating)
-_EARLY_S = 0.01  # a timer can fire a moment before its time
+_decode_seats = msgspec.json.Decoder(_Seats).decode
 _SEAT_EVENT = b'"type":"seat_'
-_encode = msgspec.json.Encoder().encode
 
 
-class Conversation:
+class SocketSession:
     """Commands are taken one at a time, while updates keep flowing."""
 
     def __init__(
-        self, wire: Wire, address: str, live: Live, follower: Follower, guest: str | None
+        self, socket: Socket, address: str, live: Live, follower: Follower, guest: str | None
     ) -> None:
-        self._wire = wire
+        self._socket = socket
         self._address = address
         self._live = live
         self._follower = follower
         self._guest = guest
         self._rate_limit = live.rate_limits.for_one_socket()
-        self._catching_up = asyncio.Lock()
+        self._delivering = asyncio.Lock()
         self._sent_at_s = 0.0
-        self._heartbeat: asyncio.TimerHandle
-        self._unanswered: str | None = None
-        self._company_changed = asyncio.Event()
+        self._unanswered: str | None = None  # the id of the command in flight
+        self._presence_changed = asyncio.Event()
 
-    async def hold(self, after: int | None) -> None:
+    async def run(self, after: int | None) -> None:
         with self._live.requests.slot(self._address):
-            self._send_update(b",".join(await self._follower.begin(after)), None)
-        presence, table = self._live.presence, self._follower.table
-        self._beat()
-        self._follower.shortcut = self._deliver_now
-        try:
-            async with (
-                presence.attend(table, self._guest, self._company_changed) as room,
-                background(self._show_presence(room), self._take_commands()),
-            ):
-                await self._pass_on()
-        finally:
-            self._follower.shortcut = None
-            self._heartbeat.cancel()
+            missed = await self._follower.start(after)
+        await self._send_update(b",".join(missed), None)
+        table = self._follower.table
+        async with (
+            self._live.presence.join(table, self._guest, self._presence_changed) as room,
+            background(self._read_commands(), self._send_presence(room), self._send_heartbeats()),
+        ):
+            while update := await self._follower.next_update():
+                with suppress(StoreFailed):  # the sweep offers these events again
+                    await self._deliver(update)
 
-    async def _show_presence(self, room: Room) -> None:
-        shown = None
-        while True:
-            await self._wire.writable.wait()
-            self._company_changed.clear()
-            guests, seats = room.guests(), _seating.decode(self._follower.view).seats
-            if (present := [seat.seat for seat in seats if seat.guest in guests]) != shown:
-                await send(self._wire, PresenceFrame(shown := present))
-            await self._company_changed.wait()
-
-    async def _pass_on(self) -> None:
-        while (update := await self._follower.next_update()) is not None:
-            with suppress(StoreFailed):  # the sweep offers these events again
-                await self._deliver(update)
-
-    def _beat(self) -> None:
-        """A bare timer, since most sockets wake for this more often than for a move."""
-        if time.monotonic() >= self._sent_at_s + HEARTBEAT_S - _EARLY_S:
-            self._sent_at_s = time.monotonic()
-            if self._wire.writable.is_set():
-                self._wire.write_text(_encode(HeartbeatFrame(self._follower.seq)))
-        due_in_s = self._sent_at_s + HEARTBEAT_S - time.monotonic()
-        self._heartbeat = asyncio.get_running_loop().call_later(due_in_s, self._beat)
-
-    async def _take_commands(self) -> None:
-        # Not raised further: a task group would tie the error and its frames into a cycle.
+    async def _read_commands(self) -> None:
         with suppress(WebSocketDisconnect):
             while True:
-                await self._take_command(await self._wire.receive_frame())
+                await self._handle_command(await receive_frame(self._socket))
         self._follower.close()
 
-    async def _take_command(self, frame: bytes) -> None:
+    async def _handle_command(self, frame: bytes) -> None:
         command_id = None
         try:
             try:
                 command_id = _command_id(frame)
-            finally:  # a frame that is no command counts too
+            finally:  # a frame that is not a command counts too
                 self._rate_limit.spend(self._address)
         except Refusal as refusal:
-            await refuse(self._wire, refusal.problem, command_id)
-            await asyncio.sleep(0)  # nothing above waits, so a flood would hold the loop
+            await send_refusal(self._socket, refusal.problem, command_id)
+            await asyncio.sleep(0)  # nothing above waits, so a flood would block the event loop
             return
         self._unanswered = command_id
         try:
-            await self._deliver(await self._ask(command_id, frame))
+            await self._deliver(await self._ask_owner(command_id, frame))
         except (Refusal, StoreFailed) as error:
             if self._unanswered is not None:
                 self._unanswered = None
-                await refuse(self._wire, problem_of(error), command_id)
+                await send_refusal(self._socket, problem_of(error), command_id)
 
-    async def _ask(self, command_id: str, frame: bytes) -> Update:
+    async def _ask_owner(self, command_id: str, frame: bytes) -> Update:
         if self._guest is None:
             raise Refusal("unauthenticated", "Say hello with a token to send commands.")
         command = GuestCommand(self._follower.table, self._guest, command_id, frame)
-        asked_s = time.monotonic()
-        try:
-            with self._live.requests.address_slot(self._address):
-                return await pass_on(command, self._address, self._live)
-        finally:
-            COMMAND_SECONDS.observe(time.monotonic() - asked_s)
+        with COMMAND_SECONDS.time(), self._live.requests.address_slot(self._address):
+            return await send_to_owner(command, self._address, self._live)
 
     async def _deliver(self, update: Update) -> None:
-        if not self._deliver_now(update):
-            async with self._catching_up:
-                await self._wire.writable.wait()
-                self._show(update, await self._follower.advance(update))
+        """Send what is new in an update. Its first delivery answers this socket's own command."""
+        async with self._delivering:
+            events = b",".join(await self._follower.advance(update))
+            if _SEAT_EVENT in events:
+                self._presence_changed.set()
+            is_own = update.guest == self._guest and update.command == self._unanswered
+            brings_a_name = not update.events and update.guest is None
+            if is_own and self._unanswered is not None:
+                self._unanswered = None
+                await self._send_update(events, update.command)
+            elif events or brings_a_name:
+                await self._send_update(events, None)
 
-    def _deliver_now(self, update: Update) -> bool:
-        """False if it has to wait, for the client or for the events before it."""
-        waits = self._catching_up.locked() or not self._wire.writable.is_set()
-        if waits or self._follower.leaves_a_gap(update):
-            return False
-        self._show(update, self._follower.step(update))
-        return True
-
-    def _show(self, update: Update, lines: list[bytes]) -> None:
-        """A command's update comes twice, as its answer and to all followers. The first answers."""
-        events = b",".join(lines)
-        if _SEAT_EVENT in events:
-            self._company_changed.set()
-        answers = self._unanswered is not None and update.command == self._unanswered
-        if answers and update.guest == self._guest:
-            self._unanswered = None
-            self._send_update(events, update.command)
-        elif events or (not update.events and update.guest is None):  # the last is a new name
-            self._send_update(events, None)
-
-    def _send_update(self, events: bytes, command: str | None) -> None:
+    async def _send_update(self, events: bytes, command: str | None) -> None:
         self._sent_at_s = time.monotonic()
-        # The owner has encoded the events and the view, once for everybody.
+        # The owner has already encoded the events and the view, once for all followers.
         frame = UpdateOf([Raw(events)] if events else [], Raw(self._follower.view), command)
-        self._wire.write_text(_encode(frame))
+        await send_frame(self._socket, frame)
+
+    async def _send_presence(self, room: Room) -> None:
+        shown = None
+        while True:
+            self._presence_changed.clear()
+            guests, seats = room.guests(), _decode_seats(self._follower.view).seats
+            if (present := [seat.seat for seat in seats if seat.guest in guests]) != shown:
+                await send_frame(self._socket, PresenceFrame(shown := present))
+            await self._presence_changed.wait()
+
+    async def _send_heartbeats(self) -> None:
+        while True:
+            sent_at_s = self._sent_at_s
+            await asyncio.sleep(sent_at_s + HEARTBEAT_S - time.monotonic())
+            if self._sent_at_s == sent_at_s:
+                self._sent_at_s = time.monotonic()
+                await send_frame(self._socket, HeartbeatFrame(self._follower.seq))
 
 
 def _command_id(frame: bytes) -> str:
@@ -171,11 +146,21 @@ def _command_id(frame: bytes) -> str:
     return command_id
 
 
-async def refuse(wire: Wire, problem: Problem, command: str | None) -> None:
+async def receive_frame(socket: Socket) -> bytes:
+    """The next text or binary frame. It raises `WebSocketDisconnect` once the client has gone."""
+    message = await socket.receive()
+    if message["type"] != "websocket.receive":
+        raise WebSocketDisconnect(detail="the client left")
+    text = message.get("text")
+    return text.encode() if text is not None else message.get("bytes") or b""
+
+
+async def send_frame(socket: Socket, frame: msgspec.Struct) -> None:
+    """This waits for a slow client. If the client has gone, the next `receive_frame` says so."""
+    with suppress(*CLIENT_GONE):
+        await socket.send_text(msgspec.json.encode(frame))
+
+
+async def send_refusal(socket: Socket, problem: Problem, command: str | None) -> None:
     REFUSALS.labels(problem.code).inc()
-    await send(wire, RefusedFrame.of(problem, command))
-
-
-async def send(wire: Wire, frame: Frame) -> None:
-    await wire.writable.wait()
-    wire.write_text(_encode(frame))
+    await send_frame(socket, RefusedFrame.of(problem, command))

@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from litestar import Router, get
+from litestar import Router, get, websocket
 from litestar.openapi import ResponseSpec
 from litestar.types import ASGIApp
 
 from tenthousand.app.tables import RevealedSeed, Tables
 from tenthousand.game.events import Event
 from tenthousand_gateway.live.event_stream import event_stream
-from tenthousand_gateway.live.follower import HEARTBEAT_S
+from tenthousand_gateway.live.fan_out import HEARTBEAT_S
 from tenthousand_gateway.live.services import Live
+from tenthousand_gateway.live.socket_session import Socket
+from tenthousand_gateway.live.websocket import serve_socket
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import After, LastEventId, TableId, parse_seq
 from tenthousand_gateway.routes.security import OPTIONAL_TOKEN
@@ -60,4 +62,13 @@ async def stream_events(
     return event_stream(live, table, seq, client_address)
 
 
-router = Router("/v1/tables/{table:str}", tags=["Tables"], route_handlers=[read_log, stream_events])
+@websocket("/socket")
+async def table_socket(socket: Socket, table: TableId, live: Given[Live]) -> None:
+    await serve_socket(socket, table, live)
+
+
+router = Router(
+    "/v1/tables/{table:str}",
+    tags=["Tables"],
+    route_handlers=[read_log, stream_events, table_socket],
+)

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from tenthousand.app.guests import Guest
 from tenthousand.app.hints import Hints
-from tenthousand.bus.questions import MOST_EVENTS
+from tenthousand.bus.questions import MAX_REVIEW_EVENTS
 from tenthousand.game.commands import Selection
 from tenthousand.strategy.reports import Advice, Review
 from tenthousand_gateway.limits.addresses import address_of
@@ -75,7 +75,7 @@ async def hint(
 @get(
     "/tables/{table:str}/review",
     summary="Review an ended game",
-    description=f"A game of over {MOST_EVENTS:,} events is `too_large`.",
+    description=f"A game of over {MAX_REVIEW_EVENTS:,} events is `too_large`.",
     security=OPTIONAL_TOKEN,
     refuses=["wrong_phase", "too_large"],
 )

@@ -19,7 +19,7 @@ from tenthousand.rules.ruleset import PRESETS, RANGES, Rules
 from tenthousand.strategy.levels import LEVELS
 from tenthousand_gateway.limits.addresses import address_of
 from tenthousand_gateway.limits.rate_limits import RateLimits
-from tenthousand_gateway.live.commands import pass_on
+from tenthousand_gateway.live.commands import send_to_owner
 from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import COMMAND_SECONDS
 from tenthousand_gateway.problems import DICE_REFUSALS, TURN_REFUSALS
@@ -105,7 +105,7 @@ async def view_table(table: TableId, tables: Given[Tables]) -> Response[View]:
     refuses=[*TURN_REFUSALS, *DICE_REFUSALS, "not_host", "table_full", "too_few_players"],
 )
 async def send_command(
-    request: StrictRequest, table: TableId, body: RawBody, live: Given[Live]
+    request: StrictRequest, table: TableId, body: RawBody, live: Given[Live], tables: Given[Tables]
 ) -> Response[Accepted]:
     """Give it an `id`, and it is safe to send again: it takes effect at most once."""
     # Only the table's owner decodes the command, because a repeated id wins over any body.
@@ -115,8 +115,9 @@ async def send_command(
         # The gateway repeats a request that goes unanswered, so every command needs an id.
         command_id = parse_id(body) or secrets.token_hex(12)
         command = GuestCommand(checked_id(table), guest.id, command_id, body)
-        update = await pass_on(command, address_of(request), live)
-    accepted = {"events": [Raw(line) for line in update.events], "table": Raw(update.view)}
+        update = await send_to_owner(command, address_of(request), live)
+    events = await tables.events(table, *update.repeats) if update.repeats else update.events
+    accepted = {"events": [Raw(line) for line in events], "table": Raw(update.view)}
     return json_response(msgspec.json.encode(accepted))
 
 

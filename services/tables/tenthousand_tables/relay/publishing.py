@@ -1,7 +1,7 @@
 """Publish events to JetStream, and learn which it has stored.
 
 nats-py's `publish_async` makes a subject and a future for each event. Counting the
-acknowledgements of each partition tells as much, for a third of the work.
+acknowledgements of each partition gives the same information for a third of the work.
 """
 
 import asyncio
@@ -14,9 +14,9 @@ from nats.aio.msg import Msg
 
 from tenthousand.bus import subjects
 from tenthousand.runtime.tasks import wait
-from tenthousand_tables.outbox import Outgoing
+from tenthousand.store.outbox import OutboxEvent
 
-ACK_S = 2
+ACK_TIMEOUT_S = 2
 
 
 class _Ack(msgspec.Struct):
@@ -28,36 +28,36 @@ class _Ack(msgspec.Struct):
 _ack = msgspec.json.Decoder(_Ack)
 
 
-async def publish(nats: Client, events: Mapping[int, Sequence[Outgoing]]) -> set[int]:
-    """The partitions whose events were all stored. No ids go along: a repeat is stored again."""
+async def publish(nats: Client, events: Mapping[int, Sequence[OutboxEvent]]) -> set[int]:
+    """Give the partitions whose events were all stored. An event sent twice is stored twice."""
     inbox = nats.new_inbox()  # a new one, so that a late acknowledgement counts for nothing
     stored: Counter[str] = Counter()
     unanswered, answered = sum(map(len, events.values())), asyncio.Event()
 
-    async def hear(message: Msg) -> None:
+    async def on_ack(message: Msg) -> None:
         nonlocal unanswered
-        if (is_stored := _verdict(message)) is None:
+        if (is_stored := _read_ack(message)) is None:
             return
         stored[message.subject] += is_stored
         unanswered -= 1
         if not unanswered:
             answered.set()
 
-    subscription = await nats.subscribe(f"{inbox}.*", cb=hear)
+    subscription = await nats.subscribe(f"{inbox}.*", cb=on_ack)
     try:
         for number, outgoing in events.items():
             reply = f"{inbox}.{number}"
             for _, table, event_type, line in outgoing:
                 await nats.publish(subjects.event(table, event_type), line, reply)
-        await wait(answered, ACK_S)
+        await wait(answered, ACK_TIMEOUT_S)
     finally:
         if not nats.is_closed:
             await subscription.unsubscribe()
     return {number for number, sent in events.items() if stored[f"{inbox}.{number}"] == len(sent)}
 
 
-def _verdict(message: Msg) -> bool | None:
-    """None if it is not the server's: a plain subscriber can reply to an event too."""
+def _read_ack(message: Msg) -> bool | None:
+    """Whether the event was stored, or None if the reply came from an ordinary subscriber."""
     if not message.data:
         return False if message.headers and "Status" in message.headers else None
     try:

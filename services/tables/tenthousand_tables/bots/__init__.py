@@ -1,0 +1,1 @@
+"""Ask bots for their moves."""

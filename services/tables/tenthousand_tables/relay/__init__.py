@@ -1,0 +1,1 @@
+"""Copy committed events from Postgres to JetStream."""
