@@ -2,7 +2,7 @@
 
 from contextlib import asynccontextmanager
 
-from tests.support.players import refusal
+from tests.support.players import ok, refusal
 
 MALFORMED = [
     b"",
@@ -152,3 +152,38 @@ async def test_bad_places_to_resume_from(api):
             assert refusal(await api.http.get(f"{path}/{tail}", params={"after": after})) == INVALID
     assert refusal(await api.http.get(f"{path}/stream", params={"after": 999})) == INVALID
     assert refusal(await api.http.get(f"{path}/stream", headers={"Last-Event-ID": "x"})) == INVALID
+
+
+async def test_a_missing_token_is_refused_before_a_bad_body_or_query(api):
+    for method, path in [
+        ("POST", "/v1/tables"),
+        ("POST", "/v1/daily/table"),
+        ("POST", "/v1/tables/nothing-here/hint"),
+        ("PATCH", "/v1/guests/me"),
+        ("GET", "/v1/guests/me/tables?limit=0"),
+        ("GET", "/v1/audit/games?limit=0"),
+    ]:
+        response = await api.http.request(method, path, content=b"{")
+        assert refusal(response) == (401, "unauthenticated"), path
+
+
+async def test_a_body_is_json_whatever_its_content_type(api):
+    for kind in ("text/plain", "application/x-www-form-urlencoded", "application/x-msgpack"):
+        headers = {"Content-Type": kind}
+        response = await api.http.post("/v1/guests", content=b'{"name": "Ana"}', headers=headers)
+        assert ok(response)["name"] == "Ana"
+
+
+async def test_nothing_is_converted_to_a_whole_number(api):
+    ana = await api.guest()
+    for pace in ("5", 5.0):
+        response = await ana.post("/v1/tables", json={"preset": "classic", "bot_pace_ms": pace})
+        assert refusal(response) == INVALID
+    for limit in ("1e1", "1.0", "null", ""):
+        assert refusal(await ana.ask("GET", f"/v1/guests/me/tables?limit={limit}")) == INVALID
+
+
+async def test_the_first_value_of_a_repeated_parameter_counts(api):
+    ana = await api.guest()
+    await ana.open(), await ana.open()
+    assert len(ok(await ana.ask("GET", "/v1/guests/me/tables?limit=1&limit=x"))["tables"]) == 1

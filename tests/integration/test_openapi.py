@@ -1,4 +1,4 @@
-"""The OpenAPI document has every route, and nothing that Schemathesis makes of it gets a 5xx."""
+"""The OpenAPI document has every route, and no request that Schemathesis derives gets a 5xx."""
 
 import asyncio
 import inspect
@@ -113,5 +113,5 @@ async def test_schemathesis_finds_no_server_error(gateway_with, idle_stack, tmp_
     assert run.returncode == 0
     assert not [answer for answer in given if answer[1] >= "500"]
     paths = set(ok(await api.http.get("/openapi.json"))["paths"])
-    # A 409 is a judgement of the table's state, so it too was past the token and the id.
+    # A 409 depends on the table's state, so that request also had a valid token and id.
     assert {route for route, status in given if status in ("200", "201", "409")} >= paths

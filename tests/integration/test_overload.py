@@ -1,4 +1,4 @@
-"""Whatever clients do or fail to do, a gateway holds only so much."""
+"""Whatever clients do or fail to do, a gateway's use of resources stays bounded."""
 
 import asyncio
 import json
@@ -27,11 +27,11 @@ def upgrade(table):
     ).encode()
 
 
-async def send_frames(line, *frames):
+async def send_frames(connection, *frames):
     loop, heard = asyncio.get_running_loop(), b""
     while not heard.endswith(b"\r\n\r\n"):
-        heard += await loop.sock_recv(line, 1)
-    await loop.sock_sendall(line, b"".join(frame.serialize(mask=True) for frame in frames))
+        heard += await loop.sock_recv(connection, 1)
+    await loop.sock_sendall(connection, b"".join(frame.serialize(mask=True) for frame in frames))
 
 
 def problem_in(answer):
@@ -54,7 +54,7 @@ async def guests_locked(stack):
         yield
 
 
-async def test_past_its_bound_a_gateway_sheds_at_once_and_keeps_its_pulse(
+async def test_past_its_limit_a_gateway_sheds_requests_and_keeps_its_heartbeat(
     gateway_with, idle_stack, monkeypatch
 ):
     # So that the held requests stay held for as long as the test needs.
@@ -81,7 +81,7 @@ async def test_past_its_bound_a_gateway_sheds_at_once_and_keeps_its_pulse(
         assert sum(answer.is_success for answer in await asyncio.gather(*asked)) == most
 
 
-async def test_bodies_that_never_finish_keep_only_their_own_address_out(gateway_with, idle_stack):
+async def test_bodies_that_never_finish_block_only_their_own_address(gateway_with, idle_stack):
     api = await gateway_with(trusted_proxies="127.0.0.1", REQUESTS=limits.Capacity(2, 2, "these"))
     half = HALF_A_BODY % b"X-Forwarded-For: 192.0.2.1\r\n"
 
@@ -107,15 +107,15 @@ async def test_sockets_and_streams_are_counted_even_before_a_hello(
     table = (await (await api.guest()).open())["id"]
     path = f"/v1/tables/{table}/stream"
 
-    def open_ones():
+    def open_count():
         return [metric("tenk_connections", kind=kind) for kind in ("socket", "stream")]
 
     async with bare_line(idle_stack, upgrade(table)), api.http.stream("GET", path):
-        await until(lambda: open_ones() == [1, 1])
+        await until(lambda: open_count() == [1, 1])
         assert refusal(await api.http.get(path)) == (status, code)
         assert await refused_hello(api, table) == (code, 1013)
         await api.view(table)
-    await until(lambda: open_ones() == [0, 0])
+    await until(lambda: open_count() == [0, 0])
     async with api.socket(table) as socket:
         assert (await socket.receive())["type"] == "update"
 
@@ -130,8 +130,8 @@ async def test_connections_are_counted_even_if_they_send_nothing(
     await gateway_with(CONNECTIONS=limits.CONNECTIONS._replace(**capacity))
 
     async def health():
-        async with bare_line(idle_stack, HEALTH) as line:
-            return await read_to_the_end(line)
+        async with bare_line(idle_stack, HEALTH) as connection:
+            return await read_to_the_end(connection)
 
     async def is_served():
         return b"alive" in await health()
@@ -143,14 +143,14 @@ async def test_connections_are_counted_even_if_they_send_nothing(
 
 async def test_a_request_or_a_hello_that_never_arrives_is_ended(gateway_with, idle_stack):
     await gateway_with(REQUEST_TIMEOUT_S=0.2, HELLO_TIMEOUT_S=0.2)
-    async with AsyncExitStack() as lines:
+    async with AsyncExitStack() as connections:
         silent, in_headers, in_body, no_hello = [
-            await lines.enter_async_context(bare_line(idle_stack, sent))
+            await connections.enter_async_context(bare_line(idle_stack, sent))
             for sent in (b"", HEALTH[:30], HALF_A_BODY % b"", upgrade("any"))
         ]
         assert await read_to_the_end(silent) == b""
-        for line in (in_headers, in_body):
-            assert problem_in(await read_to_the_end(line)) == (408, "invalid")
+        for connection in (in_headers, in_body):
+            assert problem_in(await read_to_the_end(connection)) == (408, "invalid")
         heard = b""
         while b"Say hello within" not in heard:
             heard += (more := await asyncio.get_running_loop().sock_recv(no_hello, 4096))
@@ -167,10 +167,10 @@ async def test_a_client_that_stops_reading_is_cut_off_and_resumes(gateway_with, 
     before = metric("tenk_slow_clients_total")
     async with (
         bare_line(idle_stack, stream),
-        bare_line(idle_stack, upgrade(table)) as deaf,
+        bare_line(idle_stack, upgrade(table)) as not_reading,
         api.socket(table, token=ana.token, after=0) as reading,
     ):
-        await send_frames(deaf, Frame(Opcode.TEXT, b'{"type": "hello"}'))
+        await send_frames(not_reading, Frame(Opcode.TEXT, b'{"type": "hello"}'))
         for number in range(100):
             await reading.ask(type="set_rules", rules={"target": 2000 + 50 * number})
         await until(lambda: metric("tenk_slow_clients_total") == before + 2)
@@ -184,9 +184,9 @@ async def test_a_client_that_stops_reading_is_cut_off_and_resumes(gateway_with, 
 async def test_pings_that_are_never_read_do_not_pile_up(gateway_with, idle_stack):
     await gateway_with()
     pings = [Frame(Opcode.PING, b"p" * 125)] * 30_000
-    async with bare_line(idle_stack, upgrade("any"), room=65536) as line:
-        await send_frames(line, *pings, Frame(Opcode.CLOSE, b""))
-        assert len(await read_to_the_end(line)) < 125 * len(pings) / 2
+    async with bare_line(idle_stack, upgrade("any"), room=65536) as connection:
+        await send_frames(connection, *pings, Frame(Opcode.CLOSE, b""))
+        assert len(await read_to_the_end(connection)) < 125 * len(pings) / 2
 
 
 async def test_a_gateway_stops_although_a_client_left_its_last_frames_unread(
@@ -194,14 +194,14 @@ async def test_a_gateway_stops_although_a_client_left_its_last_frames_unread(
 ):
     await gateway_with(SEND_BUFFER_BYTES=1024)
     pings = [Frame(Opcode.PING, b"p" * 125)] * 300
-    async with bare_line(idle_stack, upgrade("any")) as line:
+    async with bare_line(idle_stack, upgrade("any")) as connection:
         await until(lambda: metric("tenk_connections", kind="socket") == 1)
-        await send_frames(line, *pings, Frame(Opcode.CLOSE, b""))
+        await send_frames(connection, *pings, Frame(Opcode.CLOSE, b""))
         await until(lambda: metric("tenk_connections", kind="socket") == 0)
         await idle_stack.stop("gateway")
 
 
-async def test_a_request_that_a_stopping_gateway_cannot_finish_is_told_to_come_again(api, stack):
+async def test_a_request_that_a_stopping_gateway_cannot_finish_gets_a_retryable_refusal(api, stack):
     table = await api.game()
     await stack.stop("tables")
     heard = await stack.nats.subscribe(subjects.ROUTE_LOOKUPS)

@@ -1,4 +1,4 @@
-"""Past a rate comes `rate_limited`, and real use stays below every rate."""
+"""A client that exceeds a rate gets `rate_limited`, and normal use stays below every rate."""
 
 import asyncio
 from collections import Counter
@@ -24,7 +24,7 @@ async def test_guests_are_limited_by_address_until_the_time_that_is_given(gatewa
     api = await gateway_with(GUESTS=few(limits.GUESTS, 2))
     assert refusal(await api.http.post("/v1/guests", json={"name": ""})) == (400, "invalid")
     await api.guest(), await api.guest()
-    # No proxy is trusted, so this header is only a claim.
+    # No proxy is trusted, so this header is ignored.
     refused = await new_guest(api, forwarded_for("192.0.2.1"))
     assert refusal(refused) == LIMITED
     assert 0 < refused.json()["retry_after_ms"] <= int(refused.headers["retry-after"]) * 1000
@@ -50,7 +50,7 @@ async def test_a_trusted_proxy_names_its_client_and_its_scheme(gateway_with):
     assert forwarded.text == (await api.http.get(path, params={"origin": secure})).text
 
 
-async def test_any_other_peer_is_not_believed(gateway_with):
+async def test_the_forwarded_address_of_an_untrusted_peer_is_ignored(gateway_with):
     api = await gateway_with(GUESTS=few(limits.GUESTS, 1), trusted_proxies="10.0.0.0/8")
     ok(await new_guest(api, forwarded_for("192.0.2.1")))
     assert refusal(await new_guest(api, forwarded_for("192.0.2.2"))) == LIMITED
@@ -117,7 +117,7 @@ async def test_commands_are_limited_for_each_socket_and_each_guest(gateway_with,
         assert (await socket.ask(type="join", id="mine"))["type"] == "update"
 
 
-async def test_what_costs_cpu_is_limited(gateway_with):
+async def test_cpu_heavy_routes_are_limited(gateway_with):
     one_each = {n: few(getattr(limits, n), 1) for n in ("RENAMES", "ADVICE", "REVIEWS", "QR_CODES")}
     api = await gateway_with("bots", **one_each)
     ana = await api.guest()
@@ -145,7 +145,9 @@ async def test_the_limits_can_be_turned_off(gateway_with):
         assert refusal(await api.http.get("/v1/codes/333333")) == (404, "not_found")
 
 
-async def test_a_script_opens_two_hundred_guests_and_tables_and_commands_flat_out(gateway_with):
+async def test_a_script_opens_two_hundred_guests_and_tables_and_commands_at_full_speed(
+    gateway_with,
+):
     api = await gateway_with("tables")
     for _ in range(200):
         host = await api.guest()

@@ -30,7 +30,7 @@ def three_then_one_a_second(clock):
     return RateLimit(limits.Rate(3, 1000, "things"), clock, enforced=True)
 
 
-def test_a_rate_limit_comes_back_at_its_rate_and_never_past_its_size():
+def test_a_rate_limit_refills_at_its_rate_and_never_past_its_burst():
     rate_limit = three_then_one_a_second(clock := Clock())
     assert [wait_ms(rate_limit) for _ in range(5)] == [0, 0, 0, 1000, 1000]
     assert wait_ms(rate_limit, "another") == 0
@@ -47,7 +47,7 @@ def test_a_clock_that_is_set_back_locks_nobody_out():
     assert wait_ms(rate_limit) == 1000
 
 
-def test_only_so_many_clients_are_remembered_and_one_who_keeps_trying_stays(monkeypatch):
+def test_tracked_clients_are_bounded_and_one_who_keeps_trying_stays_tracked(monkeypatch):
     monkeypatch.setattr(limits, "MAX_TRACKED_CLIENTS", 10)
     rate_limit = three_then_one_a_second(Clock())
     for number in range(100):

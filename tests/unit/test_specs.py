@@ -41,7 +41,7 @@ def test_the_released_operation_ids_and_schema_names_are_kept(http, streams):
     assert streams.whole["components"]["schemas"].keys() >= set(released["asyncapi_schemas"])
 
 
-def test_openapi_has_a_sound_example_of_each_event_command_and_error(http):
+def test_openapi_has_a_valid_example_of_each_event_command_and_error(http):
     components = http.whole["components"]
     shown = [
         (schema, example)
@@ -62,7 +62,7 @@ def test_openapi_has_a_sound_example_of_each_event_command_and_error(http):
     assert {each["code"] for _, each in shown if "detail" in each} == set(get_args(Code))
 
 
-def test_asyncapi_has_a_sound_example_of_each_message_and_error(streams):
+def test_asyncapi_has_a_valid_example_of_each_message_and_error(streams):
     shown = []
     for message in streams.whole["components"]["messages"].values():
         assert message["examples"]

@@ -29,6 +29,7 @@ from tenthousand_gateway.routes import (
 )
 from tenthousand_gateway.routes.bodies import StrictRequest
 from tenthousand_gateway.routes.dependencies import Services, dependencies
+from tenthousand_gateway.routes.parameters import prefer_first_values
 from tenthousand_gateway.routes.security import authorize
 from tenthousand_gateway.specs import asyncapi, openapi
 from tenthousand_gateway.specs.schemas import Json
@@ -58,7 +59,7 @@ def create_app(
         route_handlers=ROUTERS,
         dependencies=_dependencies(services),
         state=State(services),  # for guards, which cannot have dependencies
-        guards=[authorize],
+        guards=[authorize, prefer_first_values],
         middleware=[partial(admission_middleware, requests=requests)],
         cors_config=_cors(cors_origins) if cors_origins else None,
         exception_handlers={Exception: problem_response, NotFoundException: not_found},

@@ -1,15 +1,15 @@
-"""The types of /web/client.js, as one file that needs no other."""
+"""The types of /web/client.js, as one self-contained file."""
 
 from pathlib import Path
 
-# Not beside api/client.js, where tsc would read it in place of checking the module.
+# This file is not beside api/client.js, because tsc would then read it and not check the module.
 DECLARATIONS = Path(__file__).with_name("client.d.ts")
 
 _PUBLIC = ("Command", "Guest", "Keep", "LogEvent", "Rules", "Seat", "Turn", "View")
 
 
 def client_types(web: Path) -> str:
-    # What is global in the game must not be so in somebody else's program.
+    # The game's global types must not become global in the program that imports this.
     names = (
         (web / "types.d.ts").read_text("utf-8").replace("declare global", "declare namespace game")
     )

@@ -15,7 +15,7 @@ CONNECTIONS = Gauge("tenk_connections", "Open sockets and streams", ["kind"])
 REFUSALS = Counter("tenk_refusals_total", "Refusals, by HTTP or on a socket", ["code"])
 SLOW_CLIENTS = Counter("tenk_slow_clients_total", "Clients cut off for not reading")
 
-# A rate needs the zero that came before the first refusal.
+# Start these series at zero, or Prometheus's rate() would miss the first increase.
 for code in PASSING:
     REFUSALS.labels(code)
 for kind in ("socket", "stream"):
@@ -23,7 +23,7 @@ for kind in ("socket", "stream"):
 
 
 def counting_answers(app: ASGIApp) -> ASGIApp:
-    """Outside the router, so that it also sees what no route answers."""
+    """This wraps the whole app, so that it also counts requests that match no route."""
 
     async def counted(scope: Scope, receive: Receive, send: Send) -> None:
         async def count_and_send(message: Message) -> None:

@@ -19,7 +19,7 @@ class WebFile(NamedTuple):
 
 
 class WebFiles:
-    """The page names the others under `version`, so a browser may keep them for good."""
+    """The page links to the other files under `version`, their hash, so browsers can cache them."""
 
     def __init__(self, folder: Path = WEB) -> None:
         paths = sorted(path for path in folder.rglob("*") if path.suffix in _MEDIA_TYPES)
@@ -29,11 +29,13 @@ class WebFiles:
         }
         whole = b"".join(name.encode() + file.plain for name, file in self.files.items())
         self.version = hashlib.sha256(whole).hexdigest()[:12]
-        self.page = _file("text/html", self._filled((folder / "index.html").read_text("utf-8")))
+        self.page = _file(
+            "text/html", self._render_page((folder / "index.html").read_text("utf-8"))
+        )
         self.client_types = _file("text/plain", client_types(folder).encode())
 
-    def _filled(self, page: str) -> bytes:
-        # Told of every module at once, a browser need not find them one import at a time.
+    def _render_page(self, page: str) -> bytes:
+        # Preloading saves the browser from finding the modules one import at a time.
         preloads = "\n".join(
             f'<link rel="modulepreload" href="/web/VERSION/{name}" />'
             for name in self.files

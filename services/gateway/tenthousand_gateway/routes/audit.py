@@ -20,7 +20,8 @@ async def find_games(
     Only an operator is told of sealed tables.
     """
     # Pass on the whole query, so that a misspelt filter is refused.
-    filters = {name: value for name, value in request.query_params.items() if name != "limit"}
+    as_sent = reversed(list(request.query_params.items()))  # see prefer_first_values
+    filters = {name: value for name, value in as_sent if name != "limit"}
     return await game_search.find(token, filters, page_size)
 
 

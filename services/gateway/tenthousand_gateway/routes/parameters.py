@@ -6,6 +6,7 @@ Numbers arrive as text and are parsed here, because Litestar would also accept "
 import re
 from typing import Annotated, Any
 
+from litestar.connection import ASGIConnection
 from litestar.params import HeaderParameter, PathParameter, QueryParameter
 
 from tenthousand.app.paging import Page
@@ -43,6 +44,12 @@ After = Annotated[str | None, QueryParameter(**_AFTER)]
 LastEventId = Annotated[str | None, HeaderParameter(name="Last-Event-ID", **_LAST_EVENT_ID)]
 Offset = Annotated[str, QueryParameter(**_OFFSET)]
 Limit = Annotated[str, QueryParameter(**_LIMIT)]
+
+
+async def prefer_first_values(connection: ASGIConnection[Any, Any, Any, Any], _: object) -> None:
+    """The first value of a repeated parameter counts. Litestar takes the last, so reverse them."""
+    pairs = connection.scope["query_string"].split(b"&")
+    connection.scope["query_string"] = b"&".join(reversed(pairs))
 
 
 def parse_seq(text: str, name: str) -> int:
