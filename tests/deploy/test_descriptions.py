@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tenthousand.runtime.probes import CHECKS_S
+from tenthousand.runtime.probes import CHECK_TIMEOUT_S
 from tenthousand.runtime.settings import Settings, read_settings
 from tests.deploy.files import (
     ADDRESSES,
@@ -46,7 +46,7 @@ async def test_the_probes_ask_for_what_is_served(probe_ports):
             container = CONTAINERS[service]
             numbers = {each["name"]: each["containerPort"] for each in container["ports"]}
             assert numbers.get("http", 10_000) == Settings.model_fields["port"].default
-            assert container["readinessProbe"]["timeoutSeconds"] > CHECKS_S
+            assert container["readinessProbe"]["timeoutSeconds"] > CHECK_TIMEOUT_S
             probes = [container[f"{kind}Probe"] for kind in ("startup", "liveness", "readiness")]
             asked = [(numbers[each["httpGet"]["port"]], each["httpGet"]["path"]) for each in probes]
             script = COMPOSE["services"][service]["healthcheck"]["test"][-1]

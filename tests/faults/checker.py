@@ -1,4 +1,4 @@
-"""Hold all that the clients were told against the logs. Each check yields what it finds wrong."""
+"""Compare all that the clients received with the logs. Each check yields what it finds wrong."""
 
 import json
 from collections import Counter, defaultdict
@@ -97,7 +97,7 @@ def outage_rule(logs, outages):
         grace_ms = 1000 * min(20, log[0]["rules"]["turn_seconds"])
         for event in of_type(log, "timed_out"):
             for from_ms, to_ms_, partitions in outages:
-                # A break counts once it is too long, but a new owner has served for no time at all.
+                # An outage counts only past a minimum length. A change of owner always counts.
                 after_ms = 1000 * MAX_HEARTBEAT_GAP_S if partitions is None else IN_FLIGHT_MS
                 touched = partitions is None or partition_of(table) in partitions
                 if touched and from_ms + after_ms < to_ms(event["at"]) < to_ms_ + grace_ms:
@@ -115,7 +115,7 @@ def jetstream(evidence):
 
 def clean_logs(evidence):
     yield from (line for line in evidence.said if any(sign in line for sign in CRASHES))
-    # One that is started during an outage of a server gives up after 10 s, as it should.
+    # A service that starts while a server is down gives up after 10 s, as it should.
     yield from (why for why in evidence.unplanned_exits if "Cannot connect to" not in why)
     everything = "\n".join(evidence.said)
     if any(secret in everything for secret in evidence.secrets):

@@ -63,7 +63,7 @@ class Process:
         shutil.rmtree(self.store, ignore_errors=True)
 
     def signal(self, number):
-        """To it and its own children, as Postgres has."""
+        """Signal the process and its children, such as Postgres's backends."""
         family = []
         with suppress(psutil.NoSuchProcess):
             if pid := self.child.pid:

@@ -41,18 +41,18 @@ class Crowd:
     def __init__(self, gateways, seed, *, think_s):
         self.gateways, self.think_s = gateways, think_s
         self.games, self.tokens = [], []
-        self.winding_up, self.gone_home = False, asyncio.Event()
+        self.stopping, self.finished = False, asyncio.Event()
         self.longest_wait_s = 0
         self._seed = seed
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=8)
         self.http = http_client(trust_env=False, timeout=SILENCE_S, limits=limits)
 
     async def play(self, tables):
-        """Keep this many tables going until `winding_up`, and then finish their games."""
+        """Keep this many tables going until `stopping`, and then finish their games."""
         async with self.http, asyncio.TaskGroup() as places:
             for place in range(tables):
                 places.create_task(self._keep_playing(random.Random(f"{self._seed}:{place}")))
-        self.gone_home.set()
+        self.finished.set()
 
     async def post(self, path, body, guest=None):
         headers = {"Authorization": f"Bearer {guest['token']}"} if guest else {}
@@ -69,7 +69,7 @@ class Crowd:
         await asyncio.sleep(chance.random() * 3)
         guests = [await self.post("guests", {"name": name}) for name in ("Ana", "Bo")]
         self.tokens += [guest["token"] for guest in guests]
-        while not self.winding_up:
+        while not self.stopping:
             people = chance.choice((1, 2))
             rules = {**QUICK, "turn_seconds": chance.choice((0, 60, TURN_S))}
             request = {"preset": "classic", "id": f"{chance.getrandbits(64):x}", "rules": rules}
@@ -136,7 +136,7 @@ class Player:
             return
         while self._command or not self._finished:
             if self._command is None and (command := self._choose()):
-                if not self._crowd.winding_up:
+                if not self._crowd.stopping:
                     await asyncio.sleep(self._chance.random() * 2 * self._crowd.think_s)
                 self._command = {**command, "id": f"{self._chance.getrandbits(64):x}"}
                 self._since_s = time.monotonic()
@@ -194,6 +194,6 @@ class Player:
             return None
         # Some let the clock run out, so that deadlines fall inside outages.
         dawdles = self._dawdles.setdefault(view["turn"]["decision"], self._chance.random() < 0.15)
-        if dawdles and view["rules"]["turn_seconds"] == TURN_S and not self._crowd.winding_up:
+        if dawdles and view["rules"]["turn_seconds"] == TURN_S and not self._crowd.stopping:
             return None
         return sensible_move(view)

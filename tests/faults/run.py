@@ -26,7 +26,7 @@ UNRELAYED = """SELECT 1 FROM events JOIN relay_cursors USING (partition)
 WHERE events.position > relay_cursors.position LIMIT 1"""
 
 
-async def run(path, planned, *, seed=1, tables=100, finish_s=120, tell=lambda _: None, **shape):
+async def run(path, planned, *, seed=1, tables=100, finish_s=120, report=lambda _: None, **shape):
     """Gives what the checker found, and the run's figures."""
     began_s = time.monotonic()
     async with running_cluster(path, **shape) as cluster:
@@ -36,9 +36,9 @@ async def run(path, planned, *, seed=1, tables=100, finish_s=120, tell=lambda _:
             await until(lambda: _in_play(crowd) >= tables, 90)
             for faults in planned:
                 await schedule.inflict(faults)
-                tell(f"{time.monotonic() - began_s:6.0f} s  {schedule.done.total():4}  {faults}")
-            crowd.winding_up = True
-            await wait(crowd.gone_home, finish_s)
+                report(f"{time.monotonic() - began_s:6.0f} s  {schedule.done.total():4}  {faults}")
+            crowd.stopping = True
+            await wait(crowd.finished, finish_s)
         evidence = await _gather(cluster, crowd, schedule, finish_s)
     types = Counter(row["type"] for row in evidence.rows)
     figures = {
@@ -97,12 +97,16 @@ def main():
     asked = parser.parse_args()
     configure_logs("error")
     with tempfile.TemporaryDirectory() as scratch:
-        planned, tell = rounds(asked.seed, asked.faults), partial(print, flush=True)
+        planned, report = rounds(asked.seed, asked.faults), partial(print, flush=True)
         running = run(
-            asked.keep or Path(scratch), planned, seed=asked.seed, tables=asked.tables, tell=tell
+            asked.keep or Path(scratch),
+            planned,
+            seed=asked.seed,
+            tables=asked.tables,
+            report=report,
         )
         found, figures = asyncio.run(running)
-    # Only here, since no test is timed.
+    # Recovery time is checked only by this command, because no test is timed.
     if slow := [s for s in figures["plays_again_s"].get("kill", ()) if s > PLAYS_AGAIN_S]:
         found["plays_again"] = [f"{each} s after a crash" for each in slow]
     print(json.dumps(figures, indent=2))

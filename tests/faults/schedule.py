@@ -33,7 +33,7 @@ EVERY_FAULT = [
 ]
 
 
-# Alone, these show how soon tables play again.
+# These faults, when they come alone, measure how soon tables play again.
 TIMED = (("kill", "tables", False), ("stop", "tables", False))
 
 
@@ -87,7 +87,7 @@ class Schedule:
             self.wiped.append((relayed, self._wiped_at_ms))
         await cluster.settle()
         self.done.update(f"{act} {'every ' * every}{kind}" for act, kind, every in faults)
-        # After an outage, long enough for the timeouts that it held back to come.
+        # After an outage, wait long enough for the timeouts that it delayed.
         await asyncio.sleep(TURN_S + 1 if len(self.outages) > outages else 1.5)
 
     async def _one(self, action, victims, owned, alone):
@@ -140,7 +140,7 @@ class Schedule:
         await asyncio.gather(*(self._crowd.post("tables", g.request, g.host) for g in orphans))
 
     async def _read_before_wiping(self):
-        """Twice, since the first reading is long and more comes meanwhile."""
+        """Read the stream twice, since more events arrive during the long first reading."""
         most = await read_stream(self._cluster)
         cursors = await self._cluster.fetch("SELECT partition, position FROM relay_cursors")
         rest = await read_stream(self._cluster, max(most, default=0))

@@ -92,7 +92,7 @@ async def test_a_bank_and_two_schedulers_give_a_turn_one_outcome(api, stack, fir
     bank = {**sensible_move(view), "type": "bank"}
     await stack.stop("scheduler")
     await stack.serve_for(60)
-    await stack.pulse_heard()
+    await stack.heartbeat_heard()
     if first == "the bank":
         await table.mover(view).do(table.id, **bank)
     await stack.start("scheduler", "scheduler 2")
@@ -109,11 +109,11 @@ async def test_nobody_times_out_while_the_gateway_cannot_reach_postgres(api, sta
     await stack.restart("gateway", database_url=postgres_link.url)
     postgres_link.cut()
     assert refusal(await table.guests[0].send(table.id, type="join")) == (503, "unavailable")
-    async with stack.pulses() as pulses:
+    async with stack.heartbeats() as heartbeats:
         await stack.restart("tables")
         for _ in range(4):
             stack.skip(120)
             await put_off(stack, table)
-        assert pulses == []
+        assert heartbeats == []
     postgres_link.mend()
     assert await timeouts(table) == []

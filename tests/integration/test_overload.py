@@ -54,7 +54,11 @@ async def guests_locked(stack):
         yield
 
 
+<<<<<<< HEAD
 async def test_past_its_limit_a_gateway_sheds_requests_and_keeps_its_heartbeat(
+=======
+async def test_past_its_bound_a_gateway_sheds_at_once_and_keeps_its_heartbeat(
+>>>>>>> 1ea5b3d (Follow a move file by file in the architecture page, and use plain names)
     gateway_with, idle_stack, monkeypatch
 ):
     # So that the held requests stay held for as long as the test needs.
@@ -76,8 +80,8 @@ async def test_past_its_limit_a_gateway_sheds_requests_and_keeps_its_heartbeat(
             assert (await socket.ask(type="join"))["type"] == "update"  # play goes on
             assert await refused_hello(api, table) == ("unavailable", 1013)
             ok(await api.http.get("/healthz"))
-            async with idle_stack.pulses() as pulses:
-                await until(lambda: len(pulses) > 1)  # the first may have been on its way
+            async with idle_stack.heartbeats() as heartbeats:
+                await until(lambda: len(heartbeats) > 1)  # the first may have been on its way
         assert sum(answer.is_success for answer in await asyncio.gather(*asked)) == most
 
 

@@ -75,12 +75,12 @@ class Stack:
 
     async def serve_for(self, seconds):
         """Let this much time pass with the service up throughout."""
-        await self.pulse_heard()
+        await self.heartbeat_heard()
         self.skip(seconds)
 
     @asynccontextmanager
-    async def pulses(self):
-        """The gateways' pulses from now on, without the probes on their subject."""
+    async def heartbeats(self):
+        """The gateways' heartbeats from now on, without the probes on their subject."""
         heard = []
 
         async def hear(message):
@@ -91,8 +91,8 @@ class Stack:
         yield heard
         await subscription.unsubscribe()
 
-    async def pulse_heard(self):
-        async with self.pulses() as heard:
+    async def heartbeat_heard(self):
+        async with self.heartbeats() as heard:
             await until(lambda: heard)
         await until(lambda: is_ready(self.nats, "tables"))
 

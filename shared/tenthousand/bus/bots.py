@@ -18,7 +18,7 @@ from tenthousand.strategy.position import position_in
 ANSWER_MS = 3_000
 LARGEST_REPLY = LARGEST_COMMAND
 
-# A version is logged for good, and others will print it.
+# A version stays in the log for ever and other programs print it, so its characters are limited.
 LABEL = r"^[A-Za-z0-9][A-Za-z0-9._+-]{0,39}\Z"
 LABEL_IN_WORDS = "a letter or digit, then up to 39 letters, digits and . _ + -"
 Label = Annotated[str, Meta(pattern=LABEL)]

@@ -13,8 +13,8 @@ SEALED_EVENTS = "TENK_SEALED"
 _DAY_S = 24 * 3600
 _MIB = 1024**2
 
-# Postgres is the record, so a stream need only let readers catch up. Each table adds about ten
-# subjects, which the server keeps in memory: hence both bounds.
+# Postgres is the record, so a stream only has to let readers catch up. Each is bounded by age as
+# well as size, because each table adds about ten subjects, which the server keeps in memory.
 _STREAMS = {
     EVENTS: (subjects.ALL_EVENTS, 7 * _DAY_S, 1024 * _MIB),
     SEALED_EVENTS: (subjects.ALL_SEALED_EVENTS, 2 * _DAY_S, 256 * _MIB),

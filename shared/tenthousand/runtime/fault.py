@@ -1,4 +1,4 @@
-"""Trouble that whoever runs a command can mend."""
+"""An error that whoever runs a command can fix."""
 
 
 class Fault(Exception):

@@ -9,13 +9,13 @@ import uvicorn
 
 from tenthousand.runtime.ports import listen
 
-STOP_S = 2
+SHUTDOWN_TIMEOUT_S = 2
 
 
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        yield  # they belong to whoever runs the service
+        yield  # whoever runs the service handles the signals
 
 
 @asynccontextmanager
@@ -27,7 +27,7 @@ async def serve_http(
     on_stopping: Callable[[], Awaitable[None]] | None = None,
     **options: Any,
 ) -> AsyncIterator[None]:
-    """`on_stopping` ends the answers that would otherwise never end."""
+    """`on_stopping` must end the responses that never end by themselves, such as streams."""
     usual: dict[str, Any] = {
         "lifespan": "off",
         # httptools drops the body of a request that offers HTTP/2, as Java's client does.
@@ -37,7 +37,7 @@ async def serve_http(
         "server_header": False,
         "log_config": None,
         "access_log": False,
-        "timeout_graceful_shutdown": STOP_S,
+        "timeout_graceful_shutdown": SHUTDOWN_TIMEOUT_S,
     }
     server = _Server(uvicorn.Config(app, **usual | options))
     with listen(host, port) as listener:

@@ -11,17 +11,17 @@ from structlog.typing import EventDict, FilteringBoundLogger, Processor
 log: FilteringBoundLogger = structlog.get_logger()
 _level = logging.getLogger("tenthousand")
 
-# One variable, since structlog's own would copy the whole context for every command.
+# structlog's own context variables would copy the whole context for every request.
 _about: ContextVar[Mapping[str, str | None]] = ContextVar("about")
 
 
 def log_about(**ids: str | None) -> None:
-    """Put these, and no others, on each line of this task and of the tasks that it starts."""
+    """Add these ids to every log line of this task, and of the tasks that it starts."""
     _about.set(ids)
 
 
 def debugging() -> bool:
-    """For the path of a move, where even a `log.debug` that writes nothing costs too much."""
+    """A move checks this first, since even a `log.debug` that writes nothing takes time."""
     return _level.isEnabledFor(logging.DEBUG)
 
 
@@ -34,7 +34,7 @@ def configure_logs(level: str) -> None:
         _add_ids,
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
-        # The plain form, since richer tracebacks show local variables, and so seeds and tokens.
+        # Tracebacks stay plain, since richer ones show local variables such as seeds and tokens.
         structlog.processors.format_exc_info,
         structlog.processors.JSONRenderer(),
     ]
@@ -50,5 +50,5 @@ def configure_logs(level: str) -> None:
             processors=[structlog.stdlib.ProcessorFormatter.remove_processors_meta, *steps]
         )
     )
-    # Below warnings, libraries log frames and query parameters.
+    # Libraries log only warnings, since their lower levels show frames and query parameters.
     logging.basicConfig(handlers=[libraries], level=logging.WARNING, force=True)

@@ -16,6 +16,6 @@ def listen(host: str, port: int) -> socket.socket:
             raise Fault(f"Port {port} is taken by another program.") from None
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise Fault(f"Cannot listen on {host}, port {port}: {cause}.") from None
-    # Connections inherit it. uvloop would set it, but under asyncio's loop answers wait 40 ms.
+    # Connections inherit this option. Without it, answers wait 40 ms under asyncio's own loop.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -10,9 +10,9 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from tenthousand.runtime.metrics import READY
 from tenthousand.runtime.settings import Settings
 
-CHECKS_S = 2
+CHECK_TIMEOUT_S = 2
 
-# It gives what is wrong, or None.
+# A readiness check gives a sentence that says what is wrong, or None.
 Check = Callable[[], Awaitable[str | None]]
 
 
@@ -21,7 +21,7 @@ async def serve_probes(settings: Settings, service: str, *checks: Check) -> Asyn
     if settings.metrics_port is None:
         yield
         return
-    from tenthousand.runtime.http import serve_http  # a worker that serves nothing is spared it
+    from tenthousand.runtime.http import serve_http  # imported late, as uvicorn is slow to import
 
     async def app(scope: Any, _: Any, send: Any) -> None:
         status, body, kind = await _answer(scope["path"], service, checks)
@@ -52,9 +52,9 @@ async def _first_trouble(checks: Sequence[Check]) -> str | None:
                 return trouble
         return None
 
-    # Not `timeout`, which would wait for a frozen Postgres to acknowledge the cancelling.
+    # asyncio.timeout would wait for a frozen Postgres to acknowledge the cancellation.
     checking = asyncio.create_task(check_each())
-    if (await asyncio.wait([checking], timeout=CHECKS_S))[0]:
+    if (await asyncio.wait([checking], timeout=CHECK_TIMEOUT_S))[0]:
         return checking.result()
     checking.cancel()
-    return f"Its checks took over {CHECKS_S} s."
+    return f"Its checks took over {CHECK_TIMEOUT_S} s."

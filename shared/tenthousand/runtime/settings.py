@@ -18,7 +18,7 @@ Network = IPv4Network | IPv6Network
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="TENK_", env_ignore_empty=True, frozen=True)
 
-    # Both hold passwords. Each is needed only by the services that connect to it.
+    # Both URLs hold passwords. A service needs only the URLs of the servers that it connects to.
     database_url: SecretStr | None = None
     nats_url: SecretStr | None = None
     operator_token: SecretStr | None = Field(default=None, min_length=16)
@@ -86,7 +86,7 @@ def _network(text: str) -> Network:
 
 
 def _origin(text: str) -> str:
-    """As a browser sends it."""
+    """The origin in the form that a browser sends."""
     if text != "*" and not re.fullmatch(ORIGIN, text):
         raise ValueError(f"{text!r} is not * or an origin, such as https://HOST, with no path")
     origin = text.lower().rstrip("/")

@@ -21,7 +21,7 @@ from tenthousand.store.schema import REVISION
 
 TIMEOUT_S = 4
 CONNECTIONS = 5
-FIRST_CONNECT_S = 10
+CONNECT_TIMEOUT_S = 10
 
 FAILURES = (
     SQLAlchemyError,
@@ -33,8 +33,8 @@ FAILURES = (
 
 # SQLSTATE classes that blame the rows: one key twice, bad data, a constraint, a limit, a trigger.
 _ABOUT_THE_ROWS = ("21", "22", "23", "54", "P0")
-# Those that may pass by themselves: no connection, or a server that is starting or stopping.
-_PASSING = ("08", "57")
+# SQLSTATE classes of temporary failures: no connection, or a server that is starting or stopping.
+_TEMPORARY = ("08", "57")
 _NO_SUCH_TABLE = "42P01"
 _ANYTHING = text("SELECT 1")
 
@@ -47,13 +47,13 @@ class StoreFailed(Exception):
 
     def __init__(self, error: BaseException) -> None:
         cause = error.orig if isinstance(error, DBAPIError) and error.orig else error
-        # Later lines quote the failing row, which may hold a seed.
+        # Only the first line is kept. Later ones quote the failing row, which may hold a seed.
         super().__init__(str(cause).partition("\n")[0] or type(cause).__name__)
         self.sqlstate: str = getattr(cause, "sqlstate", None) or ""
 
     @property
     def rows_refused(self) -> bool:
-        """Postgres is well, and certainly stored none of this."""
+        """Whether Postgres is working, and certainly stored nothing of this statement."""
         return self.sqlstate.startswith(_ABOUT_THE_ROWS)
 
 
@@ -98,7 +98,7 @@ def create_engine(settings: Settings, *, timeout_s: float | None, **options: Any
 
 
 def _replace_if_closed(connection: AdaptedConnection, *_: object) -> None:
-    """The driver hears of a connection that dies idle, so no round trip has to find that out."""
+    """asyncpg notices when an idle connection closes, so this check needs no round trip."""
     if connection.driver_connection.is_closed():
         raise DisconnectionError
 
@@ -112,7 +112,7 @@ def _connector(settings: Settings, timeout_s: float | None) -> Connect:
         # asyncpg reads the URL itself, so that libpq's forms such as `sslmode` work.
         try:
             return await asyncpg.connect(dsn, timeout=TIMEOUT_S, command_timeout=timeout_s)
-        except ValueError:  # its text can quote the password
+        except ValueError:  # the error's text can quote the password
             raise Fault("TENK_DATABASE_URL is not a valid Postgres URL.") from None
 
     return connect
@@ -123,7 +123,7 @@ async def open_database(
     settings: Settings,
     *,
     timeout_s: float = TIMEOUT_S,
-    connect_s: float = FIRST_CONNECT_S,
+    connect_s: float = CONNECT_TIMEOUT_S,
 ) -> AsyncIterator[Database]:
     engine = create_engine(
         settings,
@@ -142,7 +142,7 @@ async def open_database(
         await engine.dispose()
 
 
-async def await_postgres(engine: AsyncEngine, within_s: float = FIRST_CONNECT_S) -> None:
+async def await_postgres(engine: AsyncEngine, within_s: float = CONNECT_TIMEOUT_S) -> None:
     """A service may well start a moment before its database does."""
     give_up_s = time.monotonic() + within_s
     while True:
@@ -151,8 +151,8 @@ async def await_postgres(engine: AsyncEngine, within_s: float = FIRST_CONNECT_S)
                 return
         except FAILURES as error:
             failure = StoreFailed(error)
-        passing = not failure.sqlstate or failure.sqlstate.startswith(_PASSING)
-        if not passing or time.monotonic() > give_up_s:
+        temporary = not failure.sqlstate or failure.sqlstate.startswith(_TEMPORARY)
+        if not temporary or time.monotonic() > give_up_s:
             raise Fault(f"Cannot connect to Postgres at TENK_DATABASE_URL: {failure}")
         await asyncio.sleep(0.2)
 

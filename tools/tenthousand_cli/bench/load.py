@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 RULES = {"opening": 500}
 BANK_FROM = 300
-MOVES_A_GAME = 105  # about, under these rules
+MOVES_PER_GAME = 105  # about, under these rules
 BOT = "expert"
 
 

@@ -1,4 +1,4 @@
-"""Watch a crowd for the length of a run, and work out the figures."""
+"""Take readings during a run, and work out its figures."""
 
 import asyncio
 import time
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import psutil
 
-from tenthousand_cli.bench.crowd import Crowd
 from tenthousand_cli.bench.load import Load
+from tenthousand_cli.bench.load_generator import LoadGenerator
 from tenthousand_cli.bench.report import Report, Slice, percentile_ms
 from tenthousand_cli.bench.stack import Usage
 from tenthousand_cli.output import progress_bar
@@ -28,8 +28,8 @@ class _Reading(NamedTuple):
     usage: Usage | None
 
 
-async def measure(crowd: Crowd, load: Load, meter: Meter | None) -> Report:
-    seen = crowd.seen
+async def measure(generator: LoadGenerator, load: Load, meter: Meter | None) -> Report:
+    seen = generator.seen
 
     async def read() -> _Reading:
         machine = psutil.cpu_times()
@@ -48,8 +48,10 @@ async def measure(crowd: Crowd, load: Load, meter: Meter | None) -> Report:
                 readings.append(await read())
 
     now_s, updates = time.monotonic(), seen.updates
-    overdue_s = [wait_s for party in crowd.parties for wait_s in party.pace.overdue_s(now_s)]
-    unwatched_s = [each for party in crowd.parties for each in party.watchers_overdue_s(now_s)]
+    overdue_s = [wait_s for players in generator.tables for wait_s in players.pace.overdue_s(now_s)]
+    unwatched_s = [
+        each for players in generator.tables for each in players.watchers_overdue_s(now_s)
+    ]
     waits_s, watchers_waits_s = [*seen.waits_s, *overdue_s], [*seen.watchers_waits_s, *unwatched_s]
     readings.append(await read())
     first, last = readings[0], readings[-1]

@@ -10,7 +10,7 @@ import time
 
 class Pace:
     def __init__(self, think_s: float, *, head_start: int, offset_s: float) -> None:
-        """`head_start` moves come first, flat out, so that the tables' games do not end as one."""
+        """`head_start` moves come first, flat out, so that the games do not all end together."""
         self._think_s = think_s
         self._head_start: int | None = head_start
         self._offset_s = offset_s
@@ -19,7 +19,7 @@ class Pace:
 
     @property
     def is_waiting(self) -> bool:
-        """Whether its head start is over, and it has not begun."""
+        """Whether the head start is over, and `begin` has not been called."""
         return self._head_start == 0
 
     def begin(self) -> None:
@@ -28,7 +28,7 @@ class Pace:
             self._due_s = time.monotonic() + self._offset_s
 
     async def next_move(self) -> float:
-        """Wait for it, and give the time from which it counts."""
+        """Wait until the next move is due, and give the time from which its wait counts."""
         if self._head_start:
             self._head_start -= 1
         if self._due_s is None:

@@ -9,22 +9,22 @@ from typing import NamedTuple
 from tenthousand.client.address import Address
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.tasks import wait
-from tenthousand_cli.bench.line import RETRY_S, Frame, Line, Turn, open_line
+from tenthousand_cli.bench.connection import RETRY_S, Connection, Frame, Turn, open_connection
 from tenthousand_cli.bench.load import BANK_FROM, Seen
 from tenthousand_cli.bench.pace import Pace
 
-ANSWER_S = 60
-KEEP_SEAT_S = 15  # a table that waits for the others still moves before its clock runs out
+COMMAND_TIMEOUT_S = 60
+MAX_WARM_UP_WAIT_S = 15  # a table that waits longer would time out
 
 
 class Stages(NamedTuple):
-    """The tables go through these together."""
+    """All the tables wait for each other at these two points."""
 
     seated: asyncio.Barrier
     warm: asyncio.Event
 
 
-class Party:
+class Players:
     def __init__(
         self, gateway: Address, tokens: Sequence[str], pace: Pace, stages: Stages, seen: Seen
     ) -> None:
@@ -38,7 +38,7 @@ class Party:
         self._watched: dict[int, int] = {}  # the `seq` that each watcher has reached
 
     async def play(self, table: str, watchers: int) -> None:
-        """From a lobby in which the first token's guest is host. It never ends."""
+        """Play game after game, starting in a lobby whose host has the first token."""
         self.table = table
         while True:
             self._sent_s = {} if watchers else None
@@ -57,51 +57,51 @@ class Party:
     async def _sit(self, seat: int) -> str:
         """Play one game, and give the next table."""
         token, ready = self.tokens[seat], False
-        async with open_line(self._gateway, self.table, token, self._seen) as line:
-            if seat == 0 and line.view.phase == "lobby":
+        async with open_connection(self._gateway, self.table, token, self._seen) as connection:
+            if seat == 0 and connection.view.phase == "lobby":
                 await self._stages.seated.wait()
-                await self._command(line, seat, {"type": "start"})
-            while (view := line.view).rematch is None:
+                await self._command(connection, seat, {"type": "start"})
+            while (view := connection.view).rematch is None:
                 if view.turn is not None and view.turn.seat == seat:
-                    await self._move(line, view.turn)
+                    await self._move(connection, view.turn)
                 elif view.phase == "briefing" and not ready:
                     ready, entropy = True, secrets.token_hex(16)
-                    await self._command(line, seat, {"type": "ready", "entropy": entropy})
+                    await self._command(connection, seat, {"type": "ready", "entropy": entropy})
                 elif view.phase == "ended" and seat == 0:
-                    await self._command(line, seat, {"type": "rematch"})
-                if line.view is view:
-                    await self._next_frame(line, seat)
+                    await self._command(connection, seat, {"type": "rematch"})
+                if connection.view is view:
+                    await self._next_frame(connection, seat)
             return view.rematch
 
-    async def _move(self, line: Line, turn: Turn) -> None:
-        if self.pace.is_waiting and await wait(self._stages.warm, KEEP_SEAT_S):
+    async def _move(self, connection: Connection, turn: Turn) -> None:
+        if self.pace.is_waiting and await wait(self._stages.warm, MAX_WARM_UP_WAIT_S):
             self.pace.begin()
         due_s = await self.pace.next_move()
         if self._sent_s is not None:
             self._sent_s[turn.decision] = due_s
-        if await self._command(line, turn.seat, _choice(turn)):
+        if await self._command(connection, turn.seat, _choice(turn)):
             self._seen.moves += 1
             self._seen.waits_s.append(time.monotonic() - due_s)
         self.pace.moved()
 
-    async def _command(self, line: Line, seat: int, command: dict[str, object]) -> bool:
-        """False if the table had moved on."""
+    async def _command(self, connection: Connection, seat: int, command: dict[str, object]) -> bool:
+        """Send a command and wait for its answer. False means that it came too late."""
         command["id"] = secrets.token_hex(8)
         try:
-            async with asyncio.timeout(ANSWER_S):
-                await line.send(command)
+            async with asyncio.timeout(COMMAND_TIMEOUT_S):
+                await connection.send(command)
                 while True:
-                    frame = await self._next_frame(line, seat)
+                    frame = await self._next_frame(connection, seat)
                     if frame.command == command["id"]:
                         if frame.code != "unavailable":
                             return frame.table is not None
                         await asyncio.sleep(RETRY_S)
-                        await line.send(command)
+                        await connection.send(command)
         except TimeoutError:
-            raise Fault(f"Table {self.table} took no command for {ANSWER_S} s.") from None
+            raise Fault(f"Table {self.table} took no command for {COMMAND_TIMEOUT_S} s.") from None
 
-    async def _next_frame(self, line: Line, seat: int) -> Frame:
-        frame = await line.next_frame()
+    async def _next_frame(self, connection: Connection, seat: int) -> Frame:
+        frame = await connection.next_frame()
         for event in frame.events:
             if event.type in ("rolled", "banked"):
                 self._seen.updates += 1
@@ -113,10 +113,10 @@ class Party:
     async def _watch(self, watcher: int) -> None:
         sent_s = self._sent_s
         assert sent_s is not None
-        async with open_line(self._gateway, self.table, None, self._seen) as line:
-            while line.view.rematch is None:
-                self._watched[watcher] = line.view.seq
-                for event in (await line.next_frame()).events:
+        async with open_connection(self._gateway, self.table, None, self._seen) as connection:
+            while connection.view.rematch is None:
+                self._watched[watcher] = connection.view.seq
+                for event in (await connection.next_frame()).events:
                     if event.seq - 1 in sent_s:  # a move comes right after its decision
                         self._seen.watchers_waits_s.append(time.monotonic() - sent_s[event.seq - 1])
         self._watched.pop(watcher, None)

@@ -16,16 +16,16 @@ from tenthousand.runtime.limits import MAX_FOLLOWERS
 from tenthousand.runtime.logs import configure_logs
 from tenthousand.runtime.process import tune_garbage_collector
 from tenthousand.store.database import StoreFailed, open_database
-from tenthousand_cli.bench.crowd import Crowd
 from tenthousand_cli.bench.load import Load
+from tenthousand_cli.bench.load_generator import LoadGenerator
 from tenthousand_cli.bench.measuring import measure
 from tenthousand_cli.bench.report import Report, show
 from tenthousand_cli.bench.stack import Stack, own_stack
 from tenthousand_cli.output import print_json
 
 OTHER_FILES = 200
-READ_S = 30
-LEAVE_S = 10  # after a failure or Ctrl-C
+READ_TIMEOUT_S = 30
+LEAVE_TIMEOUT_S = 10  # after a failure or Ctrl-C
 
 
 def run_bench(load: Load, *, url: str | None, data: Path | None, as_json: bool) -> None:
@@ -38,9 +38,9 @@ def run_bench(load: Load, *, url: str | None, data: Path | None, as_json: bool) 
             f"That needs {load.sockets:,} sockets, and a gateway takes {MAX_FOLLOWERS:,}. "
             "For more, give the --url of a deployment with several."
         )
-    _make_room_for(load.sockets)
+    _raise_open_file_limit(load.sockets)
     configure_logs("error")
-    for number in (signal.SIGTERM, signal.SIGHUP):  # as Ctrl-C, so that it cleans up
+    for number in (signal.SIGTERM, signal.SIGHUP):  # these act as Ctrl-C, so the run cleans up
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
@@ -57,32 +57,32 @@ def run_bench(load: Load, *, url: str | None, data: Path | None, as_json: bool) 
 
 
 async def _run(load: Load, url: str, stack: Stack | None) -> Report:
-    crowd = Crowd(url, load)
+    generator = LoadGenerator(url, load)
     async with AsyncExitStack() as held:
         database = meter = None
         if stack is not None:
-            opening = open_database(stack.settings, timeout_s=READ_S)
+            opening = open_database(stack.settings, timeout_s=READ_TIMEOUT_S)
             database = await held.enter_async_context(opening)
             meter = partial(stack.usage, database)
         try:
             tune_garbage_collector()  # a pause of this process would count as the service's
-            async with crowd.playing():
-                report = await measure(crowd, load, meter)
+            async with generator.playing():
+                report = await measure(generator, load, meter)
                 if database is not None:
                     report.relay_lag_ms = await relay_lag_ms(database)
         except BaseException:
             with suppress(Fault, TimeoutError):
-                await asyncio.wait_for(crowd.leave(), LEAVE_S)
+                await asyncio.wait_for(generator.leave(), LEAVE_TIMEOUT_S)
             raise
-        await crowd.leave()
-        report.seq_gaps = crowd.seen.gaps
-        report.logs_lacking_events = len(await crowd.logs_that_lack_a_seen_event())
+        await generator.leave()
+        report.seq_gaps = generator.seen.gaps
+        report.logs_lacking_events = len(await generator.logs_that_lack_a_seen_event())
         if stack is not None and database is not None:
             report.unrelayed_events = await unrelayed_events(stack.settings, database)
     return report
 
 
-def _make_room_for(sockets: int) -> None:
+def _raise_open_file_limit(sockets: int) -> None:
     wanted = sockets + OTHER_FILES
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft == resource.RLIM_INFINITY or wanted <= soft:

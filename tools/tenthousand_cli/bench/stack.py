@@ -72,7 +72,7 @@ def own_stack(data: Path | None) -> Iterator[Stack]:
             yield Stack(url, settings, named)
         except Fault:
             for child in children:
-                if not child.running:  # which says more than the socket that broke
+                if not child.running:  # its failure explains more than a broken socket does
                     raise child.failure() from None
             raise
 
@@ -95,7 +95,7 @@ def _process(child: Child) -> psutil.Process:
 
 
 def _cpu_s(process: psutil.Process) -> float:
-    """With its children, such as Postgres's backends, whether they still run or not."""
+    """A process's CPU time, with that of its running and ended children, such as backends."""
     total = 0.0
     for each in (process, *process.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from tenthousand.runtime.fault import Fault
-from tenthousand_cli.kit.neighbours import neighbours_in
+from tenthousand_cli.kit.local_modules import modules_in
 
 _NUMBERS = itertools.count()
 
@@ -31,8 +31,8 @@ class BotFunction:
         path = Path(file).expanduser()
         if not path.is_file():
             raise Fault(f"There is no file {path}.")
-        self._neighbours = neighbours_in(path.resolve().parent)
-        self._neighbours.bring_out()
+        self._modules = modules_in(path.resolve().parent)
+        self._modules.activate()
         # One loop for all of an async function's moves, so that it can keep a connection.
         self._runner = asyncio.Runner()
         function = getattr(_run_file(path), name, None)
@@ -43,12 +43,12 @@ class BotFunction:
 
     def reply(self, view: dict[str, Any]) -> bytes:
         unless_given = {"decision": view["turn"]["decision"], "version": self.version}
-        self._neighbours.bring_out()
+        self._modules.activate()
         try:
             move = self._function(view)
             if inspect.iscoroutine(move):
                 move = self._runner.run(move)
-        except BaseException as error:  # Ctrl-C never comes to the thread or process that asks
+        except BaseException as error:  # this thread or process never gets Ctrl-C
             raise BotFailed(f"The function failed:\n{_authors_part(error)}") from None
         if not isinstance(move, Mapping):
             example = '{"type": "roll", "keep": [1]}'

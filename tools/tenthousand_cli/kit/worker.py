@@ -26,7 +26,7 @@ from tenthousand_cli.kit.function import BotFailed, BotFunction
 from tenthousand_cli.output import printable
 from tenthousand_cli.servers import operators_settings
 
-MOST_WAITING = 1_000
+MAX_QUEUED = 1_000
 
 
 def run_bot(source: str, name: str, version: str | None) -> None:
@@ -43,7 +43,9 @@ def run_bot(source: str, name: str, version: str | None) -> None:
 async def _serve(function: BotFunction, name: str, settings: Settings) -> None:
     async with connect(settings, "bot", revocable=True) as nats:
         await nats.subscribe(subjects.bot_refused(name), cb=_report_refusal)
-        await nats.subscribe(subjects.bot(name), queue=name, cb=_Thinker(function, nats).take)
+        await nats.subscribe(
+            subjects.bot(name), queue=name, cb=_FunctionThread(function, nats).on_request
+        )
         for _ in range(2):  # the first ping can overtake the subscriptions
             await nats.flush()
         if "permissions violation" in str(nats.last_error).lower():
@@ -53,26 +55,26 @@ async def _serve(function: BotFunction, name: str, settings: Settings) -> None:
         await asyncio.Event().wait()
 
 
-class _Thinker:
+class _FunctionThread:
     """Calls the function for one request at a time, on a thread that cannot hold up the exit."""
 
     def __init__(self, function: BotFunction, nats: Client) -> None:
         self._function = function
         self._nats = nats
         self._loop = asyncio.get_running_loop()
-        self._waiting: queue.Queue[tuple[float, Msg]] = queue.Queue(MOST_WAITING)
+        self._queue: queue.Queue[tuple[float, Msg]] = queue.Queue(MAX_QUEUED)
         threading.Thread(target=self._work, daemon=True).start()
 
-    async def take(self, message: Msg) -> None:
+    async def on_request(self, message: Msg) -> None:
         with suppress(queue.Full):  # the table will report it as late
-            self._waiting.put_nowait((time.monotonic() + ANSWER_MS / 1000, message))
+            self._queue.put_nowait((time.monotonic() + ANSWER_MS / 1000, message))
 
     def _work(self) -> None:
-        # A table repeats a request that is slow to be answered, and once is enough to think.
-        reply_to = lru_cache(maxsize=MOST_WAITING)(self._reply_to)
+        # A table repeats a request whose answer is slow. The cache calls the function only once.
+        reply_to = lru_cache(maxsize=MAX_QUEUED)(self._reply_to)
         while True:
-            wanted_until_s, message = self._waiting.get()
-            if message.reply and time.monotonic() < wanted_until_s:
+            expires_s, message = self._queue.get()
+            if message.reply and time.monotonic() < expires_s:
                 sending = publish_or_drop(self._nats, message.reply, reply_to(message.data))
                 asyncio.run_coroutine_threadsafe(sending, self._loop)
 
@@ -87,7 +89,7 @@ class _Thinker:
             return self._function.reply(json.loads(request)["table"])
         except BotFailed as failure:
             _warn(f"Table {view.id}, decision {view.turn.decision}: {failure}")
-            return b""  # so that the table need not wait
+            return b""  # an empty reply makes the fallback play at once
 
 
 async def _report_refusal(message: Msg) -> None:

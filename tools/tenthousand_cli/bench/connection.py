@@ -15,10 +15,10 @@ from tenthousand.game.view import KeepView
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.bench.load import LastSeen, Seen
 
-OPEN_S = 20
+OPEN_TIMEOUT_S = 20
 RETRY_S = 0.5
-# The last two come when a clock has run out.
-_PASSING = ("unavailable", "stale", "wrong_phase")
+# `stale` and `wrong_phase` come when a turn has timed out.
+_EXPECTED_REFUSALS = ("unavailable", "stale", "wrong_phase")
 _LIMITED = "Run its gateways with TENK_RATE_LIMITS=off, since all this load has one address."
 
 
@@ -55,7 +55,7 @@ class Frame(Struct, gc=False):
 _frame = msgspec.json.Decoder(Frame)
 
 
-class Line:
+class Connection:
     def __init__(self, socket: ClientConnection, table: str, seen: Seen) -> None:
         self._socket = socket
         self._table = table
@@ -73,7 +73,7 @@ class Line:
                 self._follow(frame.events, frame.table)
                 return frame
             if frame.type == "refused":
-                if frame.code not in _PASSING:
+                if frame.code not in _EXPECTED_REFUSALS:
                     raise refused(frame.code, frame.detail)
                 self._seen.refusals += 1
                 return frame
@@ -96,11 +96,11 @@ def refused(code: str, detail: str) -> Fault:
 
 
 @asynccontextmanager
-async def open_line(
+async def open_connection(
     gateway: Address, table: str, token: str | None, seen: Seen
-) -> AsyncIterator[Line]:
-    """With the first view. A gateway that is too busy for a hello is asked again, for a while."""
-    give_up_s = time.monotonic() + OPEN_S
+) -> AsyncIterator[Connection]:
+    """Connect and read the first view. If the gateway is too busy, try again for a while."""
+    give_up_s = time.monotonic() + OPEN_TIMEOUT_S
     try:
         while True:
             async with connect(
@@ -108,16 +108,16 @@ async def open_line(
                 proxy=None if gateway.is_local else True,
                 compression=None,
                 ping_interval=None,
-                open_timeout=OPEN_S,
+                open_timeout=OPEN_TIMEOUT_S,
                 close_timeout=1,
                 max_queue=None,
             ) as socket:
-                line = Line(socket, table, seen)
-                await line.send({"type": "hello", "token": token, "after": 0})
-                async with asyncio.timeout(OPEN_S):  # `wait_for` can swallow the run's end
-                    first = await line.next_frame()
+                connection = Connection(socket, table, seen)
+                await connection.send({"type": "hello", "token": token, "after": 0})
+                async with asyncio.timeout(OPEN_TIMEOUT_S):  # `wait_for` can swallow the run's end
+                    first = await connection.next_frame()
                 if first.table is not None:
-                    yield line
+                    yield connection
                     return
             if time.monotonic() > give_up_s:
                 raise refused(first.code, first.detail)

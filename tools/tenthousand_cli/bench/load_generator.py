@@ -13,26 +13,26 @@ from tenthousand.client.gateway import Gateway
 from tenthousand.client.requests import Identity
 from tenthousand.game.commands import Join, Leave, Rematch
 from tenthousand.refusal import Refusal
-from tenthousand_cli.bench.line import Event, refused
-from tenthousand_cli.bench.load import BOT, MOVES_A_GAME, RULES, LastSeen, Load, Seen
+from tenthousand_cli.bench.connection import Event, refused
+from tenthousand_cli.bench.load import BOT, MOVES_PER_GAME, RULES, LastSeen, Load, Seen
 from tenthousand_cli.bench.pace import Pace
-from tenthousand_cli.bench.players import Party, Stages
+from tenthousand_cli.bench.players import Players, Stages
 from tenthousand_cli.output import progress_bar
 
 T = TypeVar("T")
 
-AT_ONCE = 16
-LONGEST_BOT_PACE_MS = 5_000
+MAX_CONCURRENT_REQUESTS = 16
+MAX_BOT_PACE_MS = 5_000
 
 
-class Crowd:
+class LoadGenerator:
     def __init__(self, url: str, load: Load) -> None:
         self.seen = Seen()
-        self.parties: list[Party] = []
+        self.tables: list[Players] = []
         self._gateway = read_address(url)
         self._load = load
         self._stages = Stages(asyncio.Barrier(load.tables + 1), asyncio.Event())
-        self._chance = random.Random(0)
+        self._random = random.Random(0)
 
     @asynccontextmanager
     async def playing(self) -> AsyncIterator[None]:
@@ -44,9 +44,9 @@ class Crowd:
             async with asyncio.TaskGroup() as group:
 
                 async def seat(gateway: Gateway, number: int) -> None:
-                    party, table = await self._seat(gateway)
+                    players, table = await self._seat(gateway)
                     watchers = 0 if number else self._load.watchers
-                    games.append(group.create_task(party.play(table, watchers)))
+                    games.append(group.create_task(players.play(table, watchers)))
 
                 await self._for_each("Seating", range(self._load.tables), seat)
                 await self._stages.seated.wait()
@@ -58,18 +58,18 @@ class Crowd:
             raise _first(failures) from None
 
     async def leave(self) -> None:
-        """Or the clocks would run out one by one, and stand-ins play on."""
+        """Every player leaves, so that no turn times out and no stand-in plays on."""
 
-        async def leave(gateway: Gateway, party: Party) -> None:
-            for token in party.tokens:
+        async def leave(gateway: Gateway, players: Players) -> None:
+            for token in players.tokens:
                 gateway.guest = Identity("", "", token)
-                view = await gateway.table(party.table)
+                view = await gateway.table(players.table)
                 if view.phase == "ended":  # its rematch may be on the way
                     view = await gateway.send(view.id, Rematch())
                 with suppress(Refusal):  # the game may just have ended
                     await gateway.send(view.rematch or view.id, Leave())
 
-        await self._for_each("Leaving", self.parties, leave)
+        await self._for_each("Leaving", self.tables, leave)
 
     async def logs_that_lack_a_seen_event(self) -> list[str]:
         lacking = []
@@ -87,31 +87,31 @@ class Crowd:
         await self._for_each("Checking the logs", self.seen.logs, check)
         return lacking
 
-    async def _seat(self, gateway: Gateway) -> tuple[Party, str]:
+    async def _seat(self, gateway: Gateway) -> tuple[Players, str]:
         load = self._load
         tokens = [(await gateway.become_guest("Bench host")).token]
         view = await gateway.open_table(
             "classic",
             rules=RULES,
             bots=[BOT] if load.bots else [],
-            bot_pace_ms=min(load.think_ms, LONGEST_BOT_PACE_MS),
+            bot_pace_ms=min(load.think_ms, MAX_BOT_PACE_MS),
         )
         if not load.bots:
             tokens.append((await gateway.become_guest("Bench guest")).token)
             await gateway.send(view.id, Join())
         # A bot keeps its pace from the first move, so its table cannot run ahead.
-        head_start = 0 if load.bots and load.think_ms else self._chance.randrange(MOVES_A_GAME)
+        head_start = 0 if load.bots and load.think_ms else self._random.randrange(MOVES_PER_GAME)
         think_s = load.think_ms / 1000
-        pace = Pace(think_s, head_start=head_start, offset_s=self._chance.uniform(0, think_s))
-        self.parties.append(Party(self._gateway, tokens, pace, self._stages, self.seen))
-        return self.parties[-1], view.id
+        pace = Pace(think_s, head_start=head_start, offset_s=self._random.uniform(0, think_s))
+        self.tables.append(Players(self._gateway, tokens, pace, self._stages, self.seen))
+        return self.tables[-1], view.id
 
     async def _warm_up(self) -> None:
         shown = 0
         with progress_bar("Warming up", self._load.tables) as advance:
             while shown < self._load.tables:
                 await asyncio.sleep(0.1)
-                waiting = sum(party.pace.is_waiting for party in self.parties)
+                waiting = sum(players.pace.is_waiting for players in self.tables)
                 advance(waiting - shown)
                 shown = waiting
         self._stages.warm.set()
@@ -130,21 +130,21 @@ class Crowd:
         try:
             with progress_bar(doing, len(left)) as advance:
                 async with asyncio.TaskGroup() as group:
-                    for _ in range(min(AT_ONCE, len(left))):
+                    for _ in range(min(MAX_CONCURRENT_REQUESTS, len(left))):
                         group.create_task(work())
         except ExceptionGroup as failures:
             raise _first(failures) from None
 
 
 def holds(log: bytes, last: LastSeen) -> bool:
-    """Whether an export has every event up to the last that was seen, and that one as it was."""
+    """Whether an export has every event up to the last one seen, with the same hash."""
     events = msgspec.json.Decoder(Event).decode_lines(log)[: last.seq]
     in_order = [event.seq for event in events] == list(range(1, last.seq + 1))
     return in_order and events[-1].hash == last.hash
 
 
 def _first(error: Exception) -> Exception:
-    """When a gateway goes, a thousand sockets have the same story."""
+    """When a gateway stops, every socket fails in the same way, so one error is enough."""
     while isinstance(error, ExceptionGroup):
         error = error.exceptions[0]
     return refused(error.code, str(error)) if isinstance(error, Refusal) else error
