@@ -9,9 +9,10 @@ import pytest
 
 from tenthousand.app.health import read_status
 from tenthousand.bus import subjects
+from tests.support.forked import tenk
 from tests.support.logs import of_type
 from tests.support.players import QUICK, refusal, sensible_move
-from tests.support.up import TENK, one_line_complaint, tenk, user_environment
+from tests.support.up import TENK, one_line_complaint, user_environment
 from tests.support.waiting import until
 
 

@@ -94,6 +94,7 @@ def test_an_async_bot_keeps_its_loop_and_a_late_or_cancelled_move_costs_only_its
     assert (found["fallbacks"], found["first_reason"]) == (2, "No answer came within 3 s.")
 
 
+@pytest.mark.slow
 async def test_a_solve_shows_its_progress_and_expert_then_plays_those_rules_exactly(tmp_path):
     rules = ("--rule=target=2000", "--rule=straight=3000")
     with Terminal(tmp_path, "solve", *rules) as terminal:
@@ -129,6 +130,7 @@ def test_trouble_gets_one_line(tmp_path, arguments, cause):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_bot_cannot_hang_the_arena(tmp_path, body, cause):
     (tmp_path / "odd.py").write_text(f"def move(view):\n    {body}\n")
     odd = f"{tmp_path / 'odd.py'}:move"

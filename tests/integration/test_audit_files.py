@@ -6,7 +6,8 @@ import re
 import pytest
 
 from tests.support.audit import FROZEN, as_text, frozen, rechained
-from tests.support.up import one_line_complaint, tenk
+from tests.support.forked import tenk
+from tests.support.up import one_line_complaint
 
 LOG = frozen("tie")
 

@@ -9,9 +9,10 @@ import pytest
 
 from tenthousand.game.times import to_text
 from tests.support.audit import as_text, rechained
+from tests.support.forked import tenk
 from tests.support.players import QUICK, ok, refusal
 from tests.support.stack import OPERATOR_TOKEN
-from tests.support.up import one_line_complaint, tenk
+from tests.support.up import one_line_complaint
 
 DAY = 86_400
 

@@ -2,6 +2,8 @@
 
 from contextlib import asynccontextmanager
 
+import pytest
+
 from tests.support.players import ok, refusal
 
 MALFORMED = [
@@ -145,6 +147,7 @@ async def test_unknown_tables_codes_and_routes(api, stack):
         assert refusal(await api.http.delete("/v1/presets")) == (405, "invalid")
 
 
+@pytest.mark.shared_stack
 async def test_bad_places_to_resume_from(api):
     path = f"/v1/tables/{(await api.game()).id}"
     for after in ("x", "-1", "1.5", "9" * 30, "٣"):

@@ -47,6 +47,7 @@ async def impersonate_easy(stack, reply):
     return requests
 
 
+@pytest.mark.shared_stack
 async def test_each_bot_move_waits_for_the_pace(api):
     table = await bots_turn(api, bot_pace_ms=200, rules={"opening": 2000})
     await table.persons_turn()
@@ -96,6 +97,7 @@ async def test_a_bots_turn_resumes_after_a_restart_without_anyone_asking(api, st
     assert (await table.log())[stored]["by"] == "bot"
 
 
+@pytest.mark.shared_stack
 async def test_all_four_levels_play_their_own_moves_and_expert_names_its_solved_table(api):
     table = await api.game(1, bots=list(EVERY_LEVEL), rules=QUICK)
     view, log = await table.finish(), await table.log()

@@ -26,6 +26,7 @@ def hint(guest, table, **body):
     return guest.post(f"/v1/tables/{table.id}/hint", json=body or None)
 
 
+@pytest.mark.shared_stack
 async def test_advice_for_any_position_and_a_clear_error_for_an_impossible_one(api):
     advice = ok(await api.http.post("/v1/advice", json=ASKED))
     assert (advice["keep"], advice["then"], advice["exact"]) == ([1], "roll", True)
@@ -87,6 +88,7 @@ async def test_a_hint_that_is_refused_or_cannot_be_had_is_not_logged(api, stack)
     assert not of_type([*await table.log(), *await off.log()], "hint_given")
 
 
+@pytest.mark.shared_stack
 async def test_only_an_ended_game_has_a_review_and_it_accounts_for_the_result(api):
     table = await api.game(1, preset="solo", bots=["expert"], rules=QUICK)
     ok(await hint(table.guests[0], table))

@@ -2,6 +2,8 @@ import asyncio
 import random
 from collections import Counter
 
+import pytest
+
 from tenthousand.game.times import to_ms
 from tests.support.players import ok, refusal
 from tests.support.waiting import until
@@ -33,6 +35,7 @@ async def keep_asking(stack, guests, seconds):
         await asyncio.gather(*map(search, guests))
 
 
+@pytest.mark.shared_stack
 async def test_four_guests_are_seated_at_once_at_a_classic_table_in_its_briefing(api):
     guests = await looking(api, 5)
     (table,) = {await table_of(guest) for guest in guests[:4]}

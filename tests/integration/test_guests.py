@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.logs import assert_finished_and_fair
 from tests.support.players import QUICK, ok, refusal
 
@@ -6,6 +8,7 @@ def names(view):
     return [seat["name"] for seat in view["seats"]]
 
 
+@pytest.mark.shared_stack
 async def test_a_new_name_shows_at_once_everywhere_and_changes_no_log(api):
     table = await api.game()
     ana, log = table.guests[0], await table.log()
@@ -74,6 +77,7 @@ async def test_a_guest_lists_their_own_running_and_past_games_newest_first(api, 
     assert refusal(await api.http.get("/v1/guests/me/tables")) == (401, "unauthenticated")
 
 
+@pytest.mark.shared_stack
 async def test_erasing_reaches_an_end_screen_and_the_rematch_does_not_wait_for_that_guest(api):
     table = await api.game(rules=QUICK)
     await table.finish()

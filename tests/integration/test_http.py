@@ -1,10 +1,13 @@
 import asyncio
 import json
 
+import pytest
+
 from tests.support.logs import assert_finished_and_fair, of_type
 from tests.support.players import QUICK, ok, refusal, sensible_move
 
 
+@pytest.mark.shared_stack
 async def test_a_new_table_is_found_by_its_id_and_by_its_code_however_typed(api):
     ana = await api.guest("  <b>Zoë</b> 李雷 ")
     view = await ana.open(rules={"opening": 500}, bots=["easy"])
@@ -27,6 +30,7 @@ async def test_a_new_table_is_found_by_its_id_and_by_its_code_however_typed(api)
         assert {**found, "now": None} == {**view, "now": None}
 
 
+@pytest.mark.shared_stack
 async def test_repeating_a_request_to_open_gives_the_same_table_to_the_same_guest_only(api):
     ana, bo = await api.guest(), await api.guest()
     views = await asyncio.gather(*(ana.open(id="mine") for _ in range(10)))
@@ -35,6 +39,7 @@ async def test_repeating_a_request_to_open_gives_the_same_table_to_the_same_gues
     assert len({view["id"] for view in [views[0], *others]}) == 4
 
 
+@pytest.mark.shared_stack
 async def test_a_whole_game_against_bots_leaves_a_log_that_can_be_checked(api):
     table = await api.game(1, preset="solo", bots=["easy", "medium"], rules=QUICK)
     view = await table.finish()
@@ -50,6 +55,7 @@ async def test_a_whole_game_against_bots_leaves_a_log_that_can_be_checked(api):
         assert [json.loads(line) for line in tail.iter_lines()] == expected
 
 
+@pytest.mark.shared_stack
 async def test_a_double_click_makes_one_move(api):
     table = await api.game()
     view = await table.view()
@@ -60,6 +66,7 @@ async def test_a_double_click_makes_one_move(api):
     assert len(of_type(await table.log(), "rolled")) == 1
 
 
+@pytest.mark.shared_stack
 async def test_of_simultaneous_moves_with_different_ids_one_counts(api):
     table = await api.game()
     view = await table.view()
@@ -80,6 +87,7 @@ async def test_an_accepted_id_gives_its_events_whatever_the_body_and_after_a_res
         assert again["table"]["seq"] == len(await table.log())
 
 
+@pytest.mark.shared_stack
 async def test_an_id_belongs_to_its_guest_and_a_refused_id_can_be_used_again(api):
     ana, bo = await api.guest(), await api.guest("Bo")
     table = (await ana.open())["id"]
@@ -121,6 +129,7 @@ async def test_the_leases_of_a_dead_worker_do_not_make_the_gateway_ready(api, st
     assert refusal(await api.http.get("/readyz")) == (503, "unavailable")
 
 
+@pytest.mark.shared_stack
 async def test_a_request_that_offers_http_2_keeps_its_body(api):
     offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
     assert (

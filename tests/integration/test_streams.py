@@ -25,6 +25,7 @@ async def read_events(lines, last_seq):
     raise AssertionError("the stream ended")
 
 
+@pytest.mark.shared_stack
 async def test_server_sent_events_carry_the_whole_game_and_stay_open_after_it(api):
     table = await api.game(1, bots=["easy"], rules=QUICK)
     async with api.http.stream("GET", f"/v1/tables/{table.id}/stream") as response:
@@ -35,6 +36,7 @@ async def test_server_sent_events_carry_the_whole_game_and_stay_open_after_it(ap
 
 
 @pytest.mark.parametrize(("headers", "first"), [({}, 3), ({"Last-Event-ID": "5"}, 6)])
+@pytest.mark.shared_stack
 async def test_server_sent_events_resume_and_the_header_overrides_the_query(api, headers, first):
     table = await api.game()
     log = await table.log()
@@ -43,6 +45,7 @@ async def test_server_sent_events_resume_and_the_header_overrides_the_query(api,
         assert await read_events(response.aiter_lines(), len(log)) == log[first - 1 :]
 
 
+@pytest.mark.shared_stack
 async def test_a_socket_starts_after_the_event_it_names_or_with_none(api):
     table = await api.game()
     log = await table.log()
@@ -53,6 +56,7 @@ async def test_a_socket_starts_after_the_event_it_names_or_with_none(api):
             assert frame["table"]["seq"] == len(log)
 
 
+@pytest.mark.shared_stack
 async def test_only_the_socket_that_sent_a_command_sees_its_id(api):
     table = await api.game()
     view = await table.view()
@@ -70,6 +74,7 @@ async def test_only_the_socket_that_sent_a_command_sees_its_id(api):
         assert await other.receive() == {"type": "heartbeat", "seq": mine["table"]["seq"]}
 
 
+@pytest.mark.shared_stack
 async def test_a_dropped_connection_keeps_the_seat_the_dice_and_the_deadline(api):
     table = await api.game()
     view = await table.with_dice_on_show()
@@ -82,6 +87,7 @@ async def test_a_dropped_connection_keeps_the_seat_the_dice_and_the_deadline(api
         assert (await socket.ask(**sensible_move(view)))["type"] == "update"
 
 
+@pytest.mark.shared_stack
 async def test_a_bad_frame_is_refused_and_the_socket_carries_on(api):
     table = await api.game()
     view = await table.view()
@@ -103,6 +109,7 @@ async def test_a_bad_frame_is_refused_and_the_socket_carries_on(api):
         assert (await watcher.ask(type="join"))["code"] == "unauthenticated"
 
 
+@pytest.mark.shared_stack
 async def test_a_bad_hello_is_refused_and_the_socket_closed(api):
     table = (await api.game()).id
     for at, hello, code in [

@@ -11,6 +11,7 @@ from tests.support.waiting import until
 HOUR, DAY = 3600, 86_400
 
 
+@pytest.mark.shared_stack
 async def test_a_host_arranges_the_lobby_hands_over_and_the_game_is_played(api):
     ana, bo, cy = [await api.guest(name) for name in ("Ana", "Bo", "Cy")]
     table = (await ana.open(bots=["easy"]))["id"]
@@ -36,6 +37,7 @@ async def test_a_host_arranges_the_lobby_hands_over_and_the_game_is_played(api):
     ]
 
 
+@pytest.mark.shared_stack
 async def test_one_players_leaving_leaves_the_others_turn_alone(api):
     table = await api.game(rules={"target": 20_000})
     view = await table.play_until(lambda view: view["turn"]["at_stake"])
@@ -188,6 +190,7 @@ async def test_a_code_is_used_again_a_week_after_its_table_finishes(
     assert (await api.log(old["id"]))[0]["code"] == old["code"]
 
 
+@pytest.mark.shared_stack
 async def test_a_move_by_a_person_and_their_leaving_at_once_never_move_twice(api):
     table = await api.game(rules=QUICK)
     view = await table.with_dice_on_show()

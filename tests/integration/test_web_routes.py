@@ -16,6 +16,7 @@ def qr_of(link):
     return picture.getvalue()
 
 
+@pytest.mark.shared_stack
 async def test_the_page_is_strict_and_its_files_can_be_kept_for_good(api):
     page = await api.http.get("/table/any")
     policy = page.headers["content-security-policy"]

@@ -2,20 +2,16 @@
 
 import asyncio
 
-import asyncpg
 import httpx
-import nats
 import pytest
 
-from tenthousand.app.migration import migrate_all
-from tenthousand.bus.streams import DAILY_NEWS, EVENTS, SEALED_EVENTS
 from tenthousand.runtime.fault import Fault
 from tests.support.databases import database_from, migrated_template, tune_for_tests
 from tests.support.http import http_client
 from tests.support.players import Api
 from tests.support.proxy import Proxy
 from tests.support.servers import container_servers, docker_answers, local_servers, wants_containers
-from tests.support.stack import Stack
+from tests.support.stack import new_stack
 from tests.support.up import Up
 
 
@@ -61,15 +57,8 @@ async def stack_database(servers, template):
 @pytest.fixture
 async def idle_stack(servers, stack_database):
     """A migrated database and an empty stream, with no service running yet."""
-    sql = await asyncpg.create_pool(stack_database, min_size=1)
-    bus = await nats.connect(servers[1])
-    stack = Stack(stack_database, servers[1], sql=sql, nats=bus)
-    await migrate_all(stack.settings())
-    for stream in (EVENTS, SEALED_EVENTS, DAILY_NEWS):
-        await bus.jetstream().purge_stream(stream)
-    yield stack
-    await stack.stop()
-    await asyncio.gather(sql.close(), bus.close())
+    async with new_stack(stack_database, servers[1]) as stack:
+        yield stack
 
 
 @pytest.fixture
@@ -79,8 +68,16 @@ async def stack(idle_stack):
 
 
 @pytest.fixture
-async def api(stack):
-    async with http_client(base_url=stack.url, timeout=30) as http:
+def gateway_url(request):
+    """The gateway of the test's own stack, unless the test is marked `shared_stack`."""
+    if request.node.get_closest_marker("shared_stack"):
+        return request.getfixturevalue("shared_stack").url()
+    return request.getfixturevalue("stack").url
+
+
+@pytest.fixture
+async def api(gateway_url):
+    async with http_client(base_url=gateway_url, timeout=30) as http:
         yield Api(http)
 
 

@@ -4,11 +4,15 @@ import asyncio
 import importlib
 from contextlib import asynccontextmanager
 
+import asyncpg
+import nats
 from pydantic import SecretStr
 
+from tenthousand.app.migration import migrate_all
 from tenthousand.bus import subjects
 from tenthousand.bus.connection import is_ready
 from tenthousand.bus.owners import PARTITIONS, open_owners
+from tenthousand.bus.streams import DAILY_NEWS, EVENTS, SEALED_EVENTS
 from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.settings import Settings
 from tenthousand.solved.files import SHIPPED
@@ -17,6 +21,22 @@ from tests.support.waiting import until
 
 SERVICES = ("bots", "scheduler", "gateway", "tables")
 OPERATOR_TOKEN = "an-operator-of-the-tests"
+
+
+@asynccontextmanager
+async def new_stack(database_url, nats_url):
+    """Migrate the database and empty the streams. No service is running yet."""
+    sql = await asyncpg.create_pool(database_url, min_size=1)
+    bus = await nats.connect(nats_url)
+    stack = Stack(database_url, nats_url, sql=sql, nats=bus)
+    await migrate_all(stack.settings())
+    for stream in (EVENTS, SEALED_EVENTS, DAILY_NEWS):
+        await bus.jetstream().purge_stream(stream)
+    try:
+        yield stack
+    finally:
+        await stack.stop()
+        await asyncio.gather(sql.close(), bus.close())
 
 
 class Stack:

@@ -13,6 +13,7 @@ from tests.support.ports import free_port
 from tests.support.waiting import until
 
 TENK = str(Path(sys.executable).with_name("tenk"))
+COMMAND_TIMEOUT_S = 60
 
 
 def user_environment(home, **extra):
@@ -29,7 +30,7 @@ def tenk(home, *arguments, typed="", program=None, **variables):
         input=typed,
         capture_output=True,
         text=True,
-        timeout=60,
+        timeout=COMMAND_TIMEOUT_S,
     )
 
 

@@ -16,6 +16,9 @@ from tenthousand.strategy.solver.terms import terms_of
 from tests.support.bots import EXPERT, ODD_RULES, SHORT_RULES, TABLES, solved_for
 from tests.support.plain_solver import start_of_turn
 
+# One worker runs them all, so that each set of rules is solved once.
+pytestmark = pytest.mark.xdist_group("solved_for")
+
 SHIPPED_RULES = [
     pytest.param(house_rules("classic", {}), 0.529419162, id="classic"),
     pytest.param(house_rules("classic", {"opening": 500}), 0.531818243, id="opening 500"),
@@ -75,6 +78,7 @@ def test_odd_house_rules_are_solved_as_plain_recursion_solves_them(mine, theirs)
     ("preset", "first", "second", "wins"),
     [("classic", "hard", "medium", 0.611839), ("solo", "medium", "easy", 0.616217)],
 )
+@pytest.mark.slow
 def test_exact_matches(preset, first, second, wins):
     rules = house_rules(preset, {})
     players = (player_for(level, rules, EXPERT) for level in (first, second))
@@ -82,6 +86,7 @@ def test_exact_matches(preset, first, second, wins):
     assert sum(found) / 2 == pytest.approx(wins, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_a_match_of_two_experts_gives_the_solved_value_and_no_other_player_does_better():
     solved = solved_for(SHORT_RULES)
     duel, perfect = Duel.under(solved.terms), player_for("expert", SHORT_RULES, Expert([solved]))
@@ -94,6 +99,7 @@ def test_a_match_of_two_experts_gives_the_solved_value_and_no_other_player_does_
     assert hard < borrowing <= 0.5 + 1e-7
 
 
+@pytest.mark.slow
 def test_on_a_borrowed_table_expert_allows_for_dice_that_score_more():
     rich = {"three_pairs": 3_000, "straight": 3_000, "two_triples": 3_000}
     rules = house_rules("classic", {"target": 2_500, **rich})
