@@ -54,11 +54,7 @@ async def guests_locked(stack):
         yield
 
 
-<<<<<<< HEAD
 async def test_past_its_limit_a_gateway_sheds_requests_and_keeps_its_heartbeat(
-=======
-async def test_past_its_bound_a_gateway_sheds_at_once_and_keeps_its_heartbeat(
->>>>>>> 1ea5b3d (Follow a move file by file in the architecture page, and use plain names)
     gateway_with, idle_stack, monkeypatch
 ):
     # So that the held requests stay held for as long as the test needs.

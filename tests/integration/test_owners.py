@@ -90,7 +90,7 @@ async def test_a_crowd_of_requests_shares_its_route_lookup_and_keeps_its_order(m
     updates = await asyncio.gather(*(mock.asker.ask(ReadView(table)) for table in tables))
     assert [update.table for update in updates] == tables
     assert mock.lookups == 1
-    assert mock.batches == [tables[:50], tables[50:100], tables[100:]]
+    assert mock.batches == [tables]
 
 
 async def test_a_table_that_is_stuck_holds_up_no_other(mock):

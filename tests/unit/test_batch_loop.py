@@ -9,21 +9,18 @@ import pytest
 
 from tenthousand.bus import subjects
 from tenthousand.bus.messages import (
-    MAX_BATCH,
+    MAX_BATCH_BYTES,
     GuestCommand,
     OpenLobby,
     ReadNames,
     ReadView,
     Refused,
-    RequestBatch,
     Sender,
     WakeUp,
     decode_answers,
-    encode,
 )
 from tenthousand.bus.owners import PARTITIONS, partition_of
 from tenthousand.bus.uptime import Uptime
-from tenthousand.game.commands import LARGEST_COMMAND
 from tenthousand.game.opening import Setting
 from tenthousand.refusal import Problem
 from tenthousand.rules.ruleset import PRESETS
@@ -70,6 +67,7 @@ class Worker:
         return {write.partition for write in writes} - self.fenced
 
     async def publish(self, subject, payload):
+        assert len(payload) <= MAX_BATCH_BYTES
         self.published[subject].append([answer.result for answer in decode_answers(payload)])
 
     async def load(self, slot):
@@ -149,7 +147,8 @@ async def test_a_tables_second_change_waits_for_the_next_round(worker):
 
 
 async def test_views_and_refusals_share_a_round_and_go_only_to_their_sender(worker):
-    await worker.run(*[ReadView("a")] * 3, command("a", "ready"), ReadView("a"), rounds=1)
+    await worker.run(*[ReadView("a")] * 3, command("a", "ready"), ReadView("a"), rounds=2)
+    assert worker.loads == ["a"]
     assert worker.codes() == ["ok", "ok", "ok", "wrong_phase", "ok"]
     assert (worker.commits, list(worker.published)) == ([], [GATEWAY.inbox])
 
@@ -245,17 +244,29 @@ async def test_a_partition_that_is_leaving_or_not_held_takes_no_job(worker):
 
 
 async def test_each_table_and_each_partition_has_a_bound(worker):
-    await worker.run(*[ReadView("a")] * (MAX_QUEUED_PER_TABLE + 2))
+    await worker.run(*[command("a", "ready")] * (MAX_QUEUED_PER_TABLE + 2))
     assert worker.codes().count("unavailable") == 2
-    assert max(map(len, worker.published[GATEWAY.inbox])) == MAX_BATCH
     neighbours = [table for table in map(str, range(40_000)) if partition_of(table) == 0]
-    await worker.run(*map(ReadView, neighbours[: MAX_QUEUED_PER_PARTITION + 3]))
+    await worker.run(*map(ReadNames, neighbours[: MAX_QUEUED_PER_PARTITION + 3]))
     assert worker.codes().count("unavailable") == 3
 
 
-def test_a_full_batch_of_the_largest_commands_fits_a_nats_message():
-    largest = GuestCommand("t" * 64, "g" * 24, "i" * 256, bytes(LARGEST_COMMAND))
-    assert len(encode(RequestBatch(GATEWAY, [(2**60, largest)] * MAX_BATCH))) < 1024**2
+async def test_a_flood_of_views_leaves_room_for_a_move(worker):
+    await worker.run(*[ReadView("a")] * 2 * MAX_QUEUED_PER_TABLE, add_bot("a"))
+    assert worker.codes().count("ok") == MAX_QUEUED_PER_TABLE // 2
+    assert worker.tables_by_commit() == [["a"]]
+
+
+async def test_answers_that_quote_large_commands_are_split_and_all_arrive(worker):
+    await worker.run(*[command("a", "add_bot", bot="x" * 16_000)] * 100)
+    assert worker.codes() == ["invalid"] * 100
+    assert len(worker.published[GATEWAY.inbox]) > 1
+
+
+async def test_a_view_has_a_new_name_even_if_its_rename_message_was_lost(worker):
+    worker.names["ana"] = "Anna"
+    await worker.run(ReadView("a"))
+    assert json.loads(worker.results()[0].view)["seats"][0]["name"] == "Anna"
 
 
 async def test_an_early_wake_up_is_put_off_and_makes_no_event(worker):
@@ -289,6 +300,8 @@ async def test_a_bot_is_asked_once_for_each_decision_and_the_fallback_is_reporte
     decision = table.state.decision
     await worker.run(WakeUp("bots"), ReadNames("bots"))
     assert worker.bot_requests == [decision]
+    await worker.run(BotReply("bots", "easy", decision - 1, b""), sender=None)  # from a lost lease
+    assert (worker.bot_requests, worker.commits) == ([decision], [])
     worker.bot_replies.put_nowait(Problem("late", "No answer."))
     await worker.run()
     assert json.loads(worker.results(subjects.UPDATES)[0].events[0])["by"] == "fallback"

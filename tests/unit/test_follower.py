@@ -1,7 +1,7 @@
 import pytest
 
 from tenthousand.bus.messages import Update
-from tenthousand_gateway.live.fan_out import MAX_QUEUED, Follower
+from tenthousand_gateway.live.fan_out import MAX_QUEUED, FanOut, Follower
 
 
 def lines(first, last):
@@ -19,6 +19,13 @@ class StoredEvents:
     async def events(self, _, first, last):
         self.reads += 1
         return lines(first, last)
+
+    async def last_seqs(self, tables):
+        return dict.fromkeys(tables, self.last_seq)
+
+    async def replay(self, _):
+        self.reads += 1
+        return update(1, self.last_seq)
 
 
 @pytest.mark.parametrize(
@@ -48,3 +55,15 @@ async def test_a_slow_follower_loses_its_oldest_updates_and_no_event():
     for _ in range(MAX_QUEUED):
         sent += await follower.advance(await follower.next_update())
     assert sent == lines(1, last)
+
+
+async def test_without_nats_every_sweep_repairs_a_table_that_has_moved_on():
+    store = StoredEvents()
+    fan_out = FanOut(store)
+    with fan_out.follow("table") as follower:
+        follower.seq = 1
+        for store.last_seq in (2, 3, 4):
+            await fan_out.sweep()
+            assert store.reads == store.last_seq - 1
+            await follower.advance(await follower.next_update())
+        assert follower.seq == 4

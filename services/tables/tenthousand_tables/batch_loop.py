@@ -1,9 +1,10 @@
 """The table worker's one loop: take all that is waiting, decide it, commit once, apply, publish.
 
 Deciding never waits, so nothing else runs in the middle of it, and a table needs no lock. Each
-table has a queue of jobs, and makes at most one change in a round. So every decision starts from
-committed state, and one commit serves all the tables of the round. Jobs that arrive during the
-commit form the next round: the busier the worker is, the more moves share a commit.
+table has a slot, which holds its state and its queue of jobs, and makes at most one change in a
+round. So every decision starts from committed state, and one commit serves all the tables of the
+round. Jobs that arrive during the commit form the next round: the busier the worker is, the more
+moves share a commit.
 
 Memory changes only after the commit, and answers leave only after that. The order matters because
 the dice are deterministic: a roll that was seen before a failed commit could be played again.
@@ -22,7 +23,6 @@ import msgspec
 
 from tenthousand.bus import subjects
 from tenthousand.bus.messages import (
-    MAX_BATCH,
     Answer,
     GuestCommand,
     Intervene,
@@ -31,7 +31,7 @@ from tenthousand.bus.messages import (
     ReadView,
     Refused,
     Update,
-    encode,
+    encode_batches,
 )
 from tenthousand.bus.owners import partition_of
 from tenthousand.bus.uptime import Uptime
@@ -46,7 +46,7 @@ from tenthousand.store.database import StoreFailed
 from tenthousand_tables import metrics
 from tenthousand_tables.decisions import Change, decide_job, needs_loading
 from tenthousand_tables.ownership.partition import Partition, Slot
-from tenthousand_tables.table import BotReply, Job
+from tenthousand_tables.table import BotReply, Job, Table
 
 MAX_TABLES_PER_ROUND = 500
 MAX_QUEUED_PER_TABLE = 128
@@ -56,7 +56,7 @@ _UNAVAILABLE = Refused(unavailable().problem)
 
 
 class Io(NamedTuple):
-    """All that the loop does outside its own memory. A test passes plain functions."""
+    """All that the loop does outside its memory. `service.py` fills it in, and so can a test."""
 
     commit: Callable[[Sequence[Write]], Awaitable[set[int]]]  # gives the partitions still held
     publish: Callable[[str, bytes], Awaitable[None]]
@@ -131,12 +131,14 @@ class BatchLoop:
             try:
                 decision = decide_job(slot, job, self._clock(), self._uptime)
                 if isinstance(decision, Change):
-                    return _numbered(decision, slot.partition)
-                if isinstance(decision, OpenBriefing):
+                    _assign_lease_and_positions(decision.write, slot.partition)
+                    return decision
+                if isinstance(decision, OpenBriefing):  # a rematch's table must be opened first
                     job.rematch_is_open = True
                     self._tasks.start(self._wait_for(self._io.open_rematch(decision), slot))
                     return None
-                self._finish(slot, self._update(slot, job, None))
+                assert slot.table is not None
+                self._finish(slot, self._update(slot.table, job.request, None))
             except Exception as error:
                 self._fail(slot, error)
         return None
@@ -200,26 +202,24 @@ class BatchLoop:
             table.wake_ms = write.wake_ms
         if receipt := write.receipt:
             table.receipts[receipt.guest, receipt.command] = (receipt.first_seq, receipt.last_seq)
-        for event in write.events:
+        if write.events:
             slot.partition.committed = write.first_position + len(write.events) - 1
+        for event in write.events:
             metrics.events_committed(event.type).inc()
         if change.fallback_reason and isinstance(job.request, BotReply):
             self._tasks.start(self._io.report_fallback(job.request, change.fallback_reason))
         if change.answers_job:
-            self._finish(slot, self._update(slot, job, write))
+            self._finish(slot, self._update(table, job.request, write))
         else:
-            update = self._update(slot, Job(ReadView(slot.id)), write)
-            self._answers[subjects.UPDATES].append(Answer("", 0, update))
+            self._answers[subjects.UPDATES].append(Answer("", 0, self._update(table, None, write)))
 
-    def _update(self, slot: Slot, job: Job, write: Write | None) -> Update:
-        table, request = slot.table, job.request
-        assert table is not None
-        view = msgspec.json.encode(view_of(table.state, table.names, self._clock()))
-        lines = write.lines if write else []
+    def _update(self, table: Table, request: object, write: Write | None) -> Update:
+        state, lines = table.state, write.lines if write else []
+        view = msgspec.json.encode(view_of(state, table.names, self._clock()))
         if not isinstance(request, GuestCommand):
-            return Update(slot.id, table.state.seq, lines, view)
+            return Update(state.id, state.seq, lines, view, renamed=isinstance(request, ReadNames))
         repeats = None if write else table.receipts.get((request.guest, request.id))
-        return Update(slot.id, table.state.seq, lines, view, request.guest, request.id, repeats)
+        return Update(state.id, state.seq, lines, view, request.guest, request.id, repeats)
 
     def _finish(self, slot: Slot, result: Update | Refused) -> None:
         """Answer the slot's first job, and ask the table's bot if it is now to move."""
@@ -227,17 +227,23 @@ class BatchLoop:
         slot.partition.queued -= 1
         slot.used_at_s = time.monotonic()
         self._answer(job, result)
-        if isinstance(job.request, BotReply):
-            slot.waits_for_bot = False
-        if slot.table is None and not slot.jobs:
-            del slot.partition.slots[slot.id]
-        may_ask_bot = not slot.waits_for_bot and not isinstance(job.request, ReadView)
-        if may_ask_bot and slot.table and slot.table.state.bot_to_move:
-            slot.waits_for_bot = True
-            self._tasks.start(self._ask_bot(slot.table.state))
+        if isinstance(job.request, BotReply) and job.request.decision == slot.bot_asked_for:
+            slot.bot_asked_for = None
+        if slot.table is None:
+            if not slot.jobs:
+                del slot.partition.slots[slot.id]
+        elif not isinstance(job.request, ReadView):  # looking at a table has no effect on it
+            state = slot.table.state
+            if state.bot_to_move and slot.bot_asked_for != state.decision:
+                slot.bot_asked_for = state.decision
+                self._tasks.start(self._ask_bot(slot, state))
 
-    async def _ask_bot(self, state: State) -> None:
-        self.submit(Job(await self._io.ask_bot(state)))
+    async def _ask_bot(self, slot: Slot, state: State) -> None:
+        try:
+            self.submit(Job(await self._io.ask_bot(state)))
+        except Exception:
+            slot.bot_asked_for = None  # so that the turn's wake-up asks again
+            raise
 
     def _fail(self, slot: Slot, error: Exception) -> None:
         if isinstance(error, Refusal):
@@ -266,9 +272,7 @@ class BatchLoop:
         """An update with news goes to all gateways. Any other answer goes only to its sender."""
         sender, request = job.sender, job.request
         answer = Answer(sender.inbox if sender else "", job.number, result)
-        is_news = isinstance(result, Update) and bool(
-            result.events or isinstance(request, ReadNames)
-        )
+        is_news = isinstance(result, Update) and (result.events or result.renamed)
         if is_news:
             self._answers[subjects.UPDATES].append(answer)
         if sender is None:
@@ -285,25 +289,25 @@ class BatchLoop:
     async def _publish(self) -> None:
         by_subject, self._answers = self._answers, defaultdict(list)
         for subject, answers in by_subject.items():
-            for first in range(0, len(answers), MAX_BATCH):
-                await self._io.publish(subject, encode(answers[first : first + MAX_BATCH]))
+            for payload in encode_batches(answers):
+                await self._io.publish(subject, payload)
 
 
 def _has_room(partition: Partition, job: Job) -> bool:
-    if isinstance(job.request, BotReply):  # a table waits for at most one
+    if isinstance(job.request, BotReply):  # the loop asks for only one for each decision
         return True
+    # A gateway can get a view from Postgres too, so views leave half of each queue to moves.
+    share = 0.5 if isinstance(job.request, ReadView) else 1
     slot = partition.slots.get(job.request.table)
-    table_has_room = slot is None or len(slot.jobs) < MAX_QUEUED_PER_TABLE
-    return table_has_room and partition.queued < MAX_QUEUED_PER_PARTITION
+    table_has_room = slot is None or len(slot.jobs) < share * MAX_QUEUED_PER_TABLE
+    return table_has_room and partition.queued < share * MAX_QUEUED_PER_PARTITION
 
 
-def _numbered(change: Change, partition: Partition) -> Change:
-    """Give a write its lease and its outbox positions. A failed write leaves a harmless gap."""
-    write = change.write
+def _assign_lease_and_positions(write: Write, partition: Partition) -> None:
+    """If the write fails, its positions stay unused, and the relay steps over them."""
     write.partition, write.epoch = partition.number, partition.epoch
     write.first_position = partition.numbered + 1
     partition.numbered += len(write.events)
-    return change
 
 
 def _ids(job: Job) -> dict[str, str]:

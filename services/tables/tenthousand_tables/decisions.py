@@ -37,8 +37,9 @@ def needs_loading(table: Table | None, job: Job) -> bool:
     """Whether the loader must first read the table, or the names that this job needs."""
     if job.names is not None:
         return False
-    # A finished table gets no rename messages, so every request to it reloads the names.
-    if table is None or table.state.finished or isinstance(job.request, m.ReadNames):
+    # A rename message can be lost, and a finished table gets none. So names are read again for
+    # every view, and for every request to a finished table.
+    if table is None or table.state.finished or isinstance(job.request, m.ReadNames | m.ReadView):
         return True
     return isinstance(job.request, m.GuestCommand) and not table.names.get(job.request.guest)
 
@@ -126,7 +127,10 @@ def _wake_up(table: Table, now_ms: int, uptime: Uptime, held_since_ms: int) -> C
 
 
 def _close_if_dice_are_known(table: Table, now_ms: int) -> Change | None:
-    """After a restore or a day's reveal no move may count, even if no scheduler is running."""
+    """Close a table whose next dice could be known, without waiting for a scheduler.
+
+    That is so after a restore from a backup, and for a daily game once its day's seed is revealed.
+    """
     if not table.spoilt and table.state.mode != "daily":
         return None
     close = close_spoilt if table.spoilt else time_up

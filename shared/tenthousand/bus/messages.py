@@ -4,6 +4,9 @@ Messages are MessagePack, so that the JSON of commands, events and views passes 
 and is encoded only once. Every request is safe to repeat.
 """
 
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
 import msgspec
 from msgspec import Struct
 
@@ -11,8 +14,10 @@ from tenthousand.game.interventions import Action
 from tenthousand.game.opening import Lineup, Setting
 from tenthousand.refusal import Problem
 
-# This many of the largest commands still fit the 1 MB that a NATS server takes by default.
-MAX_BATCH = 50
+# Well below the 1 MB that a NATS server takes by default.
+MAX_BATCH_BYTES = 256 * 1024
+
+T = TypeVar("T")
 
 
 class OpenLobby(Struct, frozen=True, tag=True):
@@ -81,6 +86,7 @@ class Update(Struct, frozen=True, tag=True):
     guest: str | None = None
     command: str | None = None
     repeats: tuple[int, int] | None = None
+    renamed: bool = False  # it has no events, but its view may have a new name
 
 
 class Refused(Struct, frozen=True, tag=True):
@@ -116,3 +122,13 @@ encode = msgspec.msgpack.Encoder().encode
 decode_requests = msgspec.msgpack.Decoder(RequestBatch).decode
 decode_answers = msgspec.msgpack.Decoder(list[Answer]).decode
 decode_route = msgspec.msgpack.Decoder(Route).decode
+
+
+def encode_batches(items: list[T], wrap: Callable[[list[T]], object] = list) -> Iterator[bytes]:
+    """Encode the items as one message, or as several if one would be too large."""
+    payload = encode(wrap(items))
+    if len(payload) <= MAX_BATCH_BYTES or len(items) == 1:
+        yield payload
+    else:
+        yield from encode_batches(items[: len(items) // 2], wrap)
+        yield from encode_batches(items[len(items) // 2 :], wrap)

@@ -1,7 +1,7 @@
 """Send a request to the worker that owns its table, and wait for the answer.
 
-All that is asked of one worker in one turn of the event loop leaves as one batch. No timer holds a
-request back, so a quiet process sends batches of one and a busy one large batches.
+Requests are queued, and one task sends each worker its queued requests as one batch. No timer holds
+a request back, so a quiet process sends batches of one, and a busy process sends large batches.
 
 Every request is safe to repeat, so a lost message or a worker's restart only delays it.
 """
@@ -14,13 +14,14 @@ from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from tenthousand.bus import messages, subjects
 from tenthousand.bus.connection import publish_or_drop
-from tenthousand.bus.messages import MAX_BATCH, Refused, Request, RequestBatch, Sender, Update
+from tenthousand.bus.messages import Refused, Request, RequestBatch, Sender, Update, encode_batches
 from tenthousand.bus.route_lookups import Routes
 from tenthousand.bus.watchdog import Watchdog
 from tenthousand.refusal import Refusal, unavailable
@@ -33,7 +34,7 @@ REQUEST_TIMEOUT_S = 4
 ATTEMPT_TIMEOUT_S = 1.5
 RETRY_S = 0.1
 EXPIRY_INTERVAL_S = 0.25
-# More would only wait at the workers, until their attempts timed out and were made a second time.
+# Without this bound, requests would wait at the workers until they timed out and were sent again.
 MAX_IN_FLIGHT = 1_024
 
 
@@ -120,9 +121,7 @@ class Owners:
             await self._can_send.wait()
             self._can_send.clear()
             for worker, requests in self._take_queued().items():
-                for first in range(0, len(requests), MAX_BATCH):
-                    batch = RequestBatch(self._sender, requests[first : first + MAX_BATCH])
-                    payload = messages.encode(batch)
+                for payload in encode_batches(requests, partial(RequestBatch, self._sender)):
                     await publish_or_drop(self._nats, worker, payload, reply=self._sender.inbox)
 
     def _take_queued(self) -> dict[str, list[tuple[int, Request]]]:

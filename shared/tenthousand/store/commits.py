@@ -80,7 +80,7 @@ WITH held AS (
     INSERT INTO seeds (table_id, seed) SELECT table_id, seed FROM new_tables
 ), new_codes AS (
     INSERT INTO codes (code, table_id) SELECT code, table_id FROM new_tables WHERE code IS NOT NULL
-    -- If the code's last table still holds it, this gives null, which fails the statement.
+    -- A code that another table still uses makes the subquery null, and so fails the statement.
     ON CONFLICT (code) DO UPDATE SET table_id = (
         SELECT excluded.table_id FROM games
         WHERE games.table_id = codes.table_id AND games.finished_ms <= :codes_free_before_ms

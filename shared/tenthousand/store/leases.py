@@ -9,7 +9,7 @@ from sqlalchemy import delete, func, insert, select, tuple_, update
 from tenthousand.store.database import Database
 from tenthousand.store.schema import events, leases, relay_cursors, workers
 
-# A worker that cannot reach Postgres for this long loses its leases, and the grace starts again.
+# A worker that cannot reach Postgres for this long loses its leases.
 LEASE_S = 5
 
 _EXPIRY = func.now() + timedelta(seconds=LEASE_S)

@@ -26,8 +26,7 @@ async def _send_rematch(command: GuestCommand, address: str, live: Live) -> Upda
     """A rematch opens a table, so it counts against the rate limit for new tables."""
     with live.rate_limits.tables.spending(address):
         update = await live.owners.ask(command)
-    first, last = update.repeats or (1, len(update.events))
-    if first > last:  # the command made no event, because somebody else had opened the rematch
+    if not update.events:  # the table was opened earlier, so this command cost nothing
         live.rate_limits.tables.refund(address)
     return update
 
@@ -39,4 +38,4 @@ def _is_rematch(body: bytes) -> bool:
     try:
         return isinstance(parse_command(body), Rematch)
     except Refusal:
-        return False  # the owner judges the command, since a repeated id wins over any body
+        return False  # the owner refuses it, unless its id shows it to be a repeat

@@ -119,6 +119,7 @@ class FanOut:
         """After a failure the next sweep tries again: reconnecting would only add to the load."""
         try:
             self.deliver(await self._tables.replay(table))
+            self._updated.discard(table)  # NATS has still said nothing, so check again next time
         except StoreFailed as failure:
             log.warning("repair_failed", table=table, error=str(failure))
             if isinstance(failure, UnreadableLog):

@@ -100,17 +100,20 @@ class SocketSession:
             return await send_to_owner(command, self._address, self._live)
 
     async def _deliver(self, update: Update) -> None:
-        """Send what is new in an update. Its first delivery answers this socket's own command."""
+        """Send the client what is new to it in this update.
+
+        The update for this socket's own command comes here twice: from the follower, and as the
+        command's answer. Whichever comes first carries the command's id, and the other is a no-op.
+        """
         async with self._delivering:
             events = b",".join(await self._follower.advance(update))
             if _SEAT_EVENT in events:
                 self._presence_changed.set()
             is_own = update.guest == self._guest and update.command == self._unanswered
-            brings_a_name = not update.events and update.guest is None
             if is_own and self._unanswered is not None:
                 self._unanswered = None
                 await self._send_update(events, update.command)
-            elif events or brings_a_name:
+            elif events or update.renamed:
                 await self._send_update(events, None)
 
     async def _send_update(self, events: bytes, command: str | None) -> None:

@@ -50,4 +50,4 @@ class Slot:
     table: Table | None = None
     jobs: deque[Job] = field(default_factory=deque)
     used_at_s: float = 0
-    waits_for_bot: bool = False
+    bot_asked_for: int | None = None  # the decision whose reply is awaited

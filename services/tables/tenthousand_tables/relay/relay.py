@@ -77,7 +77,7 @@ class Relay:
             if len(stored) == len(behind):
                 self._round_size = min(2 * self._round_size, MAX_EVENTS_PER_ROUND)
                 return True
-            # A JetStream that is too slow for a whole round would otherwise get it for ever.
+            # The next round is smaller, in case JetStream was too slow to store this one in time.
             self._round_size = max(sum(map(len, events.values())) // 2, 1)
             log.warning("relay_unacknowledged")
             # NATS may have lost its disk, and the streams with it.
