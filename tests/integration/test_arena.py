@@ -31,6 +31,7 @@ def test_simulated_results_agree_with_exact_ones(tmp_path, pair):
     assert exact["starting"] > exact["win_rate"] > exact["second"]
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_results_on_any_number_of_cores(tmp_path):
     arguments = ("arena", "easy,Expert", EXAMPLE, *SHORT, "--games=50")
     one, two = (report(tmp_path, *arguments, f"--jobs={jobs}") for jobs in (1, 2))

@@ -115,6 +115,7 @@ async def test_all_four_levels_play_their_own_moves_and_expert_names_its_solved_
         assert (list(choice.keep), choice.then) == (kept["dice"], then)
 
 
+@pytest.mark.xdist_group("solved_for")
 async def test_workers_load_an_operators_solved_table(api, stack, tmp_path):
     solved, rules = solved_for(ODD_RULES), msgspec.to_builtins(ODD_RULES)
     asked = {"preset": "classic", "rules": rules, "totals": [0, 0], "at_stake": 0, "dice": []}

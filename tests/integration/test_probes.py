@@ -101,6 +101,7 @@ async def test_a_worker_cut_off_from_nats_is_not_ready_and_gives_its_tables_up(
 
 
 @pytest.mark.local_programs
+@pytest.mark.slow
 async def test_logs_name_the_table_and_the_command_and_each_service_has_its_port(up, probe):
     first = free_port(in_a_row=4)
     await up.start(TENK_LOG_LEVEL="debug", TENK_METRICS_PORT=str(first))

@@ -17,7 +17,7 @@ from tests.support.audit import report
 from tests.support.players import QUICK, refusal, sensible_move
 from tests.support.up import TENK, user_environment
 
-pytestmark = pytest.mark.local_programs
+pytestmark = [pytest.mark.slow, pytest.mark.local_programs]
 
 RUNBOOK = Path(__file__).parents[2] / "docs/runbook.md"
 
@@ -69,7 +69,6 @@ async def test_a_restore_keeps_finished_games_and_closes_the_running_ones(api, s
     await (await api.game(rules=QUICK)).finish()
 
 
-@pytest.mark.slow
 async def test_a_copy_of_a_data_folder_is_started_as_restored(up, up_api, tmp_path):
     table = await up_api.game(rules={"turn_seconds": 0})
     await up.stop()

@@ -68,6 +68,7 @@ def test_dice_that_favour_only_one_level_are_traced_to_it():
 
 
 @pytest.mark.parametrize("throws", [300, 100_000])
+@pytest.mark.slow
 def test_fair_dice_pass_at_the_stated_error_rate(throws):
     chance, fair, samples = np.random.default_rng(1), chances(FAIR), 200
     verdicts = Counter(

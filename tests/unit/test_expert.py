@@ -94,6 +94,7 @@ def test_an_estimate_is_not_called_exact(totals, rules):
     assert not EXPERT.is_exact(position(totals, 0, "", **rules))
 
 
+@pytest.mark.xdist_group("solved_for")
 def test_the_nearest_table_is_chosen_by_how_the_dice_score():
     expert = Expert([*TABLES, solved_for(ODD_RULES)])
 

@@ -155,6 +155,7 @@ def test_a_position_that_a_game_reaches_is_possible_and_its_choices_are_the_lega
         assert {(choice.keep, choice.then) for choice in position.choices()} == legal
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(games())
 def test_a_review_accounts_for_the_result(game):

@@ -119,6 +119,7 @@ def verdicts(log, **options):
         return None
 
 
+@pytest.mark.slow
 @settings(max_examples=1500)
 @given(forgeries())
 def test_every_change_is_caught_by_the_chain_and_every_broken_rule_without_it(forgery):
