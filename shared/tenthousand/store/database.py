@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import asyncpg
 from sqlalchemy import AdaptedConnection, Executable, Row, event, text
 from sqlalchemy.exc import DBAPIError, DisconnectionError, SQLAlchemyError
-from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.metrics import STORE_FAILURES
@@ -68,12 +68,15 @@ class UnreadableLog(StoreFailed):
 class Database:
     def __init__(self, engine: AsyncEngine) -> None:
         self._engine = engine
+        # The pool lets a newcomer pass those who wait, and under load one of them would time out.
+        # A semaphore serves them in order.
+        self._connections = asyncio.Semaphore(CONNECTIONS)
 
     async def run(
         self, statement: Executable, values: Mapping[str, object] | None = None
     ) -> Sequence[Row[*tuple[Any, ...]]]:
         try:
-            async with self._engine.connect() as connection:
+            async with self._connection() as connection:
                 result = await connection.execute(statement, values)
                 return result.all() if result.returns_rows else ()
         except FAILURES as error:
@@ -86,6 +89,19 @@ class Database:
         except StoreFailed:
             return "It cannot reach Postgres."
         return None
+
+    @asynccontextmanager
+    async def _connection(self) -> AsyncIterator[AsyncConnection]:
+        try:
+            async with asyncio.timeout(TIMEOUT_S):
+                await self._connections.acquire()
+        except TimeoutError:
+            raise TimeoutError(f"no connection was free for {TIMEOUT_S} s") from None
+        try:
+            async with self._engine.connect() as connection:
+                yield connection
+        finally:
+            self._connections.release()
 
 
 def create_engine(settings: Settings, *, timeout_s: float | None, **options: Any) -> AsyncEngine:
