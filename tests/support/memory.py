@@ -30,7 +30,7 @@ class MemoryOwners:
     def __init__(self):
         self.asked = []
         self.refuse = {}
-        self.update = Update(1, [], 0, b"{}")
+        self.update = Update("example", 1, [], b"{}")
 
     async def ask(self, request):
         self.asked.append(request)

@@ -25,7 +25,7 @@ async def test_an_intervention_finds_its_table_and_says_whether_it_changed_it(
     game = store.games["example"] = classic()
     game.intervene("pause")
     for events, changed in (([b"{}"], True), ([], False)):
-        owners.update = Update(1, events, 1, msgspec.json.encode(game.view))
+        owners.update = Update("example", 1, events, msgspec.json.encode(game.view))
         done = await operations.intervene("k7q xm4", "pause", "A dispute")
         assert done == ("example", "paused", changed)
     assert set(owners.asked) == {Intervene("example", "pause", "A dispute")}
