@@ -39,7 +39,7 @@ async def test_a_move_made_while_the_server_is_down_is_played_once(room, stack, 
     assert await phone.next_move() == {"dice": [1, 2, 2, 3, 4]}
     await expect(phone.page.get_by_text("Reconnecting")).to_have_count(0)
     assert len(of_type(await table.log(), "rolled")) == 2
-    phone.forgive(*LOST)
+    phone.ignore_errors(*LOST)
 
 
 async def test_a_move_whose_answer_is_lost_is_sent_again_with_its_id(room, api, throws):
@@ -77,11 +77,11 @@ async def test_a_phone_that_comes_back_catches_up_with_no_animation(room, stack,
         signal.cut()
         await phone.sees("Reconnecting")
         await table.play_until(lambda view: view["turn"]["seat"] == 1)
-        signal.mend()
+        signal.restore()
         await phone.is_on("Your turn")
         await expect(phone.page.locator(".total")).to_have_text(["300", "0"])
         await phone.page.close()
-    phone.forgive(*LOST)
+    phone.ignore_errors(*LOST)
 
 
 async def test_a_locked_phone_takes_its_seat_back_from_the_stand_in(room, stack, api, throws):
@@ -117,7 +117,7 @@ async def test_a_guest_whom_the_server_has_forgotten_starts_afresh(room, api):
     await phone.press("Start the game")
     await phone.is_on("How to play")
     assert (await api.view(phone.table))["seats"][0]["name"] == "Ana"
-    phone.forgive("401")
+    phone.ignore_errors("401")
 
 
 async def test_a_guest_whom_the_server_has_forgotten_can_still_watch(room, api):
@@ -146,7 +146,7 @@ async def test_a_wrong_address_says_so_and_leads_home(room, path):
     await phone.is_on("No such page" if path in ("/table/", "/nope") else "No such table")
     await phone.press("Home")
     await phone.sees("Play with friends")
-    phone.forgive("404")
+    phone.ignore_errors("404")
 
 
 async def test_games_in_progress_lead_the_home_screen_and_move_no_button_if_late(room, api):
@@ -175,4 +175,4 @@ async def test_a_refused_name_says_why_and_stays_in_its_field(room):
     await field.press("Enter")
     await phone.sees("A name needs 1 to 32 characters")
     await expect(field).to_have_value("x" * 33)
-    phone.forgive("400")
+    phone.ignore_errors("400")

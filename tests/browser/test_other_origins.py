@@ -53,7 +53,7 @@ async def test_the_scoreboard_follows_a_game(room, stack, api, site, tmp_path, t
     cells = screen.page.get_by_role("cell")
     await screen.visit(f"/scoreboard.html?code={(await table.view())['code']}")
     await screen.sees(f"TENK_CORS_ORIGINS does not name {site}.")
-    screen.forgive("blocked by CORS policy", "net::ERR_FAILED")
+    screen.ignore_errors("blocked by CORS policy", "net::ERR_FAILED")
 
     await stack.restart("gateway", cors_origins=site)
     await screen.page.reload()
@@ -74,7 +74,7 @@ async def test_the_scoreboard_follows_a_game(room, stack, api, site, tmp_path, t
 
     await screen.visit("/scoreboard.html?code=333333")
     await screen.sees("No table has")
-    screen.forgive(*LOST, "404")
+    screen.ignore_errors(*LOST, "404")
 
 
 async def test_the_manuals_game_is_played_and_can_be_read_by_event_source(
@@ -131,7 +131,7 @@ async def test_the_module_reconnects_resumes_and_sends_again(room, stack, api, s
         await until(lambda: line.turned_away)
         await (await api.guest("Bo")).do(table, type="join")
         assert await run("[link.waiting, link.connected]") == [True, False]
-        line.mend()
+        line.restore()
         seats = (await run("answer"))["seats"]
         assert [seat["bot"] for seat in seats] == [None, "easy", "hard", None]
         assert await run("heard") == await run("link.events") == await api.log(table)
@@ -156,7 +156,7 @@ async def test_the_module_reconnects_resumes_and_sends_again(room, stack, api, s
             ("link.send({type: 'join'})", "closed"),
         ]:
             assert await run(f"{failing}.catch((problem) => problem.code)") == code, failing
-    device.forgive(*LOST)
+    device.ignore_errors(*LOST)
 
 
 async def test_the_served_types_check_the_manuals_game(api, tmp_path):

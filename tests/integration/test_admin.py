@@ -12,7 +12,7 @@ from tenthousand.bus import subjects
 from tests.support.forked import tenk
 from tests.support.logs import of_type
 from tests.support.players import QUICK, refusal, sensible_move
-from tests.support.up import TENK, one_line_complaint, user_environment
+from tests.support.up import TENK, one_line_error, user_environment
 from tests.support.waiting import until
 
 
@@ -63,12 +63,12 @@ async def test_closing_reveals_the_seed_and_keeps_the_reason(api, run):
         (("close", "AAAAAA", "--reason", "x"), "No table has that code"),
         (("show", "no.such.*"), "no such table"),
     ):
-        assert cause in one_line_complaint(await run("admin", *words))
+        assert cause in one_line_error(await run("admin", *words))
     assert "now closed" in (await run("admin", "close", table.id, "--reason", "idle")).stdout
     closed = (await table.log())[-1]
     assert (closed["reason"], closed["note"], len(closed["seed"])) == ("operator", "idle", 64)
     assert "operator's choice" in (await verified(api, run, table.id)).stdout
-    assert "has finished" in one_line_complaint(await run("admin", "pause", table.id, "--reason=x"))
+    assert "has finished" in one_line_error(await run("admin", "pause", table.id, "--reason=x"))
 
 
 async def test_show_tells_each_event_in_words_as_the_table_then_stood(api, run):
@@ -93,7 +93,7 @@ async def test_an_erased_name_goes_from_open_screens_and_the_guest_plays_on(api,
         assert (await run("admin", "erase", table.guests[1].id)).returncode == 0
         await socket.receive_until(lambda view: view["seats"][1]["name"] is None)
     assert [seat["name"] for seat in (await table.finish())["seats"]] == ["Ana", None]
-    assert "no guest" in one_line_complaint(await run("admin", "erase", "nobody"))
+    assert "no guest" in one_line_error(await run("admin", "erase", "nobody"))
 
 
 async def test_status_names_each_thing_that_is_wrong(api, stack, run):
@@ -103,7 +103,7 @@ async def test_status_names_each_thing_that_is_wrong(api, stack, run):
     assert "1 live, 0 stuck" in healthy.stdout
 
     await stack.stop("bots", "gateway")
-    assert "closes every live game" in one_line_complaint(await run("admin", "restored"))
+    assert "closes every live game" in one_line_error(await run("admin", "restored"))
     probes = await stack.nats.subscribe(subjects.GATEWAY_HEARTBEAT)
     while not probes.pending_msgs:  # until the others have probed the gateways' silent subject
         assert await wrong(stack) == {"bot_workers", "gateways"}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.terminal import Terminal
-from tests.support.up import one_line_complaint, tenk
+from tests.support.up import one_line_error, tenk
 
 EXAMPLE = f"{Path(__file__).parents[2] / 'docs' / 'examples' / 'careful_bot.py'}:move"
 SHORT = ("--rule", "target=2000", "--rule", "opening=500")
@@ -118,7 +118,7 @@ async def test_a_solve_shows_its_progress_and_expert_then_plays_those_rules_exac
     ],
 )
 def test_trouble_gets_one_line(tmp_path, arguments, cause):
-    assert cause in one_line_complaint(tenk(tmp_path, *arguments))
+    assert cause in one_line_error(tenk(tmp_path, *arguments))
 
 
 @pytest.mark.parametrize(
@@ -135,4 +135,4 @@ def test_trouble_gets_one_line(tmp_path, arguments, cause):
 def test_a_bot_cannot_hang_the_arena(tmp_path, body, cause):
     (tmp_path / "odd.py").write_text(f"def move(view):\n    {body}\n")
     odd = f"{tmp_path / 'odd.py'}:move"
-    assert cause in one_line_complaint(tenk(tmp_path, "arena", odd, odd))
+    assert cause in one_line_error(tenk(tmp_path, "arena", odd, odd))

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.audit import FROZEN, as_text, frozen, rechained
 from tests.support.forked import tenk
-from tests.support.up import one_line_complaint
+from tests.support.up import one_line_error
 
 LOG = frozen("tie")
 
@@ -52,9 +52,9 @@ def test_the_state_at_an_event(tmp_path):
     turn = json.loads(tenk(tmp_path, *arguments, roll["seq"], "--json").stdout)["turn"]
     assert (turn["dice"], turn["at_stake"]) == (roll["dice"], LOG[roll["seq"] - 2]["at_stake"])
     assert f"At stake: {turn['at_stake']:,}." in tenk(tmp_path, *arguments, roll["seq"]).stdout
-    assert f"1 to {len(LOG)}" in one_line_complaint(tenk(tmp_path, *arguments, 999))
+    assert f"1 to {len(LOG)}" in one_line_error(tenk(tmp_path, *arguments, 999))
     both = tenk(tmp_path, "audit", "replay", "--at=1", typed=as_text(LOG + frozen("timeout")))
-    assert "--table" in one_line_complaint(both)
+    assert "--table" in one_line_error(both)
 
 
 def test_what_a_log_says_never_reaches_the_terminal_as_a_control(tmp_path):

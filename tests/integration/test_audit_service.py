@@ -12,7 +12,7 @@ from tests.support.audit import as_text, rechained
 from tests.support.forked import tenk
 from tests.support.players import QUICK, ok, refusal
 from tests.support.stack import OPERATOR_TOKEN
-from tests.support.up import one_line_complaint
+from tests.support.up import one_line_error
 
 DAY = 86_400
 
@@ -66,7 +66,7 @@ async def test_from_a_complaint_to_a_proof(api, run, token, tmp_path):
     )
     assert stats["throws"] == sum(event["type"] == "rolled" for event in log)
     failed = await run("audit", "export", "--mode=match", "--out", file, TENK_TOKEN=token)
-    assert "No game matches" in one_line_complaint(failed)
+    assert "No game matches" in one_line_error(failed)
     assert file.read_text().count("\n") == len(log)
 
 
@@ -122,7 +122,7 @@ async def test_an_auditor_changes_nothing_and_gets_a_daily_game_only_at_its_reve
     assert await find(api, token, day=daily["day"]) == []
     assert await find(api, OPERATOR_TOKEN, day=daily["day"]) == [daily["id"]]
     sealed = await run("audit", "export", daily["id"], TENK_TOKEN=token)
-    assert "Only its player" in one_line_complaint(sealed)
+    assert "Only its player" in one_line_error(sealed)
     stack.skip(2 * DAY)
     await api.view_when(daily["id"], lambda view: view["phase"] == "closed")
     log = (await run("audit", "export", "--day", daily["day"], TENK_TOKEN=token)).stdout
@@ -132,7 +132,7 @@ async def test_an_auditor_changes_nothing_and_gets_a_daily_game_only_at_its_reve
     other = json.loads((await run("admin", "auditor", "add", "Day shift", "--json")).stdout)
     assert (await run("audit", "list", TENK_TOKEN=other["token"])).returncode == 0
     await run("admin", "auditor", "revoke", "Night shift")
-    assert "no auditor" in one_line_complaint(await run("audit", "list", TENK_TOKEN=token))
+    assert "no auditor" in one_line_error(await run("audit", "list", TENK_TOKEN=token))
 
 
 @pytest.mark.local_programs

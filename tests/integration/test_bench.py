@@ -10,7 +10,7 @@ from tenthousand_cli.bench.stack import own_stack
 from tenthousand_gateway import limits
 from tenthousand_gateway.live.fan_out import Follower
 from tests.support.ports import free_port
-from tests.support.up import one_line_complaint, tenk
+from tests.support.up import one_line_error, tenk
 
 pytestmark = pytest.mark.slow
 
@@ -44,7 +44,7 @@ async def test_a_service_that_fails_is_named_without_a_log_that_has_gone(tmp_pat
         done = await asyncio.to_thread(
             tenk, tmp_path, "bench", "--tables", 1, TENK_METRICS_PORT=str(port)
         )
-    assert one_line_complaint(done).endswith(
+    assert one_line_error(done).endswith(
         f"Port {port} is taken by another program. (a run with --data keeps its logs)"
     )
 
@@ -93,7 +93,7 @@ async def test_a_gap_or_a_missing_move_fails_the_run(idle_stack, tmp_path, monke
     report = json.loads(done.stdout)
     assert report["seq_gaps"] > 0
     assert report["logs_lacking_events"] > 0
-    assert f"gaps that clients saw: {report['seq_gaps']:,}; logs that" in one_line_complaint(done)
+    assert f"gaps that clients saw: {report['seq_gaps']:,}; logs that" in one_line_error(done)
 
 
 async def test_a_deployment_that_limits_the_load_is_named_as_the_cause(
@@ -102,7 +102,7 @@ async def test_a_deployment_that_limits_the_load_is_named_as_the_cause(
     monkeypatch.setattr(limits, "COMMANDS", limits.Rate(3, 60_000, "commands"))
     await idle_stack.start()
     done = await bench(tmp_path, "--url", idle_stack.url, "--tables", 2)
-    assert "TENK_RATE_LIMITS=off" in one_line_complaint(done)
+    assert "TENK_RATE_LIMITS=off" in one_line_error(done)
 
 
 @pytest.mark.parametrize(
@@ -115,4 +115,4 @@ async def test_a_deployment_that_limits_the_load_is_named_as_the_cause(
     ],
 )
 async def test_a_run_that_cannot_work_is_refused_before_it_starts(tmp_path, options, cause):
-    assert cause in one_line_complaint(await bench(tmp_path, *options))
+    assert cause in one_line_error(await bench(tmp_path, *options))

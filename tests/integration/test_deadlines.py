@@ -115,5 +115,5 @@ async def test_nobody_times_out_while_the_gateway_cannot_reach_postgres(api, sta
             stack.skip(120)
             await put_off(stack, table)
         assert heartbeats == []
-    postgres_link.mend()
+    postgres_link.restore()
     assert await timeouts(table) == []

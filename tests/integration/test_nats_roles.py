@@ -13,7 +13,7 @@ import pytest
 from tenthousand.bus.owners import partition_of
 from tests.support.logs import of_type
 from tests.support.players import QUICK, sensible_move
-from tests.support.up import TENK, one_line_complaint, tenk, user_environment
+from tests.support.up import TENK, one_line_error, tenk, user_environment
 from tests.support.waiting import until
 
 pytestmark = [pytest.mark.slow, pytest.mark.local_programs]
@@ -107,19 +107,19 @@ async def test_an_outside_bot_can_only_answer_its_own_requests(up, up_api):
             ],
         )
     for name, cause in (("careful", "Revoke it"), ("hard", "built-in"), ("a.>", "lower-case")):
-        assert cause in one_line_complaint(await admin(up, "bot", "add", name))
+        assert cause in one_line_error(await admin(up, "bot", "add", name))
 
     url = (await admin(up, "bot", "add", "second")).stdout.strip()
     await up.stop()
     await up.start()
     words = ("bot", Path(__file__).parents[2] / "docs/examples/careful_bot.py:move", "--name=other")
     posing = await asyncio.to_thread(tenk, up.home, *words, TENK_NATS_URL=url)
-    assert "may not play as other" in one_line_complaint(posing)
+    assert "may not play as other" in one_line_error(posing)
 
     # With a bot's URL in the shell, commands that need no NATS still find the local stack.
     in_its_shell = partial(asyncio.to_thread, tenk, up.home, TENK_NATS_URL=url)
     assert (await in_its_shell("admin", "auditor", "list")).returncode == 0
-    assert "set TENK_DATABASE_URL too" in one_line_complaint(await in_its_shell("status"))
+    assert "set TENK_DATABASE_URL too" in one_line_error(await in_its_shell("status"))
     playing = await asyncio.create_subprocess_exec(
         *(TENK, *words[:2], "--name=second"),
         env=user_environment(up.home, TENK_NATS_URL=url),

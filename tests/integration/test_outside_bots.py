@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.logs import of_type
 from tests.support.players import QUICK, sensible_move
-from tests.support.up import TENK, one_line_complaint, tenk, user_environment
+from tests.support.up import TENK, one_line_error, tenk, user_environment
 from tests.support.waiting import until
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "careful_bot.py"
@@ -148,4 +148,4 @@ async def test_a_bot_in_any_language_needs_only_two_subjects(api, stack):
     ],
 )
 def test_trouble_gets_one_line(tmp_path, arguments, cause):
-    assert cause in one_line_complaint(tenk(tmp_path, "bot", *arguments))
+    assert cause in one_line_error(tenk(tmp_path, "bot", *arguments))

@@ -11,7 +11,7 @@ from websockets.frames import Frame, Opcode
 from tenthousand.bus import subjects
 from tenthousand.store.database import CONNECTIONS, open_database
 from tenthousand_gateway import limits
-from tests.support.guards import bare_line, forwarded_for, metric, read_to_the_end
+from tests.support.guards import forwarded_for, metric, raw_connection, read_to_the_end
 from tests.support.players import ok, refusal
 from tests.support.waiting import until
 
@@ -89,7 +89,7 @@ async def test_bodies_that_never_finish_block_only_their_own_address(gateway_wit
         answer = await api.http.get("/v1/presets", headers=forwarded_for(address))
         return answer.status_code == expected
 
-    async with bare_line(idle_stack, half), bare_line(idle_stack, half):
+    async with raw_connection(idle_stack, half), raw_connection(idle_stack, half):
         await api.http.get("/healthz")
         await until(lambda: status_for("192.0.2.1", 429))
         assert await status_for("192.0.2.2", 200)
@@ -110,7 +110,7 @@ async def test_sockets_and_streams_are_counted_even_before_a_hello(
     def open_count():
         return [metric("tenk_connections", kind=kind) for kind in ("socket", "stream")]
 
-    async with bare_line(idle_stack, upgrade(table)), api.http.stream("GET", path):
+    async with raw_connection(idle_stack, upgrade(table)), api.http.stream("GET", path):
         await until(lambda: open_count() == [1, 1])
         assert refusal(await api.http.get(path)) == (status, code)
         assert await refused_hello(api, table) == (code, 1013)
@@ -130,13 +130,13 @@ async def test_connections_are_counted_even_if_they_send_nothing(
     await gateway_with(CONNECTIONS=limits.CONNECTIONS._replace(**capacity))
 
     async def health():
-        async with bare_line(idle_stack, HEALTH) as connection:
+        async with raw_connection(idle_stack, HEALTH) as connection:
             return await read_to_the_end(connection)
 
     async def is_served():
         return b"alive" in await health()
 
-    async with bare_line(idle_stack), bare_line(idle_stack, upgrade("any")):
+    async with raw_connection(idle_stack), raw_connection(idle_stack, upgrade("any")):
         assert problem_in(await health()) == expected
     await until(is_served)
 
@@ -145,7 +145,7 @@ async def test_a_request_or_a_hello_that_never_arrives_is_ended(gateway_with, id
     await gateway_with(REQUEST_TIMEOUT_S=0.2, HELLO_TIMEOUT_S=0.2)
     async with AsyncExitStack() as connections:
         silent, in_headers, in_body, no_hello = [
-            await connections.enter_async_context(bare_line(idle_stack, sent))
+            await connections.enter_async_context(raw_connection(idle_stack, sent))
             for sent in (b"", HEALTH[:30], HALF_A_BODY % b"", upgrade("any"))
         ]
         assert await read_to_the_end(silent) == b""
@@ -166,8 +166,8 @@ async def test_a_client_that_stops_reading_is_cut_off_and_resumes(gateway_with, 
     stream = f"GET /v1/tables/{table}/stream HTTP/1.1\r\nHost: here\r\n\r\n".encode()
     before = metric("tenk_slow_clients_total")
     async with (
-        bare_line(idle_stack, stream),
-        bare_line(idle_stack, upgrade(table)) as not_reading,
+        raw_connection(idle_stack, stream),
+        raw_connection(idle_stack, upgrade(table)) as not_reading,
         api.socket(table, token=ana.token, after=0) as reading,
     ):
         await send_frames(not_reading, Frame(Opcode.TEXT, b'{"type": "hello"}'))
@@ -184,7 +184,7 @@ async def test_a_client_that_stops_reading_is_cut_off_and_resumes(gateway_with, 
 async def test_pings_that_are_never_read_do_not_pile_up(gateway_with, idle_stack):
     await gateway_with()
     pings = [Frame(Opcode.PING, b"p" * 125)] * 30_000
-    async with bare_line(idle_stack, upgrade("any"), room=65536) as connection:
+    async with raw_connection(idle_stack, upgrade("any"), room=65536) as connection:
         await send_frames(connection, *pings, Frame(Opcode.CLOSE, b""))
         assert len(await read_to_the_end(connection)) < 125 * len(pings) / 2
 
@@ -194,7 +194,7 @@ async def test_a_gateway_stops_although_a_client_left_its_last_frames_unread(
 ):
     await gateway_with(SEND_BUFFER_BYTES=1024)
     pings = [Frame(Opcode.PING, b"p" * 125)] * 300
-    async with bare_line(idle_stack, upgrade("any")) as connection:
+    async with raw_connection(idle_stack, upgrade("any")) as connection:
         await until(lambda: metric("tenk_connections", kind="socket") == 1)
         await send_frames(connection, *pings, Frame(Opcode.CLOSE, b""))
         await until(lambda: metric("tenk_connections", kind="socket") == 0)

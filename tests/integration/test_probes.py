@@ -94,7 +94,7 @@ async def test_a_worker_cut_off_from_nats_is_not_ready_and_gives_its_tables_up(
     assert await probe(port) == (503, "It cannot reach NATS.\n")
     await until(lambda: is_status(probe, stack.port, 200))
     await table.finish()
-    nats_link.mend()
+    nats_link.restore()
     await until(lambda: shares_are(32, 32))
     await stack.start("tables 3")
     await until(lambda: shares_are(21, 21, 22))

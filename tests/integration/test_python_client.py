@@ -38,9 +38,9 @@ async def test_a_connection_reconnects_resumes_and_sends_again(stack, api):
             await api.view_when(table, lambda view: len(view["seats"]) == 3)
             link.cut()
             await (await api.guest("Bo")).do(table, type="join")
-            await hear_until(lambda _: link.turned_away)
+            await hear_until(lambda _: link.refused_connections)
             assert connection.waiting
-            link.mend()
+            link.restore()
             update = await hear_until(lambda _: not connection.waiting)
             assert [seat.bot for seat in update.table.seats] == [None, "easy", "hard", None]
 

@@ -34,7 +34,7 @@ async def test_events_committed_while_nats_is_away_are_relayed_later(
         pass
     nats_link.cut()
     await api.view_when(table.id, lambda view: view["seq"] > answer["table"]["seq"])
-    nats_link.mend()
+    nats_link.restore()
     await (await stream_consumer(stack.nats)).has(await table.log())
 
 

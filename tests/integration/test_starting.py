@@ -14,7 +14,7 @@ from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.database import create_engine, open_database
 from tenthousand.store.schema import REVISION, metadata
-from tests.support.up import one_line_complaint, tenk
+from tests.support.up import one_line_error, tenk
 from tests.support.waiting import until
 
 
@@ -54,7 +54,7 @@ async def test_a_service_asks_for_a_migration_and_two_can_run_at_once(
     ],
 )
 def test_a_bad_setting_gets_one_line_without_the_password(tmp_path, variables, cause):
-    line = one_line_complaint(tenk(tmp_path, "tables", **variables))
+    line = one_line_error(tenk(tmp_path, "tables", **variables))
     assert cause in line
     assert "hunter2" not in line
 
@@ -63,8 +63,8 @@ async def test_a_service_that_starts_before_postgres_waits_for_it(stack, postgre
     await stack.stop("scheduler")
     postgres_link.cut()
     starting = asyncio.create_task(stack.start("scheduler", database_url=postgres_link.url))
-    await until(lambda: postgres_link.turned_away > 1)
-    postgres_link.mend()
+    await until(lambda: postgres_link.refused_connections > 1)
+    postgres_link.restore()
     await starting
     await until(lambda: is_ready(stack.nats, "scheduler"))
 

@@ -136,7 +136,7 @@ async def test_updates_lost_on_the_way_to_a_gateway_are_made_good(api, stack, na
         for _ in range(3):
             last = (await table.move())["table"]["seq"]
         await socket.receive_until(lambda view: view["seq"] == last)
-        nats_link.mend()
+        nats_link.restore()
         for _ in range(3):
             last = (await table.move())["table"]["seq"]
         await socket.receive_until(lambda view: view["seq"] == last)

@@ -11,7 +11,7 @@ from tests.support.players import Guest, Table, ok, sensible_move
 from tests.support.ports import free_port
 from tests.support.readers import plain_subscriber
 from tests.support.terminal import Terminal
-from tests.support.up import one_line_complaint, tenk
+from tests.support.up import one_line_error, tenk
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
@@ -126,7 +126,7 @@ async def test_trouble_gets_one_line(stack, tmp_path):
         (("play",), "needs a terminal"),
     ]:
         done = await asyncio.to_thread(tenk, tmp_path, *arguments, TENK_URL=stack.url)
-        assert cause in one_line_complaint(done)
+        assert cause in one_line_error(done)
 
 
 async def test_a_hint_in_play_and_a_review_afterwards(api, stack, tmp_path):
@@ -208,4 +208,4 @@ async def test_todays_game_ends_with_a_rank_and_a_line_to_share(api, stack, tmp_
             in (await asyncio.to_thread(tenk, tmp_path, *arguments, TENK_URL=stack.url)).stdout
         )
     done = await asyncio.to_thread(tenk, tmp_path / "other", "watch", table.id, TENK_URL=stack.url)
-    assert "Only its player" in one_line_complaint(done)
+    assert "Only its player" in one_line_error(done)

@@ -16,7 +16,7 @@ from tests.support.logs import assert_finished_and_fair
 from tests.support.players import QUICK, sensible_move
 from tests.support.ports import free_port
 from tests.support.readers import stream_consumer
-from tests.support.up import alive, one_line_complaint, tenk
+from tests.support.up import alive, one_line_error, tenk
 from tests.support.waiting import until
 
 pytestmark = [pytest.mark.slow, pytest.mark.local_programs]
@@ -50,7 +50,7 @@ async def test_the_stack_is_private_and_ctrl_c_stops_all_of_it(up, up_api):
         assert b'"auth_required":true' in s.recv(4096)
 
     second = tenk(up.home, "up", "--data", up.data, "--port", free_port())
-    assert f"{up.data} is in use" in one_line_complaint(second)
+    assert f"{up.data} is in use" in one_line_error(second)
 
     table = await up_api.game(1, bots=["easy"], rules=QUICK)
     await table.finish()
@@ -114,24 +114,24 @@ def test_a_taken_port_gets_one_line(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         done = tenk(tmp_path, "up", "--port", port)
-    assert f"Port {port} is taken" in one_line_complaint(done)
+    assert f"Port {port} is taken" in one_line_error(done)
 
 
 def test_missing_programs_get_one_line(tmp_path):
     done = tenk(tmp_path, "up", "--port", free_port(), TENK_PROGRAMS_PATH=str(tmp_path))
-    assert "Cannot find Postgres 14 or later and nats-server 2.9.10" in one_line_complaint(done)
+    assert "Cannot find Postgres 14 or later and nats-server 2.9.10" in one_line_error(done)
 
 
 def test_a_data_folder_that_is_a_file_gets_one_line(tmp_path):
     (tmp_path / "file").touch()
     done = tenk(tmp_path, "up", "--port", free_port(), "--data", tmp_path / "file")
-    assert "as the data folder" in one_line_complaint(done)
+    assert "as the data folder" in one_line_error(done)
 
 
 def test_files_that_the_stack_did_not_make_are_not_written_over(tmp_path):
     (tmp_path / "env").write_text("mine")
     done = tenk(tmp_path, "up", "--port", free_port(), "--data", tmp_path)
-    assert "holds `env`" in one_line_complaint(done)
+    assert "holds `env`" in one_line_error(done)
     assert (tmp_path / "env").read_text() == "mine"
 
 

@@ -157,7 +157,7 @@ async def test_a_worker_cut_off_from_postgres_is_replaced_and_comes_back(api, st
     await stack.start("tables 2")
     await until(lambda: shared_out(stack, [PARTITIONS], without=first_owner))
     await table.move()
-    postgres_link.mend()
+    postgres_link.restore()
     await until(lambda: shared_out(stack, [PARTITIONS // 2] * 2))
     await table.move()
     assert_chained(await table.log())

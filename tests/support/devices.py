@@ -91,7 +91,7 @@ class Device:
         button, link = (self.page.get_by_role(role, name=named) for role in ("button", "link"))
         return button.or_(link).or_(self.page.locator("summary", has_text=named))
 
-    def forgive(self, *kinds):
+    def ignore_errors(self, *kinds):
         """Ignore expected errors: Chromium logs each refused request and each lost connection."""
         self.errors[:] = [error for error in self.errors if not any(k in error for k in kinds)]
 

@@ -59,19 +59,19 @@ def forwarded_for(address):
 
 
 @asynccontextmanager
-async def bare_line(stack, sent=b"", *, room=1024):
+async def raw_connection(stack, sent=b"", *, buffer_bytes=1024):
     """A TCP connection with a small receive buffer, which reads only when the test does."""
     loop = asyncio.get_running_loop()
-    with socket.socket() as line:
-        line.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, room)
-        line.setblocking(False)
-        await loop.sock_connect(line, ("127.0.0.1", stack.port))
-        await loop.sock_sendall(line, sent)
-        yield line
+    with socket.socket() as connection:
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, buffer_bytes)
+        connection.setblocking(False)
+        await loop.sock_connect(connection, ("127.0.0.1", stack.port))
+        await loop.sock_sendall(connection, sent)
+        yield connection
 
 
-async def read_to_the_end(line):
-    heard = b""
-    while more := await asyncio.get_running_loop().sock_recv(line, 65536):
-        heard += more
-    return heard
+async def read_to_the_end(connection):
+    received = b""
+    while more := await asyncio.get_running_loop().sock_recv(connection, 65536):
+        received += more
+    return received

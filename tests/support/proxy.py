@@ -11,7 +11,7 @@ class Proxy:
         self._writers = set()
         self._tasks = set()
         self.down = False
-        self.turned_away = 0
+        self.refused_connections = 0
         # Cut the link just after the next message to the server that holds these bytes.
         self.cut_after = None
         # Or just before it.
@@ -35,7 +35,7 @@ class Proxy:
         for writer in self._writers:
             writer.close()
 
-    def mend(self):
+    def restore(self):
         self.down = False
 
     async def _join(self, from_client, to_client):
@@ -49,7 +49,7 @@ class Proxy:
             return
         self._writers |= {to_client, to_server}
         if self.down:
-            self.turned_away += 1
+            self.refused_connections += 1
             self.cut()
         await asyncio.gather(
             self._pump(from_client, to_server, back=to_client), self._pump(from_server, to_client)

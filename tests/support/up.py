@@ -34,7 +34,7 @@ def tenk(home, *arguments, typed="", program=None, **variables):
     )
 
 
-def one_line_complaint(done):
+def one_line_error(done):
     assert done.returncode == 1
     (line,) = done.stderr.splitlines()
     return line

@@ -10,7 +10,7 @@ from tenthousand.runtime.fault import Fault
 from tenthousand_cli.stack.install import install_missing
 from tenthousand_cli.stack.programs import find_programs
 from tests.support.terminal import Terminal
-from tests.support.up import one_line_complaint, tenk
+from tests.support.up import one_line_error, tenk
 from workbench.cluster_nats import find_cluster_nats, get_cluster_nats
 
 
@@ -129,7 +129,7 @@ async def test_up_asks_on_a_terminal_and_elsewhere_names_the_command(bare_machin
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = f"--port={taken.getsockname()[1]}"
         unasked = tenk(home, "up", port, typed="y\n", TENK_PROGRAMS_PATH=str(home))
-        assert "Run `tenk setup`" in one_line_complaint(unasked)
+        assert "Run `tenk setup`" in one_line_error(unasked)
         for answer, outcome in (("n\n", "tenk: Cannot find"), ("\n", r"tenk: Port \d+ is taken")):
             assert not got.exists()
             with Terminal(home, "up", port, TENK_PROGRAMS_PATH=str(home)) as terminal:
