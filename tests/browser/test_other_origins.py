@@ -128,7 +128,7 @@ async def test_the_module_reconnects_resumes_and_sends_again(room, stack, api, s
         line.cut_after, line.down = A_FRAME, True
         await run("void (window.answer = link.send({type: 'add_bot', bot: 'hard'}))")
         await api.view_when(table, lambda view: len(view["seats"]) == 3)
-        await until(lambda: line.turned_away)
+        await until(lambda: line.refused_connections)
         await (await api.guest("Bo")).do(table, type="join")
         assert await run("[link.waiting, link.connected]") == [True, False]
         line.restore()

@@ -184,7 +184,7 @@ async def test_a_client_that_stops_reading_is_cut_off_and_resumes(gateway_with, 
 async def test_pings_that_are_never_read_do_not_pile_up(gateway_with, idle_stack):
     await gateway_with()
     pings = [Frame(Opcode.PING, b"p" * 125)] * 30_000
-    async with raw_connection(idle_stack, upgrade("any"), room=65536) as connection:
+    async with raw_connection(idle_stack, upgrade("any"), buffer_bytes=65536) as connection:
         await send_frames(connection, *pings, Frame(Opcode.CLOSE, b""))
         assert len(await read_to_the_end(connection)) < 125 * len(pings) / 2
 
