@@ -5,11 +5,12 @@ import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
-from tenthousand_gateway.client_types import client_types
-
 WEB = Path(__file__).with_name("web")
+# This file is not beside api/client.js, because tsc would then read it and not check the module.
+CLIENT_DECLARATIONS = Path(__file__).with_name("client.d.ts")
 
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_PUBLIC_TYPES = ("Command", "Guest", "Keep", "LogEvent", "Rules", "Seat", "Turn", "View")
 
 
 class WebFile(NamedTuple):
@@ -21,18 +22,16 @@ class WebFile(NamedTuple):
 class WebFiles:
     """The page links to the other files under `version`, their hash, so browsers can cache them."""
 
-    def __init__(self, folder: Path = WEB) -> None:
-        paths = sorted(path for path in folder.rglob("*") if path.suffix in _MEDIA_TYPES)
+    def __init__(self) -> None:
+        paths = sorted(path for path in WEB.rglob("*") if path.suffix in _MEDIA_TYPES)
         self.files = {
-            path.relative_to(folder).as_posix(): _file(_MEDIA_TYPES[path.suffix], path.read_bytes())
+            path.relative_to(WEB).as_posix(): _file(_MEDIA_TYPES[path.suffix], path.read_bytes())
             for path in paths
         }
         whole = b"".join(name.encode() + file.plain for name, file in self.files.items())
         self.version = hashlib.sha256(whole).hexdigest()[:12]
-        self.page = _file(
-            "text/html", self._render_page((folder / "index.html").read_text("utf-8"))
-        )
-        self.client_types = _file("text/plain", client_types(folder).encode())
+        self.page = _file("text/html", self._render_page((WEB / "index.html").read_text("utf-8")))
+        self.client_types = _file("text/plain", _client_types().encode())
 
     def _render_page(self, page: str) -> bytes:
         # Preloading saves the browser from finding the modules one import at a time.
@@ -42,6 +41,20 @@ class WebFiles:
             if name.endswith(".js")
         )
         return page.replace("<!-- modules -->", preloads).replace("VERSION", self.version).encode()
+
+
+def _client_types() -> str:
+    """The types of /web/client.js, as one self-contained file."""
+    game_types = (WEB / "types.d.ts").read_text("utf-8")
+    return "\n".join(
+        [
+            CLIENT_DECLARATIONS.read_text("utf-8"),
+            *(f"export type {name} = game.{name};" for name in _PUBLIC_TYPES),
+            "export {}; // so that `game` is not exported too\n",
+            # The game's global types must not become global in the program that imports this.
+            game_types.replace("declare global", "declare namespace game"),
+        ]
+    )
 
 
 def _file(media_type: str, plain: bytes) -> WebFile:

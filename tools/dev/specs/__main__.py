@@ -9,10 +9,9 @@ import msgspec
 from specs.typescript import api_declarations, client_declarations
 from tenthousand.runtime.fault import Fault
 from tenthousand_gateway.app import describe_routes
-from tenthousand_gateway.client_types import DECLARATIONS
 from tenthousand_gateway.specs import asyncapi
 from tenthousand_gateway.specs.schemas import Json
-from tenthousand_gateway.web_files import WEB
+from tenthousand_gateway.web_files import CLIENT_DECLARATIONS, WEB
 from workbench.npm import PROJECT, get_packages
 
 
@@ -24,7 +23,7 @@ def _generated() -> Iterator[tuple[Path, str]]:
         text = msgspec.json.format(msgspec.json.encode(document), indent=2).decode()
         yield PROJECT / f"docs/spec/{name}.json", text + "\n"
     yield WEB / "types.d.ts", api_declarations(schemas)
-    yield DECLARATIONS, client_declarations()
+    yield CLIENT_DECLARATIONS, client_declarations()
 
 
 try:

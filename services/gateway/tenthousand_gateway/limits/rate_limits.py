@@ -8,6 +8,7 @@ import math
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import Clock
@@ -72,20 +73,14 @@ class RateLimits:
     """All of a gateway's rate limits. They count by address, except those for commands."""
 
     def __init__(self, clock: Clock, *, enforced: bool) -> None:
-        self._clock = clock
-        self._enforced = enforced
-        self.guests = self._limit(limits.GUESTS)
-        self.tables = self._limit(limits.TABLES)
-        self.wrong_codes = self._limit(limits.WRONG_CODES)
-        self.renames = self._limit(limits.RENAMES)
-        self.advice = self._limit(limits.ADVICE)
-        self.reviews = self._limit(limits.REVIEWS)
-        self.qr_codes = self._limit(limits.QR_CODES)
+        limit = partial(RateLimit, clock=clock, enforced=enforced)
+        self.guests = limit(limits.GUESTS)
+        self.tables = limit(limits.TABLES)
+        self.wrong_codes = limit(limits.WRONG_CODES)
+        self.renames = limit(limits.RENAMES)
+        self.advice = limit(limits.ADVICE)
+        self.reviews = limit(limits.REVIEWS)
+        self.qr_codes = limit(limits.QR_CODES)
         # Counted by guest, since a new HTTP connection costs a client nothing.
-        self.http_commands = self._limit(limits.COMMANDS)
-
-    def for_one_socket(self) -> RateLimit:
-        return self._limit(limits.COMMANDS)
-
-    def _limit(self, rate: Rate) -> RateLimit:
-        return RateLimit(rate, self._clock, enforced=self._enforced)
+        self.http_commands = limit(limits.COMMANDS)
+        self.for_one_socket = partial(limit, limits.COMMANDS)  # each call makes a new limit

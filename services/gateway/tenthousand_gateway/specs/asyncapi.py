@@ -1,6 +1,6 @@
 """The AsyncAPI document: the socket, server-sent events, and the public NATS subjects."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import version
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -38,6 +38,8 @@ _EVENTS = [kind.__name__ for kind in get_args(Event)]
 _COMMANDS = [kind.__name__ for kind in get_args(Command)]
 _FRAMES = [kind.__name__ for kind in get_args(f.Frame)]
 _BOT_CODES = ("late", "invalid", "too_large", "stale", *DICE_REFUSALS)
+
+_Message = tuple[str, Json]  # a name, and its payload and examples
 
 
 class _Channel(NamedTuple):
@@ -113,10 +115,11 @@ def describe() -> Json:
         requests=[f.Hello, Command, BotSignature],
         responses=[f.Frame, DayOpened, DayRevealed, BotRequest, BotRefused],
     )
-    messages = _events() | _socket() | _daily_news() | _bots(schemas)
-    for name, message in messages.items():
-        about = schemas.components[name]["description"]
-        messages[name] = {"name": name, "description": about} | message
+    events = [_of(kind.__struct_config__.tag, examples().events[kind]) for kind in get_args(Event)]
+    messages = {
+        name: {"name": name, "description": schemas.components[name]["description"]} | message
+        for name, message in [*events, *_socket(), *_daily_news(), *_bots(schemas)]
+    }
     unions = {"unions": [ref("Event"), ref("Command"), ref("Frame")]}
     return {
         "asyncapi": "3.0.0",
@@ -182,43 +185,33 @@ def _message_refs(channel: str, messages: Iterable[str]) -> Json:
     }
 
 
-def _message(name: str, shown: Mapping[str, Any], **narrowed: Json) -> dict[str, Json]:
+def _message(name: str, shown: Mapping[str, Any], **narrowed: Json) -> _Message:
     """`narrowed` names fields that this message must have, and what they may hold."""
     payload = ref(name)
     if narrowed:
         payload = {"allOf": [payload, {"properties": narrowed, "required": list(narrowed)}]}
     listed = [{"name": title, "payload": to_builtins(each)} for title, each in shown.items()]
-    return {name: {"payload": payload, "examples": listed}}
+    return name, {"payload": payload, "examples": listed}
 
 
-def _of(title: str, example: Struct, **narrowed: Json) -> dict[str, Json]:
+def _of(title: str, example: Struct, **narrowed: Json) -> _Message:
     return _message(type(example).__name__, {title: example}, **narrowed)
 
 
-def _events() -> dict[str, Json]:
-    messages: dict[str, Json] = {}
-    for kind in get_args(Event):
-        messages |= _of(tag := kind.__struct_config__.tag, examples().events[tag])
-    return messages
-
-
-def _socket() -> dict[str, Json]:
-    messages = _of("hello", f.Hello("hello", "TOKEN", 0))
+def _socket() -> Iterator[_Message]:
+    yield _of("hello", f.Hello("hello", "TOKEN", 0))
     for kind in get_args(Command):
         tag, command = kind.__struct_config__.tag, examples().commands[kind]
-        messages |= _of(tag, replace(command, id=f"{tag}-1"), id={"type": "string"})
+        yield _of(tag, replace(command, id=f"{tag}-1"), id={"type": "string"})
     events, view = examples().updates[Roll]
+    yield _of("update", f.UpdateFrame(events, view, "roll-1"))
     refusals = {
         code: f.RefusedFrame.of(examples().problems[code], _refused_command(code))
         for code in get_args(Code)
     }
-    return (
-        messages
-        | _of("update", f.UpdateFrame(events, view, "roll-1"))
-        | _message("RefusedFrame", refusals, code={"enum": list(refusals)})
-        | _of("heartbeat", f.HeartbeatFrame(view.seq))
-        | _of("presence", f.PresenceFrame([seat.seat for seat in view.seats if seat.guest]))
-    )
+    yield _message("RefusedFrame", refusals, code={"enum": list(refusals)})
+    yield _of("heartbeat", f.HeartbeatFrame(view.seq))
+    yield _of("presence", f.PresenceFrame([seat.seat for seat in view.seats if seat.guest]))
 
 
 def _refused_command(code: str) -> str | None:
@@ -226,22 +219,21 @@ def _refused_command(code: str) -> str | None:
     return None if code in before_any_command else "command-1"
 
 
-def _daily_news() -> dict[str, Json]:
-    opened = DayOpened(DAY, commitment(SEED))
-    revealed = DayRevealed(DAY, opened.commitment, SEED.hex())
-    return _of("opened", opened) | _of("revealed", revealed)
+def _daily_news() -> Iterator[_Message]:
+    yield _of("opened", DayOpened(DAY, commitment(SEED)))
+    yield _of("revealed", DayRevealed(DAY, commitment(SEED), SEED.hex()))
 
 
-def _bots(schemas: Schemas) -> dict[str, Json]:
+def _bots(schemas: Schemas) -> Iterator[_Message]:
     views = [view for view in examples().views_for_bots if view.turn and view.turn.dice]
-    messages = _of("request", BotRequest(views[0]))
+    yield _of("request", BotRequest(views[0]))
     moves = [move_of(medium, view) for view in views]
     for kind in get_args(Move):
         move = next(move for move in moves if isinstance(move, kind))
         signed = to_builtins(move) | to_builtins(BotSignature("1.0"))
-        messages |= _message(schemas.add_signed(kind), {signed["type"]: signed})
+        yield _message(schemas.add_signed(kind), {signed["type"]: signed})
     refusals = {
         problem.code: BotRefused(views[0].id, moves[0].decision, problem.code, problem.detail)
         for problem in (late(), examples().problems["not_on_show"])
     }
-    return messages | _message("BotRefused", refusals, code={"enum": list(_BOT_CODES)})
+    yield _message("BotRefused", refusals, code={"enum": list(_BOT_CODES)})

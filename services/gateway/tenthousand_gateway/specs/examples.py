@@ -31,10 +31,10 @@ ANA, BO = NAMES
 
 
 class Examples:
-    """The first of each kind: events and commands by their type, and problems by their code."""
+    """The first of each kind: events and commands by their class, and problems by their code."""
 
     def __init__(self) -> None:
-        self.events: dict[str, Event] = {}
+        self.events: dict[type, Event] = {}
         self.commands: dict[type, c.Command] = {}
         self.problems: dict[str, Problem] = {}
         self.updates: dict[type, tuple[list[Event], View]] = {}  # by their command's type
@@ -42,14 +42,12 @@ class Examples:
 
 
 class _Table:
-    def __init__(self, examples: Examples, name: str, preset: str, bots: list[str]) -> None:
+    def __init__(self, examples: Examples, name: str) -> None:
         self.examples = examples
         self.now_ms = NOON_MS
-        table, setting = derived_id("example", name), Setting(preset, house_rules(preset, {}))
+        table, setting = derived_id("example", name), Setting("classic", house_rules("classic", {}))
         self._record(
-            open_lobby(
-                table, setting, host=ANA, bots=bots, code="K7QXM4", now_ms=NOON_MS, seed=SEED
-            )
+            open_lobby(table, setting, host=ANA, bots=[], code="K7QXM4", now_ms=NOON_MS, seed=SEED)
         )
 
     @property
@@ -104,15 +102,15 @@ class _Table:
     def _record(self, outcome: Outcome) -> None:
         self.state = outcome.state
         for event in outcome.events:
-            self.examples.events.setdefault(event.type, event)
+            self.examples.events.setdefault(type(event), event)
 
 
 @cache
 def examples() -> Examples:
     found = Examples()
-    _a_whole_game(_Table(found, "whole", "classic", []))
-    _a_troubled_game(_Table(found, "troubled", "classic", []))
-    _a_slow_game(_Table(found, "slow", "classic", []))
+    _a_whole_game(_Table(found, "whole"))
+    _a_troubled_game(_Table(found, "troubled"))
+    _a_slow_game(_Table(found, "slow"))
     _the_gateways_refusals(found)
     return found
 

@@ -43,7 +43,7 @@ _STRING_FIELDS: dict[str, Json] = {
     "entropy": {"pattern": f"^{ENTROPY.pattern}$"},
 }
 # These are closed sets only in requests, since a later release may answer with other values.
-_REQUEST_FIELDS: dict[str, Json] = {
+_REQUEST_FIELDS: dict[str, Json] = _STRING_FIELDS | {
     "level": {"enum": list(LEVELS)},
     "preset": {"enum": list(PRESETS)},
 }
@@ -76,11 +76,7 @@ class Schemas:
             if title in sent:
                 _as_sent(component, sent[title])
             for name, field in component["properties"].items():
-                _narrow(
-                    name,
-                    field,
-                    _STRING_FIELDS if title in sent else _STRING_FIELDS | _REQUEST_FIELDS,
-                )
+                _narrow(name, field, _STRING_FIELDS if title in sent else _REQUEST_FIELDS)
         for name, union in UNIONS.items():
             if get_args(union)[0].__name__ in self.components:
                 self.components[name] = {
