@@ -2,7 +2,9 @@
 
 from array import array
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from cyclopts import Parameter, validators
 
 RULES = {"opening": 500}
 BANK_FROM = 300
@@ -10,12 +12,20 @@ MOVES_PER_GAME = 105  # about, under these rules
 BOT = "expert"
 
 
-class Load(NamedTuple):
-    tables: int
-    seconds: int
-    think_ms: int
-    bots: bool
-    watchers: int
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Load:
+    tables: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=20_000))] = 100
+    "How many play at once, with two people each. 0 measures an idle stack."
+    seconds: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=3_600))] = 10
+    "How long to measure, after the tables are seated and warm."
+    # A roll leaves a player at least 20 s.
+    think_ms: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=15_000))] = 0
+    "The time between a table's moves. 0 is flat out."
+    bots: bool = False
+    "Seat Expert in place of each table's second person."
+    watchers: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10_000))] = 0
+    "How many more sockets follow the first table."
 
     @property
     def sockets(self) -> int:

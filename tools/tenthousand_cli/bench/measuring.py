@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import asdict
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ async def measure(generator: LoadGenerator, load: Load, meter: Meter | None) -> 
     first, last = readings[0], readings[-1]
     moves, seconds = last.moves, last.at_s - first.at_s
     report = Report(
-        **load._asdict(),
+        **asdict(load),
         moves=moves,
         games=seen.games,
         moves_per_s=round(moves / seconds, 1),

@@ -4,7 +4,7 @@ import asyncio
 import resource
 import signal
 import sys
-from contextlib import AsyncExitStack, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -58,12 +58,9 @@ def run_bench(load: Load, *, url: str | None, data: Path | None, as_json: bool) 
 
 async def _run(load: Load, url: str, stack: Stack | None) -> Report:
     generator = LoadGenerator(url, load)
-    async with AsyncExitStack() as held:
-        database = meter = None
-        if stack is not None:
-            opening = open_database(stack.settings, timeout_s=READ_TIMEOUT_S)
-            database = await held.enter_async_context(opening)
-            meter = partial(stack.usage, database)
+    opening = open_database(stack.settings, timeout_s=READ_TIMEOUT_S) if stack else nullcontext()
+    async with opening as database:
+        meter = partial(stack.usage, database) if stack and database else None
         try:
             tune_garbage_collector()  # a pause of this process would count as the service's
             async with generator.playing():
