@@ -21,8 +21,7 @@ def unpack(name: str, *others: str, debian_release: str | None = None) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with apt.private_apt() as packages, tempfile.TemporaryDirectory(dir=folder.parent) as here:
             if debian_release:
-                packages.use_debian(debian_release)
-                packages.unpack_alone([name, *others], Path(here) / name)
+                packages.unpack_from_debian(debian_release, [name, *others], Path(here) / name)
             else:
                 packages.unpack([name, *others], Path(here) / name)
             shutil.rmtree(folder, ignore_errors=True)

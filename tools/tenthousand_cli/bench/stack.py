@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import psutil
 from platformdirs import user_cache_path
-from pydantic import SecretStr
 
 from tenthousand.app.migration import migrate_all
 from tenthousand.app.usage import storage
@@ -52,9 +51,7 @@ def own_stack(data: Path | None) -> Iterator[Stack]:
         if (folder.path / "env").exists():
             raise Fault(f"{folder.path} holds the games of a `tenk up`. Choose another folder.")
         servers = running.enter_context(private_servers(folder))
-        settings = Settings(
-            database_url=SecretStr(servers.database_url), nats_url=SecretStr(servers.nats_url)
-        )
+        settings = servers.settings()
         asyncio.run(migrate_all(settings))
         port = free_port()
         variables = {

@@ -38,8 +38,11 @@ class Apt:
         # One broken source fails the update. If that matters, a later step says what is missing.
         subprocess.run(["apt-get", *self._options, "update"], capture_output=True, check=False)
 
-    def use_debian(self, release: str) -> None:
-        """From now on, take packages from that release, on the system's own mirror."""
+    def unpack_from_debian(self, release: str, packages: list[str], into: Path) -> None:
+        """Unpack that release's packages, from the system's own mirror.
+
+        Their dependencies are left out, since another release's may clash with this system.
+        """
         only = ("Origin: Debian", "Label: Debian")  # not its security updates or backports
         found = _run("apt-get", *self._options, "indextargets", "--format=$(REPO_URI)", *only)
         if not found.strip():
@@ -47,6 +50,8 @@ class Apt:
         self._sources.write_text(f"deb {found.split()[0]} {release} main\n")
         self._options += [f"-oDir::Etc::SourceList={self._sources}", "-oDir::Etc::SourceParts=-"]
         self.update()
+        _run("apt-get", *self._options, "download", *packages, cwd=self._archives)
+        self._extract(into)
 
     def dependencies(self, package: str) -> list[str]:
         lines = _run("apt-cache", *self._options, "depends", "--important", package).splitlines()
@@ -56,11 +61,6 @@ class Apt:
         """Unpack the packages, and those of their dependencies that this system lacks."""
         fetch = ["install", "--download-only", "--reinstall", "--no-install-recommends", "--yes"]
         _run("apt-get", *self._options, *fetch, *packages)
-        self._extract(into)
-
-    def unpack_alone(self, packages: list[str], into: Path) -> None:
-        """Unpack no dependencies, since another Debian release's may clash with this system."""
-        _run("apt-get", *self._options, "download", *packages, cwd=self._archives)
         self._extract(into)
 
     def _extract(self, into: Path) -> None:

@@ -6,7 +6,10 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
+from pydantic import SecretStr
+
 from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.settings import Settings
 from tenthousand.store.database import WrongPassword, accepts_connections
 from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import Folder
@@ -22,6 +25,11 @@ class Servers(NamedTuple):
     database_url: str
     nats_url: str
     children: Sequence[Child]
+
+    def settings(self) -> Settings:
+        return Settings(
+            database_url=SecretStr(self.database_url), nats_url=SecretStr(self.nats_url)
+        )
 
 
 @contextmanager

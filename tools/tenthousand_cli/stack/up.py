@@ -5,10 +5,13 @@ import os
 import shutil
 import signal
 import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from platformdirs import user_data_path
-from pydantic import SecretStr
 
 from tenthousand.app.migration import migrate_all
 from tenthousand.app.restore import close_running_tables
@@ -20,15 +23,18 @@ from tenthousand.runtime.ports import listen
 from tenthousand.runtime.settings import Settings, read_settings
 from tenthousand.store.database import open_database
 from tenthousand_cli.discovery import announce
+from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import Folder, claim_folder
 from tenthousand_cli.stack.lan import lan_urls, qr_text
 from tenthousand_cli.stack.ports import LOOPBACK
 from tenthousand_cli.stack.servers import private_servers
 from tenthousand_cli.stack.services import running_services, until_playable
-from tenthousand_cli.stack.supervisor import say, supervise
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _OPERATOR = "TENK_OPERATOR_TOKEN"
+POLL_S = 0.2
+STABLE_AFTER_S = 10
+MAX_BACKOFF_S = 5
 
 
 def run_stack(data: Path | None, *, port: int, lan: bool, restored: bool) -> None:
@@ -40,7 +46,7 @@ def run_stack(data: Path | None, *, port: int, lan: bool, restored: bool) -> Non
     try:
         _run(data or user_data_path("tenthousand"), port, lan=lan, restored=restored)
     except KeyboardInterrupt:
-        say("Stopped. The next start resumes every game.")
+        _say("Stopped. The next start resumes every game.")
     except OSError as error:  # a full disk, or another user's files
         raise Fault(str(error)) from None
 
@@ -71,9 +77,7 @@ def _run(data: Path, port: int, *, lan: bool, restored: bool) -> None:
             if others:
                 variables["TENK_PUBLIC_URL"] = others[0]
             write_private(folder.path / "env", "".join(f"{k}={v}\n" for k, v in variables.items()))
-            settings = Settings(
-                database_url=SecretStr(servers.database_url), nats_url=SecretStr(servers.nats_url)
-            )
+            settings = servers.settings()
             asyncio.run(migrate_all(settings))
             if restored:
                 asyncio.run(_after_restore(settings))
@@ -81,13 +85,13 @@ def _run(data: Path, port: int, *, lan: bool, restored: bool) -> None:
                 children = [*servers.children, *services]
                 asyncio.run(until_playable(children, settings, url))
                 _welcome(folder, url, others)
-                supervise(children)
+                _supervise(children)
 
 
 async def _after_restore(settings: Settings) -> None:
     async with open_database(settings) as database:
         count = await close_running_tables(database, system_clock)
-    say(f"Tables that were running in the copy, and now close: {count:,}")
+    _say(f"Tables that were running in the copy, and now close: {count:,}")
 
 
 def _play_command() -> str:
@@ -98,14 +102,35 @@ def _play_command() -> str:
 
 def _welcome(folder: Folder, url: str, others: list[str] | None) -> None:
     """`others` are the addresses for other devices, or None if they cannot connect."""
-    say(f"Ten Thousand is ready. Open {url} in a browser.")
+    _say(f"Ten Thousand is ready. Open {url} in a browser.")
     if others is None:
-        say("  For phones:       start it with --lan")
+        _say("  For phones:       start it with --lan")
     elif others:
-        say(qr_text(others[0], coloured=sys.stdout.isatty()))
-        say(f"  On your network:  scan that, or open {' or '.join(others)}")
+        _say(qr_text(others[0], coloured=sys.stdout.isatty()))
+        _say(f"  On your network:  scan that, or open {' or '.join(others)}")
     else:
-        say("  On your network:  this machine has no network address just now")
-    say(f"  In a terminal:    {_play_command()}")
-    say(f"  Games and logs:   {folder.path}")
-    say("  Ctrl-C stops it.")
+        _say("  On your network:  this machine has no network address just now")
+    _say(f"  In a terminal:    {_play_command()}")
+    _say(f"  Games and logs:   {folder.path}")
+    _say("  Ctrl-C stops it.")
+
+
+def _supervise(children: Sequence[Child]) -> NoReturn:
+    """Restart any child that exits, with a longer delay each time that it exits quickly."""
+    started_s = dict.fromkeys(children, float("-inf"))
+    backoff_s = dict.fromkeys(children, 0.0)
+    while True:
+        time.sleep(POLL_S)
+        for child in children:
+            age_s = time.monotonic() - started_s[child]
+            if not child.running and age_s >= backoff_s[child]:
+                longer_s = min(2 * backoff_s[child], MAX_BACKOFF_S)
+                backoff_s[child] = POLL_S if age_s > STABLE_AFTER_S else longer_s
+                started_s[child] = time.monotonic()
+                child.start()
+                _say(f"{child.name} stopped, and was started again. Its log is {child.log}")
+
+
+def _say(line: str) -> None:
+    with suppress(OSError):  # the terminal may be gone, and games go on without it
+        print(line, flush=True)
