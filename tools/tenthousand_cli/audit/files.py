@@ -1,7 +1,11 @@
-"""Open log files, and report an unreadable one with its name and line."""
+"""Read log files, gzipped or not, in any JSON encoding. An error names its file and line."""
 
+import codecs
+import gzip
+import json
 import os
 import sys
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from io import BufferedReader
@@ -11,11 +15,11 @@ from typing import cast
 from tenthousand.audit.findings import Unreadable
 from tenthousand.audit.records import Record
 from tenthousand.runtime.fault import Fault
-from tenthousand_cli.audit.decoding import text_of
 from tenthousand_cli.audit.json_reader import RecordReader
 from tenthousand_cli.output import printable, progress_bar
 
 STANDARD_INPUT = "-"
+CHUNK_BYTES = 64 * 1024
 
 # Smaller input is read before a progress bar could be seen.
 _MIN_BYTES_FOR_A_BAR = 2 * 1024**2
@@ -52,11 +56,29 @@ def records_in(name: str, advance: Advance = lambda _: None) -> Iterator[Iterato
 
 def _text_with_progress(file: BufferedReader, advance: Advance) -> Iterator[str]:
     reported = 0
-    for chunk in text_of(file):
+    for chunk in _text_of(file):
         if file.seekable():
             advance(file.tell() - reported)
             reported = file.tell()
         yield chunk
+
+
+def _text_of(file: BufferedReader) -> Iterator[str]:
+    """Yield the text in chunks. All that is readable comes before any `Unreadable` is raised."""
+    try:
+        source = gzip.GzipFile(fileobj=file) if file.peek().startswith(b"\x1f\x8b") else file
+        if (start := source.peek(4)).startswith(b"PK\x03\x04"):
+            raise Unreadable("This is a zip archive. Unpack it first.")
+        chunks = iter(lambda: source.read1(CHUNK_BYTES), b"")
+        yield from codecs.iterdecode(chunks, json.detect_encoding(start))
+    except UnicodeDecodeError as error:
+        # The caller needs the text before the bad byte, to say which line that byte is on.
+        yield error.object[: error.start].decode(error.encoding)
+        raise Unreadable(f"This is not {error.encoding.upper()} text.") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise Unreadable("The gzip data is damaged or cut short.") from None
+    except OSError as error:
+        raise Unreadable(f"{error.strerror}.") from None
 
 
 def _at_least_one(reader: RecordReader) -> Iterator[Record]:

@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
 
 from tenthousand.audit.records import Record
 from tenthousand.client.gateway import Gateway
@@ -25,12 +24,11 @@ NO_TOKEN = (
 Filters = Mapping[str, str]
 
 
-@asynccontextmanager
-async def gateway_at(url: str | None) -> AsyncIterator[Gateway]:
-    async with Gateway(url or local_url()) as gateway:
-        if token := os.environ.get("TENK_TOKEN", "").strip():
-            gateway.guest = Identity("", "", token)
-        yield gateway
+def gateway_at(url: str | None) -> Gateway:
+    gateway = Gateway(url or local_url())
+    if token := os.environ.get("TENK_TOKEN", "").strip():
+        gateway.guest = Identity("", "", token)
+    return gateway
 
 
 async def list_games(

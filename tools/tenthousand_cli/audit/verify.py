@@ -53,7 +53,10 @@ def verify_files(names: Sequence[str], *, head: str | None, bots: bool, as_json:
     elif rewritten:
         print(f"NOT SOUND. {HEAD_NOT_FOUND}")
     elif counts.total() > 1:
-        print(totals_line(counts))
+        print(
+            f"{counted(counts.total(), 'game')}: {counts['sound']:,} sound, "
+            f"{counts['unsound']:,} not sound, {counts['unfinished']:,} unfinished."
+        )
     return EXIT_STATUS[verdict]
 
 
@@ -67,14 +70,6 @@ def describe(report: Report, *, head_wanted: bool = False) -> str:
     else:
         lines += [report.detail, *_details(report)]
     return "\n  ".join(map(printable, lines))
-
-
-def totals_line(counts: Counter[str]) -> str:
-    return (
-        f"{counted(counts.total(), 'game')}: {counts['sound']:,} sound, "
-        f"{counts['unsound']:,} not sound, "
-        f"{counts['unfinished']:,} unfinished."
-    )
 
 
 def _verify(

@@ -17,11 +17,10 @@ from tenthousand_cli.terminal import keyboard
 from tenthousand_cli.terminal.after_game import print_farewell, print_summary, table_args
 from tenthousand_cli.terminal.menu import choose_a_table
 from tenthousand_cli.terminal.play_options import PlayOptions
-from tenthousand_cli.terminal.saved_guests import SavedGuest, save_guest
 from tenthousand_cli.terminal.screen import draw_screen
 from tenthousand_cli.terminal.seat import AskForHint, PlayerSeat
 from tenthousand_cli.terminal.seating import check_options, sit
-from tenthousand_cli.terminal.sign_in import sign_in
+from tenthousand_cli.terminal.sign_in import SavedGuest, save_guest, sign_in
 
 TICK_S = 0.25
 

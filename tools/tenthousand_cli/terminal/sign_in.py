@@ -1,22 +1,31 @@
-"""Choose the guest that a command acts as."""
+"""Choose the guest that a command acts as. The guests that this user has played as are saved."""
 
 import os
+from contextlib import suppress
 
+import msgspec
 from rich.console import Console
 
 from tenthousand.client.gateway import Gateway
 from tenthousand.client.requests import Identity
 from tenthousand.game.identifiers import daily_table_id, day_of_table
 from tenthousand.refusal import Refusal
+from tenthousand.runtime.files import write_private
+from tenthousand_cli.discovery import state_folder
 from tenthousand_cli.terminal.prompts import ask, warn
-from tenthousand_cli.terminal.saved_guests import saved_guest, saved_guests
+
+
+class SavedGuest(msgspec.Struct):
+    url: str
+    name: str
+    token: str
 
 
 async def sign_in(console: Console, gateway: Gateway, name: str | None, *, sure: bool) -> Identity:
     """With no name, use the last guest if `sure`, and otherwise offer that name in a prompt."""
     if token := os.environ.get("TENK_TOKEN"):
         return await gateway.return_as(token)
-    last = saved_guest(gateway.url, None)
+    last = _saved_guest(gateway.url, None)
     if name is None and last and sure:
         name = last.name
     if name is not None:
@@ -30,7 +39,7 @@ async def sign_in(console: Console, gateway: Gateway, name: str | None, *, sure:
 
 
 async def sign_in_if_saved(gateway: Gateway, name: str | None) -> Identity | None:
-    if known := saved_guest(gateway.url, name):
+    if known := _saved_guest(gateway.url, name):
         try:
             return await gateway.return_as(known.token)
         except Refusal as refusal:
@@ -42,7 +51,7 @@ async def sign_in_if_saved(gateway: Gateway, name: str | None) -> Identity | Non
 def authorize_daily_table(gateway: Gateway, table: str) -> None:
     """A daily table is sealed, so use TENK_TOKEN or its player's saved token, if there is one."""
     if (day := day_of_table(table)) and gateway.guest is None:
-        tokens = (guest.token for guest in saved_guests(gateway.url))
+        tokens = (guest.token for guest in _saved_guests(gateway.url))
         players = (token for token in tokens if daily_table_id(day, token) == table)
         if token := os.environ.get("TENK_TOKEN") or next(players, None):
             gateway.guest = Identity("", "", token)
@@ -50,3 +59,28 @@ def authorize_daily_table(gateway: Gateway, table: str) -> None:
 
 async def _guest_named(gateway: Gateway, name: str) -> Identity:
     return await sign_in_if_saved(gateway, name.strip()) or await gateway.become_guest(name)
+
+
+def _saved_guests(url: str) -> list[SavedGuest]:
+    return [each for each in _read_guests() if each.url == url]
+
+
+def _saved_guest(url: str, name: str | None) -> SavedGuest | None:
+    """The guest of that name at this gateway, or with no name the one who played last."""
+    return next((each for each in _saved_guests(url) if name in (None, each.name)), None)
+
+
+def save_guest(guest: SavedGuest) -> None:
+    others = [each for each in _read_guests() if (each.url, each.name) != (guest.url, guest.name)]
+    with suppress(OSError):  # with no home folder a game still works, but cannot be resumed
+        state_folder().mkdir(parents=True, exist_ok=True)
+        text = msgspec.json.encode([guest, *others]).decode()
+        write_private(state_folder() / "guests.json", text)
+
+
+def _read_guests() -> list[SavedGuest]:
+    try:
+        stored = (state_folder() / "guests.json").read_bytes()
+        return msgspec.json.decode(stored, type=list[SavedGuest])
+    except (OSError, msgspec.DecodeError):
+        return []
