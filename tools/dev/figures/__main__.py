@@ -2,13 +2,13 @@ import multiprocessing
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from figures import exact, house_rules, latency, peers, thinking, verifying
+from figures import benchmarks, exact, latency, thinking, verifying
 
-SOLVES = {"exact": exact.JOBS, "house-rules": house_rules.JOBS}
+SOLVES = {"exact": exact.JOBS, "house-rules": exact.HOUSE_RULES_JOBS}
 TIMINGS = {
     "thinking": thinking.measure,
     "verifying": verifying.measure,
-    "peers": peers.measure,
+    "peers": benchmarks.compare,
     "latency": latency.measure,
 }
 PARTS = [*SOLVES, *TIMINGS]

@@ -43,9 +43,30 @@ def figures(preset: str, matches: tuple[tuple[str, str], ...], **changes: int) -
     return heading + "\n" + "".join(f"  {name:32}{value}\n" for name, value in rows.items())
 
 
+def cost(**changes: int) -> str:
+    """What Expert loses by playing house rules on the nearest shipped table."""
+    rules = house_rules("classic", changes)
+    terms = terms_of(rules)
+    duel, perfect = Duel.under(terms), player_for("expert", rules, Expert([Solved.afresh(terms)]))
+    nearest = Expert(read_folder(SHIPPED))
+    lines = [" ".join(f"{name}={value}".lower() for name, value in changes.items())]
+    for level in ("expert", "hard"):
+        wins = sum(play_match(duel, player_for(level, rules, nearest), perfect)) / 2
+        lines.append(f"  {level:7}wins {wins:.6f} against an Expert that has these rules solved")
+    return "\n".join(lines) + "\n"
+
+
 JOBS: list[Callable[[], str]] = [
     partial(figures, "classic", MATCHES),
     partial(figures, "solo", MATCHES),
     partial(figures, "classic", (), opening=500),
     simple_game.figures,
+]
+HOUSE_RULES_JOBS: list[Callable[[], str]] = [
+    partial(cost, target=15_000),
+    partial(cost, target=5_000),
+    partial(cost, target=5_000, two_triples=2_500, four_and_pair=True, must_roll_hot_dice=True),
+    partial(cost, target=5_000, three_pairs=3_000, straight=3_000, two_triples=3_000),
+    partial(cost, target=5_000, minimum_bank=350),
+    partial(cost, target=5_000, minimum_bank=1_000, opening=2_000),
 ]

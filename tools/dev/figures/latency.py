@@ -1,6 +1,6 @@
 """The wait for a move against the number of tables, at a human pace."""
 
-from figures.runs import ROOT, Result, bench
+from figures.benchmarks import ROOT, Result, bench
 
 TABLES = (300, 1_000, 3_000, 4_000)
 THINK_MS = 3_000
