@@ -2,12 +2,12 @@ import multiprocessing
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from figures import benchmarks, exact, latency, thinking, verifying
+from figures import benchmarks, exact, latency, timings
 
 SOLVES = {"exact": exact.JOBS, "house-rules": exact.HOUSE_RULES_JOBS}
 TIMINGS = {
-    "thinking": thinking.measure,
-    "verifying": verifying.measure,
+    "thinking": timings.thinking,
+    "verifying": timings.verifying,
     "peers": benchmarks.compare,
     "latency": latency.measure,
 }

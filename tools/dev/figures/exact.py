@@ -23,7 +23,7 @@ def figures(preset: str, matches: tuple[tuple[str, str], ...], **changes: int) -
     rules = house_rules(preset, changes)
     terms = terms_of(rules)
     duel = Duel.under(terms)
-    solved = Solved(terms, solve(duel))
+    solved = Solved(terms, solve(duel))  # `Solved.afresh` would round the numbers
     (shipped,) = (table for table in read_folder(SHIPPED) if table.terms == terms)
     on_board, opening = (
         in_points(most_points(duel.throws, least).roll(0, ALL_DICE)) for least in (0, duel.opening)

@@ -1,0 +1,114 @@
+"""Time Expert and the verifier, over whole games of `classic`."""
+
+import hashlib
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from statistics import median, quantiles
+
+import psutil
+
+from tenthousand.game.chain import canonical
+from tenthousand.game.commands import Ready, Start
+from tenthousand.game.decide import bot_move, decide
+from tenthousand.game.events import Event
+from tenthousand.game.moves import Mover
+from tenthousand.game.opening import Setting, open_lobby
+from tenthousand.rules.ruleset import PRESETS
+from tenthousand.solved.files import SHIPPED, read_folder
+from tenthousand.strategy.expert import Expert
+from tenthousand.strategy.levels import Level, medium
+from tenthousand.strategy.position import Choice, Position, position_in
+from tenthousand.strategy.review import Reviewer
+
+GAMES = 30
+SIZES = (1_000, 4_000)
+_NOW_MS = 1_772_366_400_000
+
+
+def thinking() -> str:
+    """How long Expert takes to decide, and to review."""
+    return "\n".join(["Milliseconds: the median, and the 99th percentile", *map(_row, (2, 4, 6))])
+
+
+def _row(seats: int) -> str:
+    expert, reviewing = (Expert(read_folder(SHIPPED)) for _ in range(2))
+    decisions: list[float] = []
+    firsts: list[float] = []
+    reviews: list[float] = []
+
+    def timed(position: Position) -> Choice:
+        began_s = time.perf_counter()
+        choice = expert(position)
+        for times_ms in (decisions,) if position.at_stake else (decisions, firsts):
+            times_ms += [1000 * (time.perf_counter() - began_s)] * bool(position.dice)
+        return choice
+
+    for number in range(GAMES):
+        log = _play(timed, "expert", seats=seats, number=number)
+        began_s = time.perf_counter()
+        reviewer = Reviewer(reviewing, log)
+        list(reviewer.turns())
+        reviewer.report()
+        reviews.append(1000 * (time.perf_counter() - began_s))
+    times = f"a decision {_spread(decisions)}; a turn's first {_spread(firsts)}"
+    return f"  {seats} seats: {times}; a review {median(reviews):.0f}"
+
+
+def _spread(times_ms: list[float]) -> str:
+    return f"{median(times_ms):.2f}, {quantiles(times_ms, n=100)[-1]:.2f}"
+
+
+def verifying() -> str:
+    """How fast `tenk audit verify` runs, and in how much memory, on files of two sizes."""
+    lines, events, games = ["tenk audit verify, start-up included"], 0, 0
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "games.jsonl")
+        for size in SIZES:
+            with path.open("ab") as file:
+                for number in range(games, size):
+                    log = _play(medium, "medium", seats=2, number=number)
+                    file.writelines(canonical(event) + b"\n" for event in log)
+                    events += len(log)
+            games = size
+            cpu_s, memory_mb = _verify(path)
+            speed = f"{events / cpu_s:,.0f} events a CPU second"
+            lines.append(f"  {games:,} games, {events:,} events: {speed}, {memory_mb:.0f} MB")
+    return "\n".join(lines)
+
+
+def _verify(path: Path) -> tuple[float, float]:
+    command = [sys.executable, "-m", "tenthousand_cli", "audit", "verify", str(path)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        watched, memory = psutil.Process(process.pid), 0
+        with suppress(psutil.Error):
+            while process.poll() is None:
+                memory, times = max(memory, watched.memory_info().rss), watched.cpu_times()
+                time.sleep(0.02)
+    if process.returncode:
+        sys.exit("The games did not verify.")
+    return times.user + times.system, memory / 1e6
+
+
+def _play(level: Level, name: str, *, seats: int, number: int) -> list[Event]:
+    """A game of one person and bots, who all play one level."""
+    seed, bots = hashlib.sha256(str(number).encode()).digest(), [name] * (seats - 1)
+    setting = Setting("classic", PRESETS["classic"].rules)
+    events, state = open_lobby(
+        f"game-{number}", setting, host="guest", bots=bots, code="K7QXM4", now_ms=_NOW_MS, seed=seed
+    )
+    log = list(events)
+    for command in (Start(), Ready(entropy="c0ffee")):
+        events, state = decide(state, command, guest="guest", now_ms=_NOW_MS, seed=seed)
+        log += events
+    while (turn := state.turn) is not None:
+        move = level(position_in(state)).move(state.decision)
+        mover = (
+            Mover(seat=turn.seat, by="bot", bot=name) if turn.seat else Mover(seat=0, by="person")
+        )
+        events, state = bot_move(state, move, mover, now_ms=_NOW_MS, seed=seed)
+        log += events
+    return log
