@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Mapping
 
 import msgspec
-from faststream.nats import NatsMessage, NatsRoute, NatsRouter
+from faststream.nats import NatsRoute, NatsRouter
+from faststream.nats.message import NatsMessage
 
 from tenthousand.bus import subjects
 from tenthousand.bus.bots import BotRequest, BotSignature
@@ -38,7 +39,7 @@ def create_router() -> NatsRouter:
 
 
 async def on_move_request(
-    request: BotRequest, message: NatsMessage, expert: FromContext[Expert]
+    request: BotRequest, message: FromContext[NatsMessage], expert: FromContext[Expert]
 ) -> bytes:
     # A subscription with a backlog never waits by itself, and would hold up the other levels.
     await asyncio.sleep(0)
@@ -54,7 +55,7 @@ async def on_move_request(
 
 async def on_question(
     question: AdviceQuestion | bytes,
-    message: NatsMessage,
+    message: FromContext[NatsMessage],
     work_queues: FromContext[Mapping[str, WorkQueue[AdviceQuestion | bytes]]],
 ) -> None:
     await work_queues[message.raw_message.subject].put(question, message.reply_to)

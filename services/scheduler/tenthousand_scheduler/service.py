@@ -24,6 +24,7 @@ Job = Callable[[], Awaitable[None]]
 
 
 def serve(settings: Settings, clock: Clock) -> AbstractAsyncContextManager[None]:
+    settings.require_both_servers()
     return run_app("scheduler", NatsRouter(handlers=[heartbeat_route()]), lifespan, settings, clock)
 
 

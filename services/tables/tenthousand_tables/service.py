@@ -29,6 +29,7 @@ from tenthousand_tables.relay.relay import SAVE_INTERVAL_S, Relay
 
 
 def serve(settings: Settings, clock: Clock) -> AbstractAsyncContextManager[None]:
+    settings.require_both_servers()
     router = create_router(subjects.worker(secrets.token_hex(8)))
     return run_app("tables", router, lifespan, settings, clock)
 

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Annotated, Any, TypeVar
 
+from fast_depends.library import CustomField
 from faststream import BaseMiddleware, Context, FastStream, StreamMessage
 from faststream.exceptions import SkipMessage
 from faststream.nats import NatsBroker, NatsRoute, NatsRouter
@@ -27,11 +28,23 @@ from tenthousand.runtime.probes import serve_probes
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 
+DRAIN_TIMEOUT_S = 2
+
+
+class _AsyncContext(CustomField):
+    """FastStream's own `Context` is synchronous, so every message would wait for a thread."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(cast=False)
+        self._context = Context(**options)
+
+    async def use(self, /, **kwargs: Any) -> Any:  # type: ignore[override]
+        return self._context.set_param_name(self.param_name).use(**kwargs)
+
+
 T = TypeVar("T")
 # The type of a parameter that FastStream takes from its context, by the parameter's name.
-FromContext = Annotated[T, Context()]
-
-DRAIN_TIMEOUT_S = 2
+FromContext = Annotated[T, _AsyncContext()]
 
 
 def decoding_with(decode: Callable[[bytes], T]) -> Callable[[StreamMessage[Msg]], Awaitable[T]]:
@@ -104,7 +117,7 @@ def heartbeat_route() -> NatsRoute:
 
 async def _on_ping(
     watchdog: FromContext[Watchdog],
-    can_serve: Annotated[Callable[[], bool], Context(default=lambda: True)],
+    can_serve: Annotated[Callable[[], bool], _AsyncContext(default=lambda: True)],
 ) -> bytes:
     """`tenk status` counts the replies, so a process that is not ready sends none."""
     if watchdog.silent() or not can_serve():

@@ -58,11 +58,19 @@ class Settings(BaseSettings):
 
     def database_dsn(self) -> str:
         url = _needed(self.database_url, "TENK_DATABASE_URL", "postgresql://USER:PASSWORD@HOST/DB")
-        return url.replace("postgresql+asyncpg://", "postgresql://", 1)
+        dsn = url.replace("postgresql+asyncpg://", "postgresql://", 1)
+        if not dsn.startswith(("postgresql://", "postgres://")):
+            raise Fault("TENK_DATABASE_URL must start with postgresql://.")
+        return dsn
 
     def nats_servers(self) -> list[str]:
         urls = _needed(self.nats_url, "TENK_NATS_URL", "nats://USER:PASSWORD@HOST:4222")
         return _items(urls)
+
+    def require_both_servers(self) -> None:
+        """Report a missing or malformed URL at once, before any wait for the other server."""
+        self.nats_servers()
+        self.database_dsn()
 
 
 def read_settings() -> Settings:

@@ -121,8 +121,6 @@ def _replace_if_closed(connection: AdaptedConnection, *_: object) -> None:
 
 def _connector(settings: Settings, timeout_s: float | None) -> Connect:
     dsn = settings.database_dsn()
-    if not dsn.startswith(("postgresql://", "postgres://")):
-        raise Fault("TENK_DATABASE_URL must start with postgresql://.")
 
     async def connect() -> Connection:
         # asyncpg reads the URL itself, so that libpq's forms such as `sslmode` work.
