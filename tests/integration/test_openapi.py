@@ -7,13 +7,13 @@ import os
 import sys
 from collections import Counter
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from litestar.routes import HTTPRoute
 
 from tenthousand_gateway.app import create_app, describe_routes
 from tenthousand_gateway.metrics import HTTP_REQUESTS
+from tenthousand_gateway.routes.dependencies import Services
 from tenthousand_gateway.routes.web import PAGES
 from tests.support.guards import with_two_days
 from tests.support.players import QUICK, ok
@@ -21,7 +21,7 @@ from tests.support.stack import OPERATOR_TOKEN
 
 EXAMPLES = os.environ.get("TENK_FUZZ_EXAMPLES", "8")
 SEED = os.environ.get("TENK_FUZZ_SEED", "1")
-QUERIES = {"page", "limit", "after", "status", "origin"}
+QUERIES = {"page", "page_size", "after", "status", "origin"}
 CHECKS = (
     "not_a_server_error",
     "status_code_conformance",
@@ -31,7 +31,7 @@ CHECKS = (
 
 
 def test_every_route_is_described_with_the_body_and_the_query_that_it_reads():
-    app = create_app(SimpleNamespace(requests=None), ())
+    app = create_app(dict.fromkeys(Services.__annotations__), None, ())
     paths = describe_routes()["paths"]
     for route in app.routes:
         if not isinstance(route, HTTPRoute) or route.path in PAGES or "/web/" in route.path:
@@ -46,7 +46,7 @@ def test_every_route_is_described_with_the_body_and_the_query_that_it_reads():
             has_query = any(each["in"] == "query" for each in operation["parameters"])
             assert reads_query == has_query, route.path
             # Without `security=GUEST` the caller is never identified.
-            needs_guest = "request.user" in source
+            needs_guest = "guest" in takes or "request.user" in source
             assert needs_guest == (operation["security"] == [{"guest": []}]), route.path
 
 

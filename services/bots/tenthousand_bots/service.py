@@ -8,7 +8,7 @@ from faststream import ContextRepo
 from nats.aio.client import Client
 
 from tenthousand.bus import subjects
-from tenthousand.bus.faststream_app import FromContext, run_app
+from tenthousand.bus.faststream_app import run_app
 from tenthousand.bus.questions import ADVICE_TIMEOUT_S, REVIEW_TIMEOUT_S
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import log
@@ -26,9 +26,7 @@ def serve(settings: Settings, clock: Clock) -> AbstractAsyncContextManager[None]
 
 
 @asynccontextmanager
-async def lifespan(
-    context: ContextRepo, settings: FromContext[Settings], nats: FromContext[Client]
-) -> AsyncIterator[None]:
+async def lifespan(context: ContextRepo, settings: Settings, nats: Client) -> AsyncIterator[None]:
     tables = load_tables(settings.solved_path)
     log.info("solved_tables_loaded", ids=[table.id for table in tables])
     # Each Expert caches its own plans, so a review cannot evict those of turns under way.

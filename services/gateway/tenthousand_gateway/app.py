@@ -1,15 +1,18 @@
 """The routes, as one ASGI application."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import msgspec
-from litestar import Litestar, Response, Router, get
+from litestar import Litestar, Request, Response
 from litestar.config.cors import CORSConfig
 from litestar.datastructures import ResponseHeader, State
+from litestar.di import Provide
 from litestar.exceptions import NotFoundException
 
 from tenthousand_gateway.limits.admission import admission_middleware
+from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 from tenthousand_gateway.problems import MAX_BODY_BYTES, problem_response
 from tenthousand_gateway.routes import (
     audit,
@@ -20,25 +23,16 @@ from tenthousand_gateway.routes import (
     hints,
     invitations,
     matchmaking,
+    specs,
     tables,
     web,
 )
-from tenthousand_gateway.routes.parameters import PAGING, prefer_first_values
-from tenthousand_gateway.routes.request import ApiRequest, Services, json_response
+from tenthousand_gateway.routes.bodies import StrictRequest
+from tenthousand_gateway.routes.dependencies import Services, dependencies
+from tenthousand_gateway.routes.parameters import prefer_first_values
 from tenthousand_gateway.routes.security import authorize
 from tenthousand_gateway.specs import asyncapi, openapi
 from tenthousand_gateway.specs.schemas import Json
-
-
-@get("/openapi.json", summary="Describe the HTTP routes")
-async def openapi_document() -> Response[Json]:
-    return json_response(_encoded(describe_routes))
-
-
-@get("/asyncapi.json", summary="Describe the streams and NATS")
-async def asyncapi_document() -> Response[Json]:
-    return json_response(_encoded(asyncapi.describe))
-
 
 ROUTERS = [
     guests.router,
@@ -50,25 +44,30 @@ ROUTERS = [
     daily.router,
     audit.router,
     health.router,
-    Router("/", tags=["Service"], route_handlers=[openapi_document, asyncapi_document]),
+    specs.router,
     web.router,
 ]
 
 
-def create_app(services: Services, cors_origins: Sequence[str]) -> Litestar:
+def create_app(
+    services: Services, requests: ConcurrencyLimit, cors_origins: Sequence[str]
+) -> Litestar:
+    def not_found(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
+        return web.not_found_page(request, services["web"]) or problem_response(request, error)
+
     return Litestar(
         route_handlers=ROUTERS,
-        dependencies=PAGING,
-        state=State({"services": services}),
+        dependencies=_dependencies(services),
+        state=State(services),  # for guards, which cannot have dependencies
         guards=[authorize, prefer_first_values],
-        middleware=[partial(admission_middleware, requests=services.requests)],
+        middleware=[partial(admission_middleware, requests=requests)],
         cors_config=_cors(cors_origins) if cors_origins else None,
-        exception_handlers={Exception: problem_response, NotFoundException: web.not_found},
+        exception_handlers={Exception: problem_response, NotFoundException: not_found},
         response_headers=[
             ResponseHeader(name="Cache-Control", value="no-store"),
             ResponseHeader(name="X-Content-Type-Options", value="nosniff"),
         ],
-        request_class=ApiRequest,
+        request_class=StrictRequest,
         request_max_body_size=MAX_BODY_BYTES,
         logging_config=None,
         openapi_config=None,  # it would add Litestar's own pages, under /schema
@@ -76,12 +75,19 @@ def create_app(services: Services, cors_origins: Sequence[str]) -> Litestar:
 
 
 def describe_routes() -> Json:
-    return openapi.describe(ROUTERS)
+    """The OpenAPI document. No handler is called, so the services need only their names."""
+    return openapi.describe(ROUTERS, _dependencies(dict.fromkeys(Services.__annotations__)))
 
 
-@cache
-def _encoded(describe: Callable[[], Json]) -> bytes:
-    return msgspec.json.encode(describe())
+def _dependencies(services: Mapping[str, object]) -> dict[str, Provide]:
+    return dependencies(services) | {
+        "openapi_json": _encoded_on_first_use(describe_routes),
+        "asyncapi_json": _encoded_on_first_use(asyncapi.describe),
+    }
+
+
+def _encoded_on_first_use(describe: Callable[[], Json]) -> Provide:
+    return Provide(lambda: msgspec.json.encode(describe()), use_cache=True, sync_to_thread=False)
 
 
 def _cors(origins: Sequence[str]) -> CORSConfig:

@@ -33,8 +33,9 @@ from tenthousand_gateway.limits.uvicorn_guards import server_options
 from tenthousand_gateway.live.fan_out import SWEEP_INTERVAL_S, FanOut
 from tenthousand_gateway.live.gateway_heartbeat import send_heartbeat
 from tenthousand_gateway.live.presence import Presence
+from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import counting_answers
-from tenthousand_gateway.routes.request import Services
+from tenthousand_gateway.routes.dependencies import Services
 from tenthousand_gateway.web_files import WebFiles
 
 
@@ -49,20 +50,21 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
     ):
         watchdog, owners = Watchdog(nats), Owners(nats)
         services = _services(settings, clock, database, nats, watchdog, owners, max_connections)
+        live = services["live"]
         connections = Connections(
             max_connections, settings.trusted_proxies, by_address=settings.limits_rates
         )
-        app = counting_answers(create_app(services, settings.cors_origins))
-        options, end_streams = server_options(settings, connections), services.fan_out.close
+        app = counting_answers(create_app(services, live.requests, settings.cors_origins))
+        options, end_streams = server_options(settings, connections), live.fan_out.close
         async with (
             # These outlast the server, whose last requests still need their answers.
-            owners.running(watchdog, on_update=services.fan_out.deliver),
-            services.presence.running(watchdog),
+            owners.running(watchdog, on_update=live.fan_out.deliver),
+            live.presence.running(watchdog),
             serve_http(app, settings.host, settings.port, on_stopping=end_streams, **options),
             serve_probes(settings, "gateway", watchdog.trouble, reserved.trouble),
             background(
                 every(GATEWAY_HEARTBEAT_S, partial(send_heartbeat, reserved, nats)),
-                every(SWEEP_INTERVAL_S, services.fan_out.sweep),
+                every(SWEEP_INTERVAL_S, live.fan_out.sweep),
                 every(STALL_CHECK_S, connections.close_stalled),
                 every(CHECK_INTERVAL_S, watchdog.check),
             ),
@@ -81,24 +83,30 @@ def _services(
 ) -> Services:
     guests, tables = Guests(database, clock, owners), Tables(database, clock, owners)
     access = Access(database, clock, guests, settings.operator_token)
+    rate_limits = RateLimits(clock, enforced=settings.limits_rates)
     # Leave a sixth of the connections for plain requests and /healthz.
     followers = limits.FOLLOWERS._replace(
         total=min(limits.FOLLOWERS.total, max_connections * 5 // 6)
     )
+    live = Live(
+        owners,
+        access,
+        FanOut(tables),
+        Presence(nats),
+        rate_limits,
+        ConcurrencyLimit(limits.REQUESTS, by_address=settings.limits_rates),
+        ConcurrencyLimit(followers, by_address=settings.limits_rates),
+    )
     return Services(
-        owners=owners,
         access=access,
-        fan_out=FanOut(tables),
-        presence=Presence(nats),
-        rate_limits=RateLimits(clock, enforced=settings.limits_rates),
-        requests=ConcurrencyLimit(limits.REQUESTS, by_address=settings.limits_rates),
-        followers=ConcurrencyLimit(followers, by_address=settings.limits_rates),
         daily=Daily(database, clock),
         game_search=GameSearch(database, clock, access),
         guests=guests,
         hints=Hints(nats, owners, tables),
+        live=live,
         matchmaking=Matchmaking(database, clock),
         public_url=settings.public_url,
+        rate_limits=rate_limits,
         readiness=Readiness(database, nats, watchdog),
         tables=tables,
         web=WebFiles(),

@@ -8,7 +8,7 @@ from faststream.nats import NatsRouter
 from nats.aio.client import Client
 from nats.errors import Error as NatsError
 
-from tenthousand.bus.faststream_app import FromContext, heartbeat_route, run_app
+from tenthousand.bus.faststream_app import heartbeat_route, run_app
 from tenthousand.bus.owners import open_owners
 from tenthousand.bus.uptime import Uptime
 from tenthousand.bus.watchdog import Watchdog
@@ -30,11 +30,7 @@ def serve(settings: Settings, clock: Clock) -> AbstractAsyncContextManager[None]
 
 @asynccontextmanager
 async def lifespan(
-    context: ContextRepo,
-    settings: FromContext[Settings],
-    clock: FromContext[Clock],
-    nats: FromContext[Client],
-    watchdog: FromContext[Watchdog],
+    context: ContextRepo, settings: Settings, clock: Clock, nats: Client, watchdog: Watchdog
 ) -> AsyncIterator[None]:
     async with open_database(settings) as database, open_owners(nats, watchdog) as owners:
         uptime = Uptime(clock)

@@ -10,7 +10,7 @@ from nats.aio.client import Client
 
 from tenthousand.bus import subjects
 from tenthousand.bus.connection import publish_or_drop
-from tenthousand.bus.faststream_app import FromContext, run_app
+from tenthousand.bus.faststream_app import run_app
 from tenthousand.bus.owners import open_owners
 from tenthousand.bus.uptime import Uptime
 from tenthousand.bus.watchdog import Watchdog
@@ -36,11 +36,7 @@ def serve(settings: Settings, clock: Clock) -> AbstractAsyncContextManager[None]
 
 @asynccontextmanager
 async def lifespan(
-    context: ContextRepo,
-    settings: FromContext[Settings],
-    clock: FromContext[Clock],
-    nats: FromContext[Client],
-    watchdog: FromContext[Watchdog],
+    context: ContextRepo, settings: Settings, clock: Clock, nats: Client, watchdog: Watchdog
 ) -> AsyncIterator[None]:
     async with (
         open_database(settings) as database,

@@ -1,7 +1,7 @@
 """Run a service as a FastStream application: its router, its lifespan, and shared middleware.
 
-A lifespan builds what the service's handlers need and puts it in FastStream's context. It finds
-`settings`, `clock`, `nats` and `watchdog` there, and may add `readiness_checks` and `can_serve`.
+A lifespan may ask for `settings`, `clock`, `nats` and `watchdog`. It builds what the service's
+handlers need and puts it in FastStream's context, with any `readiness_checks` and `can_serve`.
 """
 
 import asyncio
@@ -84,11 +84,11 @@ async def run_app(
     app = FastStream(broker, lifespan=lifespan, serializer=None, logger=None)
     await monitor.establish(broker.connect())
     nats, watchdog = broker.connection, Watchdog(broker.connection)
-    shared = {"settings": settings, "clock": clock, "nats": nats, "watchdog": watchdog}
-    for name, value in shared.items():
-        app.context.set_global(name, value)
+    app.context.set_global("watchdog", watchdog)
     try:
-        async with app.lifespan_context():
+        async with app.lifespan_context(
+            settings=settings, clock=clock, nats=nats, watchdog=watchdog
+        ):
             await app.start()
             for subscriber in broker.subscribers:
                 watchdog.watch(subscriber.get_log_context(None)["subject"], subscriber)

@@ -3,14 +3,21 @@
 from litestar import Response, Router, get, post
 from msgspec import Struct
 
+from tenthousand.app.access import Access
+from tenthousand.app.daily import Daily
+from tenthousand.app.guests import Guest
+from tenthousand.app.paging import Page
+from tenthousand.app.tables import Tables
 from tenthousand.game.commands import CommandId
 from tenthousand.game.listings import Day, Ranking
 from tenthousand.game.opening import USUAL_PACE_MS
 from tenthousand.game.view import View
-from tenthousand_gateway.routes.parameters import Date, PageQuery
-from tenthousand_gateway.routes.request import ApiRequest, Body
-from tenthousand_gateway.routes.security import GUEST, OPTIONAL_TOKEN, bearer_token
-from tenthousand_gateway.routes.tables import Pace, open_within_limit
+from tenthousand_gateway.limits.rate_limits import RateLimits
+from tenthousand_gateway.routes.bodies import Body
+from tenthousand_gateway.routes.dependencies import Given
+from tenthousand_gateway.routes.opening import Pace, open_within_limit
+from tenthousand_gateway.routes.parameters import Date
+from tenthousand_gateway.routes.security import GUEST, OPTIONAL_TOKEN
 
 
 class DailyRequest(Struct, frozen=True):
@@ -26,24 +33,28 @@ _PRACTICE_DEFAULTS = PracticeRequest()
 
 
 @get(summary="Get Today's game")
-async def today(request: ApiRequest) -> Day:
-    return await request.services.daily.day(None)
+async def today(daily: Given[Daily]) -> Day:
+    return await daily.day(None)
 
 
 @get("/{day:str}", summary="Get a day's game")
-async def any_day(request: ApiRequest, day: Date) -> Day:
-    return await request.services.daily.day(day)
+async def any_day(day: Date, daily: Given[Daily]) -> Day:
+    return await daily.day(day)
 
 
 @post("/table", status_code=200, summary="Play Today's game", security=GUEST)
 async def open_daily(
-    request: ApiRequest, data: Body[DailyRequest] = _DAILY_DEFAULTS
+    guest: Given[Guest],
+    token: Given[str],
+    client_address: Given[str],
+    daily: Given[Daily],
+    tables: Given[Tables],
+    rate_limits: Given[RateLimits],
+    data: Body[DailyRequest] = _DAILY_DEFAULTS,
 ) -> Response[View]:
     """The caller's one table of the day. A new one is already in its briefing."""
-    opening = await request.services.daily.daily_request(
-        request.user.id, request.auth, bot_pace_ms=data.bot_pace_ms
-    )
-    return await open_within_limit(request, opening)
+    request = await daily.daily_request(guest.id, token, bot_pace_ms=data.bot_pace_ms)
+    return await open_within_limit(request, tables, rate_limits, client_address)
 
 
 @post(
@@ -53,19 +64,31 @@ async def open_daily(
     refuses=["sealed"],
 )
 async def open_practice(
-    request: ApiRequest, day: Date, data: Body[PracticeRequest] = _PRACTICE_DEFAULTS
+    day: Date,
+    guest: Given[Guest],
+    token: Given[str],
+    client_address: Given[str],
+    daily: Given[Daily],
+    tables: Given[Tables],
+    rate_limits: Given[RateLimits],
+    data: Body[PracticeRequest] = _PRACTICE_DEFAULTS,
 ) -> Response[View]:
     """The game is not ranked. A guest who repeats an `id` gets the same table."""
-    opening = await request.services.daily.practice_request(
-        request.user.id, request.auth, day, bot_pace_ms=data.bot_pace_ms, request_id=data.id
+    request = await daily.practice_request(
+        guest.id, token, day, bot_pace_ms=data.bot_pace_ms, request_id=data.id
     )
-    return await open_within_limit(request, opening)
+    return await open_within_limit(request, tables, rate_limits, client_address)
 
 
 @get("/{day:str}/ranking", summary="Read a day's ranking", security=OPTIONAL_TOKEN)
-async def ranking(request: ApiRequest, day: Date, page: PageQuery) -> Ranking:
-    guest_id = await request.services.access.optional_guest(bearer_token(request))
-    return await request.services.daily.ranking(day, page, guest_id)
+async def ranking(
+    day: Date,
+    page: Given[Page],
+    token: Given[str | None],
+    access: Given[Access],
+    daily: Given[Daily],
+) -> Ranking:
+    return await daily.ranking(day, page, await access.optional_guest(token))
 
 
 router = Router(

@@ -6,14 +6,15 @@ from litestar import Router, get, websocket
 from litestar.openapi import ResponseSpec
 from litestar.types import ASGIApp
 
-from tenthousand.app.tables import RevealedSeed
+from tenthousand.app.tables import RevealedSeed, Tables
 from tenthousand.game.events import Event
 from tenthousand_gateway.live.event_stream import event_stream
 from tenthousand_gateway.live.fan_out import HEARTBEAT_S
+from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.live.socket_session import Socket
 from tenthousand_gateway.live.websocket import serve_socket
+from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import After, LastEventId, TableId, parse_seq
-from tenthousand_gateway.routes.request import ApiRequest
 from tenthousand_gateway.routes.security import OPTIONAL_TOKEN
 
 _JSON_LINES = "application/x-ndjson"
@@ -30,12 +31,12 @@ def _stream_of(item: Any, media_type: str) -> dict[int, ResponseSpec]:
     media_type=_JSON_LINES,
     responses=_stream_of(Event | RevealedSeed, _JSON_LINES),
 )
-async def read_log(request: ApiRequest, table: TableId, after: After = None) -> bytes:
+async def read_log(table: TableId, tables: Given[Tables], after: After = None) -> bytes:
     """JSON Lines, one event a line. With no `after` it is the export."""
     if after is None:
-        lines = await request.services.tables.export(table)
+        lines = await tables.export(table)
     else:
-        lines = await request.services.tables.log(table, parse_seq(after, "after"))
+        lines = await tables.log(table, parse_seq(after, "after"))
     return b"".join(line + b"\n" for line in lines)
 
 
@@ -48,18 +49,22 @@ async def read_log(request: ApiRequest, table: TableId, after: After = None) -> 
     responses=_stream_of(Event, "text/event-stream"),
 )
 async def stream_events(
-    request: ApiRequest, table: TableId, after: After = None, last_event_id: LastEventId = None
+    table: TableId,
+    client_address: Given[str],
+    live: Given[Live],
+    after: After = None,
+    last_event_id: LastEventId = None,
 ) -> ASGIApp:
     if last_event_id:
         seq = parse_seq(last_event_id, "Last-Event-ID")
     else:
         seq = 0 if after is None else parse_seq(after, "after")
-    return event_stream(request.services, table, seq, request.address)
+    return event_stream(live, table, seq, client_address)
 
 
 @websocket("/socket")
-async def table_socket(socket: Socket, table: TableId) -> None:
-    await serve_socket(socket, table, socket.app.state.services)
+async def table_socket(socket: Socket, table: TableId, live: Given[Live]) -> None:
+    await serve_socket(socket, table, live)
 
 
 router = Router(

@@ -5,8 +5,9 @@ from typing import Literal
 from litestar import Router, get
 from msgspec import Struct
 
+from tenthousand.app.health import Readiness
 from tenthousand_gateway.limits.admission import NEVER_SHED
-from tenthousand_gateway.routes.request import ApiRequest
+from tenthousand_gateway.routes.dependencies import Given
 
 
 class Health(Struct):
@@ -19,8 +20,8 @@ async def alive() -> Health:
 
 
 @get("/readyz", summary="Check that a game can be played")
-async def ready(request: ApiRequest) -> Health:
-    await request.services.readiness.check()
+async def ready(readiness: Given[Readiness]) -> Health:
+    await readiness.check()
     return Health("ready")
 
 

@@ -6,13 +6,17 @@ from litestar import Response, Router, get, post
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from tenthousand.app.guests import Guest
+from tenthousand.app.hints import Hints
 from tenthousand.bus.questions import MAX_REVIEW_EVENTS
 from tenthousand.game.commands import Selection
 from tenthousand.strategy.reports import Advice, Review
 from tenthousand_gateway.limits.addresses import address_of
+from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.problems import TURN_REFUSALS
+from tenthousand_gateway.routes.bodies import Body, json_response
+from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import TableId
-from tenthousand_gateway.routes.request import ApiRequest, Body, json_response
 from tenthousand_gateway.routes.security import GUEST, OPTIONAL_TOKEN, Connection
 
 
@@ -41,13 +45,13 @@ _OPEN_DECISION = HintRequest()
 
 async def _limit_advice(connection: Connection, _: object) -> None:
     """This is a guard, so that a request counts even if its body is invalid."""
-    connection.app.state.services.rate_limits.advice.spend(address_of(connection))
+    connection.app.state.rate_limits.advice.spend(address_of(connection))
 
 
 @post("/advice", status_code=200, summary="Ask for advice on any position", guards=[_limit_advice])
-async def advice(request: ApiRequest, data: Body[AdviceRequest]) -> Response[Advice]:
+async def advice(data: Body[AdviceRequest], hints: Given[Hints]) -> Response[Advice]:
     """A farkle, or a position that no game can reach, is `invalid`."""
-    return json_response(await request.services.hints.advice(**asdict(data)))
+    return json_response(await hints.advice(**asdict(data)))
 
 
 @post(
@@ -59,10 +63,13 @@ async def advice(request: ApiRequest, data: Body[AdviceRequest]) -> Response[Adv
     refuses=["hints_off", *TURN_REFUSALS],
 )
 async def hint(
-    request: ApiRequest, table: TableId, data: Body[HintRequest] = _OPEN_DECISION
+    table: TableId,
+    guest: Given[Guest],
+    hints: Given[Hints],
+    data: Body[HintRequest] = _OPEN_DECISION,
 ) -> Response[Advice]:
     """The table's log then says that one was given."""
-    return json_response(await request.services.hints.hint(table, request.user.id, data.decision))
+    return json_response(await hints.hint(table, guest.id, data.decision))
 
 
 @get(
@@ -72,9 +79,11 @@ async def hint(
     security=OPTIONAL_TOKEN,
     refuses=["wrong_phase", "too_large"],
 )
-async def review(request: ApiRequest, table: TableId) -> Response[Review]:
-    request.services.rate_limits.reviews.spend(request.address)
-    return json_response(await request.services.hints.review(table))
+async def review(
+    table: TableId, client_address: Given[str], hints: Given[Hints], rate_limits: Given[RateLimits]
+) -> Response[Review]:
+    rate_limits.reviews.spend(client_address)
+    return json_response(await hints.review(table))
 
 
 router = Router("/v1", tags=["Tables"], route_handlers=[advice, hint, review])

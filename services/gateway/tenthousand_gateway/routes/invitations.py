@@ -10,15 +10,18 @@ from litestar import Response, Router, get
 from litestar.params import QueryParameter
 from msgspec import Struct
 
+from tenthousand.app.tables import Tables
 from tenthousand.game.identifiers import read_code
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.settings import ORIGIN
+from tenthousand_gateway.limits.addresses import address_of
+from tenthousand_gateway.limits.rate_limits import RateLimits
+from tenthousand_gateway.routes.bodies import StrictRequest, json_response
+from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import JoinCode, documented
-from tenthousand_gateway.routes.request import ApiRequest, json_response
 
 _ORIGIN = documented("By default the public URL, or else the request's own.")
-Origin = Annotated[str | None, QueryParameter(**_ORIGIN)]
 
 
 class Address(Struct):
@@ -28,36 +31,46 @@ class Address(Struct):
 
 
 @get("/address", summary="Get the service's public address")
-async def address(request: ApiRequest) -> Address:
-    return Address(request.services.public_url)
+async def address(public_url: Given[str | None]) -> Address:
+    return Address(public_url)
 
 
 @get("/codes/{code:str}", summary="Find a table by its join code")
-async def find_table(request: ApiRequest, code: JoinCode) -> Response[View]:
-    wrong_codes = request.services.rate_limits.wrong_codes
+async def find_table(
+    code: JoinCode,
+    client_address: Given[str],
+    tables: Given[Tables],
+    rate_limits: Given[RateLimits],
+) -> Response[View]:
     # Only wrong codes count. Past the limit a right code is refused too, so guesses learn nothing.
-    wrong_codes.check(request.address)
+    rate_limits.wrong_codes.check(client_address)
     try:
-        table = await request.services.tables.with_code(code)
+        table = await tables.with_code(code)
     except Refusal:
-        wrong_codes.spend(request.address)
+        rate_limits.wrong_codes.spend(client_address)
         raise
     # Check again, because guesses that are sent together all pass the first check.
-    wrong_codes.check(request.address)
-    return json_response(await request.services.tables.view(table))
+    rate_limits.wrong_codes.check(client_address)
+    return json_response(await tables.view(table))
 
 
 @get("/codes/{code:str}/qr", summary="Draw a join link as a QR code", media_type="image/svg+xml")
-async def qr_code(request: ApiRequest, code: JoinCode, origin: Origin = None) -> bytes:
+async def qr_code(
+    request: StrictRequest,
+    code: JoinCode,
+    public_url: Given[str | None],
+    rate_limits: Given[RateLimits],
+    origin: Annotated[str | None, QueryParameter(**_ORIGIN)] = None,
+) -> bytes:
     """The link is `{origin}/join/{code}`, whether or not a table has that code."""
     join_code = read_code(code)
     if join_code is None:
         raise Refusal("not_found", "No table has that code.")
     request_origin = f"{request.scope['scheme']}://{request.headers.get('host', '')}"
-    origin = origin or request.services.public_url or request_origin
+    origin = origin or public_url or request_origin
     if not re.fullmatch(ORIGIN, origin):
         raise Refusal("invalid", "`origin` must look like https://HOST or http://HOST:PORT.")
-    request.services.rate_limits.qr_codes.spend(request.address)
+    rate_limits.qr_codes.spend(address_of(request))
     return await asyncio.to_thread(_qr_svg, f"{origin.rstrip('/')}/join/{join_code}")
 
 

@@ -6,15 +6,14 @@ Numbers arrive as text and are parsed here, because Litestar would also accept "
 import re
 from typing import Annotated, Any
 
-from litestar.di import NamedDependency, Provide
-from litestar.params import HeaderParameter, PathParameter, QueryParameter, SkipValidation
+from litestar.connection import ASGIConnection
+from litestar.params import HeaderParameter, PathParameter, QueryParameter
 
 from tenthousand.app.paging import Page
 from tenthousand.refusal import Refusal
-from tenthousand_gateway.routes.security import Connection
 
-DEFAULT_LIMIT = "20"
-MAX_LIMIT = 100
+DEFAULT_PAGE_SIZE = 20
+MAX_PAGE_SIZE = 100
 
 _NUMBER = re.compile("[0-9]{1,9}")
 
@@ -34,8 +33,8 @@ _CODE = "A join code. Case, spaces and dashes do not matter."
 _AFTER = _number("Give only the events past this `seq`.", minimum=0)
 _LAST_EVENT_ID = _number("Overrides `after`.", minimum=0)
 _OFFSET = _number("The `next` of the page before.", minimum=0, default=0)
-LIMIT = _number(
-    "The most entries to give.", minimum=1, maximum=MAX_LIMIT, default=int(DEFAULT_LIMIT)
+_LIMIT = _number(
+    "The most entries to give.", minimum=1, maximum=MAX_PAGE_SIZE, default=DEFAULT_PAGE_SIZE
 )
 
 TableId = Annotated[str, PathParameter(description=_TABLE)]
@@ -44,10 +43,10 @@ Date = Annotated[str, PathParameter(description="A date in UTC.", schema_extra={
 After = Annotated[str | None, QueryParameter(**_AFTER)]
 LastEventId = Annotated[str | None, HeaderParameter(name="Last-Event-ID", **_LAST_EVENT_ID)]
 Offset = Annotated[str, QueryParameter(**_OFFSET)]
-Limit = Annotated[str, QueryParameter(**LIMIT)]
+Limit = Annotated[str, QueryParameter(**_LIMIT)]
 
 
-async def prefer_first_values(connection: Connection, _: object) -> None:
+async def prefer_first_values(connection: ASGIConnection[Any, Any, Any, Any], _: object) -> None:
     """The first value of a repeated parameter counts. Litestar takes the last, so reverse them."""
     pairs = connection.scope["query_string"].split(b"&")
     connection.scope["query_string"] = b"&".join(reversed(pairs))
@@ -59,18 +58,13 @@ def parse_seq(text: str, name: str) -> int:
     return int(text)
 
 
-def parse_limit(limit: str) -> int:
-    if not _NUMBER.fullmatch(limit) or not 1 <= int(limit) <= MAX_LIMIT:
-        raise Refusal("invalid", f"`limit` must be from 1 to {MAX_LIMIT}.")
+async def provide_page_size(limit: Limit = str(DEFAULT_PAGE_SIZE)) -> int:
+    if not _NUMBER.fullmatch(limit) or not 1 <= int(limit) <= MAX_PAGE_SIZE:
+        raise Refusal("invalid", f"`limit` must be from 1 to {MAX_PAGE_SIZE}.")
     return int(limit)
 
 
-async def _page(offset: Offset = "0", limit: Limit = DEFAULT_LIMIT) -> Page:
+async def provide_page(offset: Offset = "0", limit: Limit = str(DEFAULT_PAGE_SIZE)) -> Page:
     if not _NUMBER.fullmatch(offset):
         raise Refusal("invalid", "`offset` must be a whole number from 0.")
-    return Page(int(offset), parse_limit(limit))
-
-
-# A handler asks for this by name, as `page: PageQuery`.
-PAGING = {"page": Provide(_page)}
-PageQuery = NamedDependency[SkipValidation[Page]]
+    return Page(int(offset), await provide_page_size(limit))

@@ -24,14 +24,13 @@ async def authorize(connection: Connection, handler: BaseRouteHandler) -> None:
     """This is a guard and not a dependency, so that a 401 or a 403 comes before any 400."""
     if not isinstance(handler, HTTPRouteHandler):
         return  # a socket's token comes later, in its hello
-    token, services = bearer_token(connection), connection.app.state.services
+    token, services = bearer_token(connection), connection.app.state
     if table := connection.path_params.get("table"):
         await services.access.check_table(table, token)
     if handler.security == GUEST:
-        connection.scope["auth"] = _required(token, "a guest's")
-        connection.scope["user"] = await services.guests.identify(token)
+        connection.scope["user"] = await services.guests.identify(_required(token, "a guest's"))
     elif handler.security == AUDITOR:
-        connection.scope["auth"] = _required(token, "an auditor's")  # GameSearch checks whose it is
+        _required(token, "an auditor's")  # GameSearch checks whose token it is
 
 
 def _required(token: str | None, whose: str) -> str:

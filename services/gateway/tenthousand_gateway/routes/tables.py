@@ -1,30 +1,33 @@
 """Open a table, look at it, and send it commands."""
 
 import secrets
-from contextlib import nullcontext
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 from litestar import Response, Router, get, post
 from litestar.params import RawBody
-from msgspec import Meta, Raw, Struct
+from msgspec import Raw, Struct
 
-from tenthousand.app.tables import checked_id
-from tenthousand.bus.messages import GuestCommand, OpenBriefing, OpenLobby
+from tenthousand.app.guests import Guest
+from tenthousand.app.tables import Tables, checked_id
+from tenthousand.bus.messages import GuestCommand
 from tenthousand.game.commands import CommandId, parse_id
 from tenthousand.game.events import Event
 from tenthousand.game.opening import USUAL_PACE_MS
 from tenthousand.game.view import View
 from tenthousand.rules.ruleset import PRESETS, RANGES, Rules
 from tenthousand.strategy.levels import LEVELS
+from tenthousand_gateway.limits.addresses import address_of
+from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.live.commands import send_to_owner
+from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import COMMAND_SECONDS
 from tenthousand_gateway.problems import DICE_REFUSALS, TURN_REFUSALS
+from tenthousand_gateway.routes.bodies import Body, StrictRequest, json_response
+from tenthousand_gateway.routes.dependencies import Given
+from tenthousand_gateway.routes.opening import Pace, open_within_limit
 from tenthousand_gateway.routes.parameters import TableId
-from tenthousand_gateway.routes.request import ApiRequest, Body, json_response
 from tenthousand_gateway.routes.security import GUEST, OPTIONAL_TOKEN
-
-Pace = Annotated[int, Meta(ge=0, le=5_000)]
 
 
 class TableRequest(Struct):
@@ -68,33 +71,30 @@ async def presets() -> Presets:
 
 
 @post("/tables", summary="Open a table", security=GUEST)
-async def open_table(request: ApiRequest, data: Body[TableRequest]) -> Response[View]:
+async def open_table(
+    data: Body[TableRequest],
+    guest: Given[Guest],
+    token: Given[str],
+    client_address: Given[str],
+    tables: Given[Tables],
+    rate_limits: Given[RateLimits],
+) -> Response[View]:
     """The caller is host, in seat 0. A guest who repeats an `id` gets the same table."""
-    opening = request.services.tables.lobby_request(
-        request.user.id,
-        request.auth,
+    request = tables.lobby_request(
+        guest.id,
+        token,
         preset=data.preset,
         rules=data.rules,
         bots=data.bots,
         bot_pace_ms=data.bot_pace_ms,
         request_id=data.id,
     )
-    return await open_within_limit(request, opening)
-
-
-async def open_within_limit(
-    request: ApiRequest, opening: OpenLobby | OpenBriefing
-) -> Response[View]:
-    """Only a new table counts against the rate limit, so a player can always return to theirs."""
-    tables, rate_limit = request.services.tables, request.services.rate_limits.tables
-    exists = await tables.exists(opening.table)
-    with nullcontext() if exists else rate_limit.spending(request.address):
-        return json_response(await tables.open(opening))
+    return await open_within_limit(request, tables, rate_limits, client_address)
 
 
 @get("/tables/{table:str}", summary="Look at a table", security=OPTIONAL_TOKEN)
-async def view_table(request: ApiRequest, table: TableId) -> Response[View]:
-    return json_response(await request.services.tables.view(table))
+async def view_table(table: TableId, tables: Given[Tables]) -> Response[View]:
+    return json_response(await tables.view(table))
 
 
 @post(
@@ -104,16 +104,18 @@ async def view_table(request: ApiRequest, table: TableId) -> Response[View]:
     security=GUEST,
     refuses=[*TURN_REFUSALS, *DICE_REFUSALS, "not_host", "table_full", "too_few_players"],
 )
-async def send_command(request: ApiRequest, table: TableId, body: RawBody) -> Response[Accepted]:
+async def send_command(
+    request: StrictRequest, table: TableId, body: RawBody, live: Given[Live], tables: Given[Tables]
+) -> Response[Accepted]:
     """Give it an `id`, and it is safe to send again: it takes effect at most once."""
-    services, tables = request.services, request.services.tables
     # Only the table's owner decodes the command, because a repeated id wins over any body.
     with COMMAND_SECONDS.time():
-        services.rate_limits.http_commands.spend(request.user.id)
+        guest: Guest = request.user
+        live.rate_limits.http_commands.spend(guest.id)
         # The gateway repeats a request that goes unanswered, so every command needs an id.
         command_id = parse_id(body) or secrets.token_hex(12)
-        command = GuestCommand(checked_id(table), request.user.id, command_id, body)
-        update = await send_to_owner(command, request.address, services)
+        command = GuestCommand(checked_id(table), guest.id, command_id, body)
+        update = await send_to_owner(command, address_of(request), live)
     events = await tables.events(table, *update.repeats) if update.repeats else update.events
     accepted = {"events": [Raw(line) for line in events], "table": Raw(update.view)}
     return json_response(msgspec.json.encode(accepted))

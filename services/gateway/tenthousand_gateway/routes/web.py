@@ -8,10 +8,8 @@ from litestar.params import FromPath
 
 from tenthousand.refusal import Refusal
 from tenthousand_gateway.limits.admission import NEVER_SHED
-from tenthousand_gateway.problems import problem_response
-from tenthousand_gateway.routes.request import ApiRequest
-from tenthousand_gateway.routes.security import Connection
-from tenthousand_gateway.web_files import WebFile
+from tenthousand_gateway.routes.dependencies import Given
+from tenthousand_gateway.web_files import WebFile, WebFiles
 
 # The paths of the game's own router. Each gets the same page, which holds no game data.
 PAGES = [
@@ -28,15 +26,17 @@ _ACCEPTS_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECA
 
 
 @route(PAGES, http_method=_GET_OR_HEAD)
-async def page(request: ApiRequest) -> Response[bytes]:
-    return _response(request, request.services.web.page, "no-cache")
+async def page(request: Request[Any, Any, Any], web: Given[WebFiles]) -> Response[bytes]:
+    return _response(request, web.page, "no-cache")
 
 
 @route("/web/{version:str}/{name:path}", http_method=_GET_OR_HEAD)
 async def web_file(
-    request: ApiRequest, version: FromPath[str], name: FromPath[str]
+    request: Request[Any, Any, Any],
+    version: FromPath[str],
+    name: FromPath[str],
+    web: Given[WebFiles],
 ) -> Response[bytes]:
-    web = request.services.web
     file = web.files.get(name.removeprefix("/"))
     if file is None:
         raise Refusal("not_found", "There is nothing at this address.")
@@ -46,33 +46,35 @@ async def web_file(
 
 
 @route("/web/client.js", http_method=_GET_OR_HEAD)
-async def client_module(request: ApiRequest) -> Response[bytes]:
-    return _for_any_origin(request, request.services.web.files["api/client.js"])
+async def client_module(request: Request[Any, Any, Any], web: Given[WebFiles]) -> Response[bytes]:
+    return _for_any_origin(request, web.files["api/client.js"])
 
 
 @route("/web/client.d.ts", http_method=_GET_OR_HEAD)
-async def client_types(request: ApiRequest) -> Response[bytes]:
-    return _for_any_origin(request, request.services.web.client_types)
+async def client_types(request: Request[Any, Any, Any], web: Given[WebFiles]) -> Response[bytes]:
+    return _for_any_origin(request, web.client_types)
 
 
-def not_found(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
-    """A browser at a wrong address gets the game's page, and a program gets a problem."""
+def not_found_page(request: Request[Any, Any, Any], web: WebFiles) -> Response[bytes] | None:
+    """The game's page for a browser at a wrong address. None for a program."""
     path, accepted = request.scope["path"], request.headers.get("accept", "")
     if "text/html" not in accepted or path.startswith(("/v1/", "/web/")):
-        return problem_response(request, error)
-    response = _response(request, request.app.state.services.web.page, "no-store")
+        return None
+    response = _response(request, web.page, "no-store")
     response.status_code = 404
     return response
 
 
-def _for_any_origin(request: ApiRequest, file: WebFile) -> Response[bytes]:
+def _for_any_origin(request: Request[Any, Any, Any], file: WebFile) -> Response[bytes]:
     """The client holds no secret, so a page on any origin may import it."""
     response = _response(request, file, "no-cache")
     response.headers["Access-Control-Allow-Origin"] = "*"
     return response
 
 
-def _response(request: Connection, file: WebFile, cache_control: str) -> Response[bytes]:
+def _response(
+    request: Request[Any, Any, Any], file: WebFile, cache_control: str
+) -> Response[bytes]:
     headers = {
         "Cache-Control": cache_control,
         "Content-Security-Policy": _CONTENT_SECURITY_POLICY,

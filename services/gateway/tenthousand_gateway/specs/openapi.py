@@ -4,13 +4,14 @@ Litestar's own schemas of msgspec types lose their docstrings and cannot tell a 
 response. So a plugin refers to those of `schemas`, which the AsyncAPI document uses too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
 from importlib.metadata import version
 from typing import Any, get_args
 
 from litestar import Litestar, Router
+from litestar.di import Provide
 from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.spec import Components, Reference, Schema, SecurityScheme, Server, Tag
@@ -21,10 +22,9 @@ from msgspec import Struct, to_builtins
 
 from tenthousand.game.commands import Command, Roll
 from tenthousand_gateway.problems import ProblemDocument
+from tenthousand_gateway.routes.bodies import StrictRequest
 from tenthousand_gateway.routes.guests import GuestRequest
 from tenthousand_gateway.routes.hints import AdviceRequest
-from tenthousand_gateway.routes.parameters import PAGING
-from tenthousand_gateway.routes.request import ApiRequest
 from tenthousand_gateway.routes.tables import Accepted, TableRequest
 from tenthousand_gateway.specs.examples import examples
 from tenthousand_gateway.specs.refusals import refusal_responses
@@ -79,12 +79,12 @@ class _StructPlugin(OpenAPISchemaPlugin):
         return _SchemaReference(ref=REF.format(name=kind.__name__))
 
 
-def describe(routers: Sequence[Router]) -> Json:
+def describe(routers: Sequence[Router], dependencies: Mapping[str, Provide]) -> Json:
     structs = _StructPlugin()
     app = Litestar(
         routers,
-        dependencies=PAGING,
-        request_class=ApiRequest,
+        dependencies=dependencies,
+        request_class=StrictRequest,
         openapi_config=_config(),
         plugins=[structs],
         logging_config=None,

@@ -1,0 +1,72 @@
+"""What a handler can be given. It asks by its parameter's name: `guests: Given[Guests]`."""
+
+from collections.abc import Mapping
+from typing import TypedDict, TypeVar
+
+from litestar.di import NamedDependency, Provide
+from litestar.params import SkipValidation
+
+from tenthousand.app.access import Access
+from tenthousand.app.daily import Daily
+from tenthousand.app.game_search import GameSearch
+from tenthousand.app.guests import Guest, Guests
+from tenthousand.app.health import Readiness
+from tenthousand.app.hints import Hints
+from tenthousand.app.matchmaking import Matchmaking
+from tenthousand.app.tables import Tables
+from tenthousand_gateway.limits.addresses import address_of
+from tenthousand_gateway.limits.rate_limits import RateLimits
+from tenthousand_gateway.live.services import Live
+from tenthousand_gateway.routes.bodies import StrictRequest
+from tenthousand_gateway.routes.parameters import provide_page, provide_page_size
+from tenthousand_gateway.routes.security import bearer_token
+from tenthousand_gateway.web_files import WebFiles
+
+T = TypeVar("T")
+
+Given = NamedDependency[SkipValidation[T]]
+
+
+class Services(TypedDict):
+    """The dependencies that are made once, when the gateway starts."""
+
+    access: Access
+    daily: Daily
+    game_search: GameSearch
+    guests: Guests
+    hints: Hints
+    live: Live
+    matchmaking: Matchmaking
+    public_url: str | None
+    rate_limits: RateLimits
+    readiness: Readiness
+    tables: Tables
+    web: WebFiles
+
+
+def dependencies(services: Mapping[str, object]) -> dict[str, Provide]:
+    return {name: _constant(service) for name, service in services.items()} | {
+        "client_address": Provide(_client_address),
+        "guest": Provide(_guest),
+        "page": Provide(provide_page),
+        "page_size": Provide(provide_page_size),
+        "token": Provide(_token),
+    }
+
+
+def _constant(value: object) -> Provide:
+    return Provide(lambda: value, sync_to_thread=False)
+
+
+async def _client_address(request: StrictRequest) -> str:
+    return address_of(request)
+
+
+async def _guest(request: StrictRequest) -> Guest:
+    """The caller of a route with `security=GUEST`, whom `authorize` has identified."""
+    guest: Guest = request.user
+    return guest
+
+
+async def _token(request: StrictRequest) -> str | None:
+    return bearer_token(request)
