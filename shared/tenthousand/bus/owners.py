@@ -1,7 +1,7 @@
 """Send a request to the worker that owns its table, and wait for the answer.
 
-Requests are queued, and one task sends each worker its queued requests as one batch. No timer holds
-a request back, so a quiet process sends batches of one, and a busy process sends large batches.
+Requests are queued, and one task sends each worker its queued requests as one batch. A quiet process
+sends batches of one at once, and a busy process sends large batches.
 
 Every request is safe to repeat, so a lost message or a worker's restart only delays it.
 """
@@ -36,6 +36,10 @@ RETRY_S = 0.1
 EXPIRY_INTERVAL_S = 0.25
 # Without this bound, requests would wait at the workers until they timed out and were sent again.
 MAX_IN_FLIGHT = 1_024
+# With this many requests unanswered, a new one would only wait in a worker's queue. It waits here
+# instead, for a moment, and so shares its message with more others.
+BUSY_IN_FLIGHT = 32
+BUSY_PAUSE_S = 0.02
 
 
 def partition_of(table: str) -> int:
@@ -123,6 +127,8 @@ class Owners:
             for worker, requests in self._take_queued().items():
                 for payload in encode_batches(requests, partial(RequestBatch, self._sender)):
                     await publish_or_drop(self._nats, worker, payload, reply=self._sender.inbox)
+            if len(self._in_flight) > BUSY_IN_FLIGHT:
+                await asyncio.sleep(BUSY_PAUSE_S)
 
     def _take_queued(self) -> dict[str, list[tuple[int, Request]]]:
         by_worker = defaultdict(list)

@@ -96,8 +96,12 @@ class SocketSession:
         if self._guest is None:
             raise Refusal("unauthenticated", "Say hello with a token to send commands.")
         command = GuestCommand(self._follower.table, self._guest, command_id, frame)
-        with COMMAND_SECONDS.time(), self._live.requests.address_slot(self._address):
-            return await send_to_owner(command, self._address, self._live)
+        asked_s = time.monotonic()
+        try:
+            with self._live.requests.address_slot(self._address):
+                return await send_to_owner(command, self._address, self._live)
+        finally:
+            COMMAND_SECONDS.observe(time.monotonic() - asked_s)
 
     async def _deliver(self, update: Update) -> None:
         """Send the client what is new to it in this update.
@@ -160,8 +164,9 @@ async def receive_frame(socket: Socket) -> bytes:
 
 async def send_frame(socket: Socket, frame: msgspec.Struct) -> None:
     """This waits for a slow client. If the client has gone, the next `receive_frame` says so."""
+    text = msgspec.json.encode(frame).decode()
     with suppress(*CLIENT_GONE):
-        await socket.send_text(msgspec.json.encode(frame))
+        await socket.send({"type": "websocket.send", "text": text, "bytes": None})
 
 
 async def send_refusal(socket: Socket, problem: Problem, command: str | None) -> None:
