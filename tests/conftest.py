@@ -1,4 +1,3 @@
-import uvloop
 from hypothesis import HealthCheck, settings
 
 from tenthousand_cli.stack.programs import missing_programs
@@ -18,11 +17,6 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--containers", action="store_true", help="run Postgres and NATS in Docker")
-
-
-def pytest_asyncio_loop_factories():
-    """The services run on uvloop, so their tests do too."""
-    return {"uvloop": uvloop.new_event_loop}
 
 
 def pytest_collection_modifyitems(config, items):
