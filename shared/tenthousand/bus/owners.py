@@ -1,7 +1,7 @@
 """Send a request to the worker that owns its table, and wait for the answer.
 
-Requests are queued, and one task sends each worker its queued requests as one batch. A quiet process
-sends batches of one at once, and a busy process sends large batches.
+Requests are queued, and one task sends each worker its queued requests as one batch. A quiet
+process sends batches of one at once, and a busy process sends large batches.
 
 Every request is safe to repeat, so a lost message or a worker's restart only delays it.
 """
