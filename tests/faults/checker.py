@@ -94,8 +94,8 @@ def sound_logs(game, log):
 
 def outage_rule(logs, outages):
     for table, log in logs.items():
-        grace_ms = 1000 * min(20, log[0]["rules"]["turn_seconds"])
         for event in of_type(log, "timed_out"):
+            grace_ms = 1000 * min(20, log[0]["rules"]["turn_seconds"])
             for from_ms, to_ms_, partitions in outages:
                 # An outage counts only past a minimum length. A change of owner always counts.
                 after_ms = 1000 * MAX_HEARTBEAT_GAP_S if partitions is None else IN_FLIGHT_MS

@@ -49,7 +49,7 @@ async def test_the_checker_catches_a_broken_safeguard(tmp_path, sabotage, fault)
 def test_the_checker_knows_the_outage_rule(outage, at_s, breaks_it):
     opened = {"type": "table_opened", "rules": {"turn_seconds": 60}}
     log = [opened, {"type": "timed_out", "seq": 2, "at": to_text(at_s * 1000)}]
-    assert any(outage_rule({"t": log}, [outage])) == breaks_it
+    assert any(outage_rule({"never stored": [], "t": log}, [outage])) == breaks_it
 
 
 def test_a_schedule_follows_from_its_seed_and_has_every_fault():
