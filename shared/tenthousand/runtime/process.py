@@ -24,7 +24,7 @@ def run_service(name: str, service: Service) -> None:
 def tune_garbage_collector() -> None:
     """Call this once started. Every table waits during a collection, so collections are rarer."""
     gc.freeze()  # what start-up made is never garbage
-    gc.set_threshold(20_000)
+    gc.set_threshold(50_000)
 
 
 async def _until_signalled(name: str, service: Service, settings: Settings) -> None:

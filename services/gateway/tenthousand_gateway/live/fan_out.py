@@ -28,6 +28,8 @@ class Follower:
         self.table = table
         self.seq = 0
         self.view = b""
+        # The guest and id of the client's command in flight. Its update arrives as its answer.
+        self.awaits: tuple[str, str] | None = None
         self._tables = tables
         # A slow client loses its oldest updates here, and gets those events from Postgres.
         self._queue: deque[Update] = deque(maxlen=MAX_QUEUED)
@@ -43,8 +45,9 @@ class Follower:
         return await self.advance(current)
 
     def offer(self, update: Update) -> None:
-        self._queue.append(update)
-        self._changed.set()
+        if (update.guest, update.command) != self.awaits:
+            self._queue.append(update)
+            self._changed.set()
 
     def close(self) -> None:
         self._closed = True

@@ -51,7 +51,7 @@ class SocketSession:
         self._rate_limit = live.rate_limits.for_one_socket()
         self._delivering = asyncio.Lock()
         self._sent_at_s = 0.0
-        self._unanswered: str | None = None  # the id of the command in flight
+        self._ended = asyncio.Event()
         self._presence_changed = asyncio.Event()
 
     async def run(self, after: int | None) -> None:
@@ -61,11 +61,14 @@ class SocketSession:
         table = self._follower.table
         async with (
             self._live.presence.join(table, self._guest, self._presence_changed) as room,
-            background(self._read_commands(), self._send_presence(room), self._send_heartbeats()),
+            background(
+                self._read_commands(),
+                self._send_updates(),
+                self._send_presence(room),
+                self._send_heartbeats(),
+            ),
         ):
-            while update := await self._follower.next_update():
-                with suppress(StoreFailed):  # the sweep offers these events again
-                    await self._deliver(update)
+            await self._ended.wait()
 
     async def _read_commands(self) -> None:
         with suppress(WebSocketDisconnect):
@@ -84,41 +87,37 @@ class SocketSession:
             await send_refusal(self._socket, refusal.problem, command_id)
             await asyncio.sleep(0)  # nothing above waits, so a flood would block the event loop
             return
-        self._unanswered = command_id
         try:
-            await self._deliver(await self._ask_owner(command_id, frame))
+            await self._deliver(await self._ask_owner(command_id, frame), command_id)
         except (Refusal, StoreFailed) as error:
-            if self._unanswered is not None:
-                self._unanswered = None
-                await send_refusal(self._socket, problem_of(error), command_id)
+            await send_refusal(self._socket, problem_of(error), command_id)
 
     async def _ask_owner(self, command_id: str, frame: bytes) -> Update:
         if self._guest is None:
             raise Refusal("unauthenticated", "Say hello with a token to send commands.")
         command = GuestCommand(self._follower.table, self._guest, command_id, frame)
-        asked_s = time.monotonic()
+        self._follower.awaits, asked_s = (self._guest, command_id), time.monotonic()
         try:
             with self._live.requests.address_slot(self._address):
                 return await send_to_owner(command, self._address, self._live)
         finally:
+            self._follower.awaits = None
             COMMAND_SECONDS.observe(time.monotonic() - asked_s)
 
-    async def _deliver(self, update: Update) -> None:
-        """Send the client what is new to it in this update.
+    async def _send_updates(self) -> None:
+        while update := await self._follower.next_update():
+            with suppress(StoreFailed):  # the sweep offers these events again
+                await self._deliver(update, None)
+        self._ended.set()
 
-        The update for this socket's own command comes here twice: from the follower, and as the
-        command's answer. Whichever comes first carries the command's id, and the other is a no-op.
-        """
+    async def _deliver(self, update: Update, answers: str | None) -> None:
+        """Send what is new to the client. An answer to its command is sent even if nothing is."""
         async with self._delivering:
             events = b",".join(await self._follower.advance(update))
             if _SEAT_EVENT in events:
                 self._presence_changed.set()
-            is_own = update.guest == self._guest and update.command == self._unanswered
-            if is_own and self._unanswered is not None:
-                self._unanswered = None
-                await self._send_update(events, update.command)
-            elif events or update.renamed:
-                await self._send_update(events, None)
+            if events or update.renamed or answers is not None:
+                await self._send_update(events, answers)
 
     async def _send_update(self, events: bytes, command: str | None) -> None:
         self._sent_at_s = time.monotonic()
