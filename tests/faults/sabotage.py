@@ -24,10 +24,10 @@ def fencing():
             await asyncio.Event().wait()
         return renewed
 
-    async def no_trouble(_):
+    async def always_ready(_):
         return None
 
-    LeaseHolder.trouble = no_trouble
+    LeaseHolder.why_not_ready = always_ready
     commits.commit, leases.renew = unfenced, never_deposed
     Partition.held = property(lambda partition: not partition.lost)
 

@@ -71,7 +71,7 @@ async def test_without_nats_every_sweep_repairs_a_table_that_has_moved_on():
 
 async def test_a_follower_is_not_offered_the_update_that_answers_its_own_command():
     follower = Follower("table", StoredEvents())
-    follower.awaits = ("ana", "a")
+    follower.pending_command = ("ana", "a")
     own, others = (Update("table", 1, [], b"", guest, "a") for guest in ("ana", "bo"))
     for each in (own, others):
         follower.offer(each)

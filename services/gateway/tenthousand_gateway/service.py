@@ -61,7 +61,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
             owners.running(watchdog, on_update=live.fan_out.deliver),
             live.presence.running(watchdog),
             serve_http(app, settings.host, settings.port, on_stopping=end_streams, **options),
-            serve_probes(settings, "gateway", watchdog.trouble, reserved.trouble),
+            serve_probes(settings, "gateway", watchdog.why_not_ready, reserved.why_not_ready),
             background(
                 every(GATEWAY_HEARTBEAT_S, partial(send_heartbeat, reserved, nats)),
                 every(SWEEP_INTERVAL_S, live.fan_out.sweep),

@@ -35,7 +35,7 @@ async def lifespan(
     async with open_database(settings) as database, open_owners(nats, watchdog) as owners:
         uptime = Uptime(clock)
         context.set_global("uptime", uptime)
-        context.set_global("readiness_checks", (database.trouble,))
+        context.set_global("readiness_checks", (database.why_not_ready,))
         days = daily_seeds.DailySeeds(database, nats, clock, settings.stream_replicas)
         matches = matchmaking.Matchmaker(database, owners, clock, uptime)
 

@@ -63,7 +63,7 @@ async def lifespan(
         context.set_global("uptime", uptime)
         context.set_global("batch_loop", batch_loop)
         context.set_global("lease_holder", lease_holder)
-        context.set_global("readiness_checks", (database.trouble, lease_holder.trouble))
+        context.set_global("readiness_checks", (database.why_not_ready, lease_holder.why_not_ready))
         context.set_global("can_serve", lambda: bool(partitions))
 
         saving_cursors = every(SAVE_INTERVAL_S, relay.save_cursors)

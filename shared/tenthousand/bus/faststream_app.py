@@ -95,7 +95,7 @@ async def run_app(
             checks = app.context.get("readiness_checks", ())
             async with (
                 background(monitor.watch(), every(CHECK_INTERVAL_S, watchdog.check)),
-                serve_probes(settings, service, watchdog.trouble, *checks),
+                serve_probes(settings, service, watchdog.why_not_ready, *checks),
             ):
                 yield
     finally:

@@ -36,8 +36,8 @@ RETRY_S = 0.1
 EXPIRY_INTERVAL_S = 0.25
 # Without this bound, requests would wait at the workers until they timed out and were sent again.
 MAX_IN_FLIGHT = 1_024
-# With this many requests unanswered, a new one would only wait in a worker's queue. It waits here
-# instead, for a moment, and so shares its message with more others.
+# With this many requests unanswered, a new one would only wait in a worker's queue. So the sender
+# then pauses between batches, and the batches grow.
 BUSY_IN_FLIGHT = 32
 BUSY_PAUSE_S = 0.02
 

@@ -1,4 +1,4 @@
-"""An outage costs nobody a turn: a deadline is enforced only after a full grace of service.
+"""An outage costs nobody a turn: no deadline is enforced until a grace period after it.
 
 A gateway's heartbeat shows that players can reach this worker, through NATS. An unbroken lease
 shows that the worker can reach Postgres.

@@ -69,7 +69,7 @@ class Watchdog:
         inbox = ["its inbox"] if self._unanswered_echoes > len(_PROBES) else []
         return [subject for subject in self._subscribers if self._is_silent(subject)] + inbox
 
-    async def trouble(self) -> str | None:
+    async def why_not_ready(self) -> str | None:
         if not self._nats.is_connected:
             return "It cannot reach NATS."
         return f"It hears nothing on {', '.join(silent)}." if (silent := self.silent()) else None

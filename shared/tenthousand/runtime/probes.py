@@ -38,18 +38,18 @@ async def _answer(path: str, service: str, checks: Sequence[Check]) -> tuple[int
         return 200, b"alive\n", "text/plain"
     if path not in ("/readyz", "/metrics"):
         return 404, b"Here are /metrics, /healthz and /readyz.\n", "text/plain"
-    trouble = await _first_trouble(checks)
-    READY.labels(service).set(trouble is None)
+    reason = await _first_failure(checks)
+    READY.labels(service).set(reason is None)
     if path == "/metrics":
         return 200, generate_latest(), CONTENT_TYPE_LATEST
-    return 503 if trouble else 200, f"{trouble or 'ready'}\n".encode(), "text/plain"
+    return 503 if reason else 200, f"{reason or 'ready'}\n".encode(), "text/plain"
 
 
-async def _first_trouble(checks: Sequence[Check]) -> str | None:
+async def _first_failure(checks: Sequence[Check]) -> str | None:
     async def check_each() -> str | None:
         for check in checks:
-            if trouble := await check():
-                return trouble
+            if reason := await check():
+                return reason
         return None
 
     # asyncio.timeout would wait for a frozen Postgres to acknowledge the cancellation.

@@ -13,7 +13,7 @@ Work = Coroutine[Any, Any, None]
 
 @asynccontextmanager
 async def background(*loops: Work) -> AsyncIterator[None]:
-    """Run loops while the block lasts. One that fails ends the service, which is then restarted."""
+    """Run loops while the block lasts. If one fails, the block is cancelled with its error."""
     try:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(loop) for loop in loops]

@@ -83,7 +83,7 @@ class Database:
             STORE_FAILURES.inc()
             raise StoreFailed(error) from None
 
-    async def trouble(self) -> str | None:
+    async def why_not_ready(self) -> str | None:
         try:
             await self.run(_ANYTHING)
         except StoreFailed:

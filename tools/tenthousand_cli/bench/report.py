@@ -21,7 +21,7 @@ class Slice(Struct, frozen=True):
 
 
 class Report(Struct, kw_only=True):
-    """What only the run's own stack can tell is null with `--url`."""
+    """With `--url`, the figures that need the private stack, such as CPU and memory, are null."""
 
     tables: int
     seconds: int

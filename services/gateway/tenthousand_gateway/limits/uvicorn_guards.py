@@ -1,7 +1,7 @@
 """The limits that uvicorn has no hook for: on connections, slow requests, pings and fragments.
 
 This is the only module that uses uvicorn's internals, and the reason for the upper bound on its
-version. No command or update passes through this code.
+version. A socket's whole frames, in and out, do not pass through this code.
 """
 
 import asyncio

@@ -26,7 +26,9 @@ async def _send_rematch(command: GuestCommand, address: str, live: Live) -> Upda
     """A rematch opens a table, so it counts against the rate limit for new tables."""
     with live.rate_limits.tables.spending(address):
         update = await live.owners.ask(command)
-    if not update.events:  # the table was opened earlier, so this command cost nothing
+    # A repeat may be this gateway's own retry of the command that opened the table.
+    made_events = update.events or (update.repeats and update.repeats[0] <= update.repeats[1])
+    if not made_events:  # somebody else had opened the table
         live.rate_limits.tables.refund(address)
     return update
 

@@ -29,7 +29,7 @@ class Follower:
         self.seq = 0
         self.view = b""
         # The guest and id of the client's command in flight. Its update arrives as its answer.
-        self.awaits: tuple[str, str] | None = None
+        self.pending_command: tuple[str, str] | None = None
         self._tables = tables
         # A slow client loses its oldest updates here, and gets those events from Postgres.
         self._queue: deque[Update] = deque(maxlen=MAX_QUEUED)
@@ -45,7 +45,7 @@ class Follower:
         return await self.advance(current)
 
     def offer(self, update: Update) -> None:
-        if (update.guest, update.command) != self.awaits:
+        if (update.guest, update.command) != self.pending_command:
             self._queue.append(update)
             self._changed.set()
 

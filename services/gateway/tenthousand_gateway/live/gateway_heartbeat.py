@@ -9,5 +9,5 @@ from tenthousand.store.database import Database
 
 async def send_heartbeat(database: Database, nats: Client) -> None:
     # A gateway without Postgres can identify no guest, so nobody can play through it.
-    if await database.trouble() is None:
+    if await database.why_not_ready() is None:
         await publish_or_drop(nats, subjects.GATEWAY_HEARTBEAT, b"up")

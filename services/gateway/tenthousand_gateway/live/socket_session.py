@@ -96,12 +96,12 @@ class SocketSession:
         if self._guest is None:
             raise Refusal("unauthenticated", "Say hello with a token to send commands.")
         command = GuestCommand(self._follower.table, self._guest, command_id, frame)
-        self._follower.awaits, asked_s = (self._guest, command_id), time.monotonic()
+        self._follower.pending_command, asked_s = (self._guest, command_id), time.monotonic()
         try:
             with self._live.requests.address_slot(self._address):
                 return await send_to_owner(command, self._address, self._live)
         finally:
-            self._follower.awaits = None
+            self._follower.pending_command = None
             COMMAND_SECONDS.observe(time.monotonic() - asked_s)
 
     async def _send_updates(self) -> None:
@@ -110,14 +110,14 @@ class SocketSession:
                 await self._deliver(update, None)
         self._ended.set()
 
-    async def _deliver(self, update: Update, answers: str | None) -> None:
-        """Send what is new to the client. An answer to its command is sent even if nothing is."""
+    async def _deliver(self, update: Update, command_id: str | None) -> None:
+        """Send the events that are new to the client. A command is answered even with none."""
         async with self._delivering:
             events = b",".join(await self._follower.advance(update))
             if _SEAT_EVENT in events:
                 self._presence_changed.set()
-            if events or update.renamed or answers is not None:
-                await self._send_update(events, answers)
+            if events or update.renamed or command_id is not None:
+                await self._send_update(events, command_id)
 
     async def _send_update(self, events: bytes, command: str | None) -> None:
         self._sent_at_s = time.monotonic()

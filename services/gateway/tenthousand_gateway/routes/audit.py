@@ -15,7 +15,7 @@ from tenthousand_gateway.routes.security import AUDITOR
 async def find_games(
     request: StrictRequest, token: Given[str], page_size: Given[int], game_search: Given[GameSearch]
 ) -> FoundGames:
-    """They meet every filter. `since` and `until` bound when a table opened.
+    """Gives the games that match every filter. `since` and `until` bound when a table opened.
 
     Only an operator is told of sealed tables.
     """

@@ -59,7 +59,7 @@ class LeaseHolder:
         if worker != self._worker:
             self._changed.set()
 
-    async def trouble(self) -> str | None:
+    async def why_not_ready(self) -> str | None:
         return None if time.monotonic() < self._held_until_s else "It has no lease."
 
     async def resign(self) -> None:
