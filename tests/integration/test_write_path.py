@@ -17,6 +17,7 @@ from tenthousand.rules.ruleset import PRESETS
 from tenthousand.store import leases
 from tenthousand.store.commits import Receipt, Write, commit
 from tenthousand.store.database import open_database
+from tenthousand_tables.decisions import MAX_EXTRA_RECEIPTS
 from tests.support.logs import assert_chained, assert_finished_and_fair, of_type
 from tests.support.players import QUICK, refusal, sensible_move
 from tests.support.waiting import until
@@ -189,3 +190,15 @@ async def test_events_are_insert_only(api, stack):
     for change in ("UPDATE events SET body = ''", "DELETE FROM events", "TRUNCATE events"):
         with pytest.raises(asyncpg.RaiseError, match="events is insert-only"):
             await stack.sql.execute(change)
+
+
+async def test_commands_that_change_nothing_cannot_fill_the_receipts(api, stack):
+    ana = await api.guest()
+    table = (await ana.open())["id"]
+    async with api.socket(table, token=ana.token) as socket:
+        for _ in range(MAX_EXTRA_RECEIPTS + 50):
+            assert (await socket.ask(type="join"))["type"] == "update"
+    count = "SELECT count(*) FROM receipts WHERE table_id = $1"
+    assert await stack.sql.fetchval(count, table) == socket.view["seq"] + MAX_EXTRA_RECEIPTS
+    first, again = [await ana.do(table, type="add_bot", bot="easy", id="once") for _ in range(2)]
+    assert (again["events"], len(again["table"]["seats"])) == (first["events"], 2)

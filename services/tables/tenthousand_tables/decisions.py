@@ -9,7 +9,7 @@ from tenthousand.bus.uptime import Uptime
 from tenthousand.game import deadlines
 from tenthousand.game.chain import canonical
 from tenthousand.game.commands import parse_command
-from tenthousand.game.decide import decide, give_hint, time_up
+from tenthousand.game.decide import decide, give_hint, time_up, turn_to_hint
 from tenthousand.game.draft import Outcome
 from tenthousand.game.interventions import close_spoilt, intervene
 from tenthousand.game.opening import rematch_lineup
@@ -20,6 +20,10 @@ from tenthousand.store.commits import Receipt, Write
 from tenthousand_tables.opening import open_table
 from tenthousand_tables.ownership.partition import Slot
 from tenthousand_tables.table import BotReply, Job, Table
+
+# A command that changes nothing gets a receipt only while the table has fewer than this many more
+# receipts than events. Without one, a repeat is decided again, so it still acts at most once.
+MAX_EXTRA_RECEIPTS = 200
 
 
 @dataclass(slots=True)
@@ -66,6 +70,11 @@ def decide_job(slot: Slot, job: Job, now_ms: int, uptime: Uptime) -> Change | m.
             return _bot_reply(table, request, now_ms)
         case m.WakeUp():
             return _wake_up(table, now_ms, uptime, slot.partition.held_since_ms)
+        case m.CheckHint(guest=guest, decision=decision):
+            if decision is None:
+                decision = state.decision if state.turn else 0
+            turn_to_hint(state, guest=guest, decision=decision)
+            return None
         case m.LogHint(guest=guest, decision=decision):
             outcome = give_hint(state, guest=guest, decision=decision, now_ms=now_ms, seed=seed)
         case m.Intervene(action=action, reason=reason):
@@ -88,8 +97,9 @@ def _command(
         return None
     command = parse_command(request.body)
     outcome = decide(before, command, guest=guest, now_ms=now_ms, seed=table.seed)
-    if not outcome.events and command.id is None:
-        return None  # the client gave no id, so it can never ask for a receipt
+    has_room = len(table.receipts) < before.seq + MAX_EXTRA_RECEIPTS
+    if not outcome.events and (command.id is None or not has_room):
+        return None
     rematch = outcome.state.rematch
     if rematch is not None and before.rematch is None and not job.rematch_is_open:
         # The new table must exist before anybody hears of it.

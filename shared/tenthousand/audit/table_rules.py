@@ -7,6 +7,7 @@ from tenthousand.game import deadlines
 from tenthousand.game import events as e
 from tenthousand.game.days import is_day
 from tenthousand.game.identifiers import BOT_NAME, TABLE_ID, day_of_table
+from tenthousand.game.limits import MAX_EVENTS
 from tenthousand.game.stand_ins import TIMEOUTS_IN_A_ROW
 from tenthousand.game.state import STAND_IN, Seat, State
 from tenthousand.game.times import optional_text, to_ms, to_text
@@ -108,7 +109,9 @@ def stand_in_ended(state: State, event: e.StandInEnded) -> None:
 
 
 def table_closed(state: State, event: e.TableClosed) -> None:
-    """Only timed closings are checked. An operator's reason or an unknown one is accepted."""
+    """An operator's reason is accepted, and so is an unknown one."""
+    if event.reason == "too_long":
+        need(state.seq > MAX_EVENTS, f"It closed as too long within {MAX_EVENTS:,} events.")
     if event.reason in _TIMED_CLOSINGS and (state.people or event.reason != "abandoned"):
         closing = deadlines.closing(state)
         if closing is None or closing.closes_as != event.reason:

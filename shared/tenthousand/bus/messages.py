@@ -39,6 +39,14 @@ class GuestCommand(Struct, frozen=True, tag=True):
     body: bytes
 
 
+class CheckHint(Struct, frozen=True, tag=True):
+    """Refused unless the guest may have a hint for this decision, or with None for the open one."""
+
+    table: str
+    guest: str
+    decision: int | None
+
+
 class LogHint(Struct, frozen=True, tag=True):
     table: str
     guest: str
@@ -68,7 +76,15 @@ class WakeUp(Struct, frozen=True, tag=True):
 
 
 Request = (
-    OpenLobby | OpenBriefing | GuestCommand | LogHint | ReadView | ReadNames | Intervene | WakeUp
+    OpenLobby
+    | OpenBriefing
+    | GuestCommand
+    | CheckHint
+    | LogHint
+    | ReadView
+    | ReadNames
+    | Intervene
+    | WakeUp
 )
 
 

@@ -14,7 +14,7 @@ Mode = Literal["table", "match", "daily", "practice"]
 By = Literal["person", "bot", "stand_in", "fallback"]
 Absence = Literal["left", "timeouts", "idle"]
 # A log from a later release may hold other reasons.
-CLOSING_REASONS = ("abandoned", "idle", "revealed", "paused", "operator", "restored")
+CLOSING_REASONS = ("abandoned", "idle", "revealed", "paused", "operator", "restored", "too_long")
 
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):

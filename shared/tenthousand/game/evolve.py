@@ -80,8 +80,9 @@ def evolve(state: State, event: e.Event) -> State:
         case e.StandInEnded():
             # Leaving by choice does not reset the count of timeouts or the idle clock.
             reset = {"timeouts_in_a_row": 0, "returned_at": event.at}
-            has_left = state.seat(event.seat).absence == "left"
-            seats = _with_seat(state, event.seat, absence=None, **({} if has_left else reset))
+            seat = state.seat(event.seat)
+            changes = {} if seat.absence == "left" else reset
+            seats = _with_seat(state, event.seat, absence=None, returns=seat.returns + 1, **changes)
             return replace(state, seats=seats, turn=_turn_after_swap(state, event))
         case e.FinalRoundStarted():
             return replace(state, final_round_by=event.seat)

@@ -7,6 +7,7 @@ from tenthousand.game.draft import Draft
 from tenthousand.game.ending import close
 from tenthousand.game.events import HostChanged, RulesChanged, SeatLeft, SeatTaken
 from tenthousand.game.identifiers import BOT_NAME, BOT_NAME_IN_WORDS
+from tenthousand.game.limits import MAX_LOBBY_EVENTS
 from tenthousand.game.state import Seat, State
 from tenthousand.refusal import Refusal
 from tenthousand.rules.ruleset import PRESETS, house_rules
@@ -61,6 +62,7 @@ def remove_seat(draft: Draft, number: int) -> None:
 def set_rules(draft: Draft, changes: Mapping[str, object]) -> None:
     rules = house_rules(draft.state.preset, changes)
     if rules != draft.state.rules:
+        _check_length(draft.state)
         draft.add(RulesChanged(rules))
 
 
@@ -74,5 +76,12 @@ def _free_seat(state: State) -> int:
     most = PRESETS[state.preset].most_seats
     if len(state.seats) >= most:
         raise Refusal("table_full", f"All {most} seats at this table are taken.")
+    _check_length(state)
     taken = {seat.number for seat in state.seats}
     return next(number for number in count() if number not in taken)
+
+
+def _check_length(state: State) -> None:
+    if state.seq >= MAX_LOBBY_EVENTS:
+        detail = f"This lobby has had {MAX_LOBBY_EVENTS:,} changes, and can take no more."
+        raise Refusal("too_large", f"{detail} Start the game, or open a new table.")

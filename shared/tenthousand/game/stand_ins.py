@@ -3,6 +3,7 @@
 from tenthousand.game import deadlines
 from tenthousand.game.draft import Draft
 from tenthousand.game.events import Absence, StandInEnded, StandInStarted
+from tenthousand.game.limits import MAX_RETURNS_PER_SEAT
 from tenthousand.game.lobby import hand_over, taken_seat
 from tenthousand.game.state import STAND_IN, Seat
 from tenthousand.game.times import optional_text
@@ -26,6 +27,9 @@ def come_back(draft: Draft, seat: Seat) -> None:
     state, turn = draft.state, draft.state.turn
     if not seat.stand_in or state.finished:
         return  # a `join` from a second tab, say, changes nothing
+    if seat.returns >= MAX_RETURNS_PER_SEAT:
+        detail = f"You have taken this seat back {MAX_RETURNS_PER_SEAT} times, which is the limit."
+        raise Refusal("too_large", f"{detail} The stand-in plays the rest of the game.")
     deadline_ms = turn.deadline_ms if turn else None
     if turn and turn.seat == seat.number:
         deadline_ms = deadlines.on_return(state, turn, draft.now_ms)

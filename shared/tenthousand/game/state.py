@@ -26,6 +26,7 @@ class Seat(Struct, frozen=True):
     timeouts_in_a_row: int = 0
     absence: Absence | None = None
     returned_at: str = ""
+    returns: int = 0  # how often the person has taken the seat back from a stand-in
 
     @property
     def stand_in(self) -> bool:

@@ -2,8 +2,9 @@
 
 from tenthousand.game import deadlines
 from tenthousand.game.draft import Draft
-from tenthousand.game.ending import end_game
+from tenthousand.game.ending import close, end_game
 from tenthousand.game.events import GameStarted, TurnStarted
+from tenthousand.game.limits import MAX_EVENTS
 from tenthousand.game.state import Seat
 from tenthousand.game.times import optional_text
 from tenthousand.rules import dice
@@ -28,6 +29,9 @@ def pass_turn(draft: Draft, from_seat: int) -> None:
         end_game(draft)
     else:
         _start_turn(draft, following)
+        # The turn starts first, because verifiers allow a table to close only between moves.
+        if draft.state.seq > MAX_EVENTS:
+            close(draft, "too_long")
 
 
 def _start_turn(draft: Draft, seat: Seat) -> None:

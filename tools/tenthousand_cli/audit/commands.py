@@ -26,7 +26,16 @@ _FILE = Parameter(allow_leading_hyphen=True, validator=_refuse_an_option)
 File = Annotated[str, _FILE]
 OptionalFile = Annotated[str | None, _FILE]
 Outcome = Literal[
-    "running", "ended", "closed", "abandoned", "idle", "revealed", "paused", "operator", "restored"
+    "running",
+    "ended",
+    "closed",
+    "abandoned",
+    "idle",
+    "revealed",
+    "paused",
+    "operator",
+    "restored",
+    "too_long",
 ]
 
 

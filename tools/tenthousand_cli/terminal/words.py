@@ -16,6 +16,7 @@ _CLOSINGS = {
     "paused": "it had been paused for a long time",
     "operator": "the operator closed it",
     "restored": "the server was restored from a backup",
+    "too_long": "the game had gone on for too many turns",
 }
 _PLAYED_BY = {"fallback": " (the fallback plays)", "stand_in": " (the stand-in plays)"}
 

@@ -18,6 +18,7 @@ const CLOSINGS = {
   revealed: "Its day’s dice were revealed before it was finished.",
   paused: "It had been paused for a long time.",
   restored: "The server was restored from a backup, so its next dice were no longer secret.",
+  too_long: "The game had gone on for too many turns.",
 };
 const MARKS = { pass: ["✓", "Passed"], fail: ["✗", "Failed"], note: ["i", "Note"] };
 

@@ -1,0 +1,8 @@
+"""How far players can make a table's log grow. Each limit is far above real play."""
+
+# From here on, a lobby takes no new seat and no new rules. It can still be started or left.
+MAX_LOBBY_EVENTS = 1_000
+# Without this limit, one player could close a game by leaving and returning until the log is full.
+MAX_RETURNS_PER_SEAT = 200
+# The table closes when a turn starts past this. Six bots under the slowest rules need a third.
+MAX_EVENTS = 10_000
