@@ -11,8 +11,10 @@ from typing import Any, TypeAlias
 
 import asyncpg
 from sqlalchemy import AdaptedConnection, Executable, Row, event, text
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DBAPIError, DisconnectionError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.metrics import STORE_FAILURES
@@ -22,6 +24,7 @@ from tenthousand.store.schema import REVISION
 TIMEOUT_S = 4
 CONNECTIONS = 5
 CONNECT_TIMEOUT_S = 10
+READ_ONLY_LIFETIME_S = 1
 
 FAILURES = (
     SQLAlchemyError,
@@ -36,7 +39,11 @@ _ABOUT_THE_ROWS = ("21", "22", "23", "54", "P0")
 # SQLSTATE classes of temporary failures: no connection, or a server that is starting or stopping.
 _TEMPORARY = ("08", "57")
 _NO_SUCH_TABLE = "42P01"
-_ANYTHING = text("SELECT 1")
+_READ_ONLY = "25006"
+_WRITABILITY = text(
+    "SELECT pg_is_in_recovery() AS standby,"
+    " current_setting('transaction_read_only')::boolean AS read_only"
+)
 
 Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
 Connect = Callable[[], Awaitable[Connection]]
@@ -85,9 +92,13 @@ class Database:
 
     async def why_not_ready(self) -> str | None:
         try:
-            await self.run(_ANYTHING)
+            (server,) = await self.run(_WRITABILITY)
         except StoreFailed:
             return "It cannot reach Postgres."
+        if server.standby:
+            return "Postgres is read-only: the server is a standby."
+        if server.read_only:
+            return "Postgres is read-only: default_transaction_read_only is on."
         return None
 
     @asynccontextmanager
@@ -110,6 +121,8 @@ def create_engine(settings: Settings, *, timeout_s: float | None, **options: Any
         "postgresql+asyncpg://", async_creator=connect, hide_parameters=True, **options
     )
     event.listen(engine.sync_engine, "checkout", _replace_if_closed)
+    event.listen(engine.sync_engine, "checkout", _replace_if_read_only)
+    event.listen(engine.sync_engine, "handle_error", _replace_all_if_write_refused)
     return engine
 
 
@@ -117,6 +130,27 @@ def _replace_if_closed(connection: AdaptedConnection, *_: object) -> None:
     """asyncpg notices when an idle connection closes, so this check needs no round trip."""
     if connection.driver_connection.is_closed():
         raise DisconnectionError
+
+
+def _replace_if_read_only(
+    connection: AdaptedConnection, entry: ConnectionPoolEntry, *_: object
+) -> None:
+    """A pool that only reads gets no error from a standby, and would read old rows for ever.
+
+    Postgres reports both settings unasked, so this check needs no round trip either.
+    """
+    reported = connection.driver_connection.get_settings()
+    names = ("in_hot_standby", "default_transaction_read_only")
+    if any(getattr(reported, name, None) == "on" for name in names):
+        now_s = time.monotonic()
+        if now_s > entry.info.setdefault("replace_at_s", now_s + READ_ONLY_LIFETIME_S):
+            raise DisconnectionError
+
+
+def _replace_all_if_write_refused(context: ExceptionContext) -> None:
+    """A new connection may reach the primary, or start without the read-only setting."""
+    if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
+        context.is_disconnect = True
 
 
 def _connector(settings: Settings, timeout_s: float | None) -> Connect:
