@@ -1,8 +1,6 @@
 """A real Postgres and a real NATS for the tests, from local programs or in containers."""
 
 import gc
-import re
-import subprocess
 import warnings
 from contextlib import closing, contextmanager, suppress
 
@@ -10,7 +8,7 @@ import docker
 from docker.errors import DockerException
 
 from tenthousand_cli.stack.folder import claim_folder
-from tenthousand_cli.stack.programs import environment_for, find_programs, missing_programs
+from tenthousand_cli.stack.programs import find_programs, major_version, missing_programs
 from tenthousand_cli.stack.servers import private_servers
 
 POSTGRES_IMAGE = "postgres:17.6-alpine"
@@ -52,7 +50,4 @@ def postgres_image():
     """The image matches the local Postgres's version, since pg_dump refuses a newer server."""
     if missing_programs():
         return POSTGRES_IMAGE
-    folder = find_programs().postgres
-    said = subprocess.check_output([folder / "postgres", "--version"], env=environment_for(folder))
-    major = re.search(r"\d+", said.decode())[0]
-    return f"postgres:{major}-alpine"
+    return f"postgres:{major_version(find_programs().postgres)}-alpine"

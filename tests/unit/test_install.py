@@ -45,6 +45,22 @@ def test_homebrew_is_asked_for_what_is_missing_after_saying_so(bare_machine, cap
     assert find_programs() == (bare_machine, bare_machine / "nats-server")
 
 
+def test_a_data_folder_gets_its_own_version_of_postgres_or_both_are_named(
+    bare_machine, monkeypatch
+):
+    new, old = bare_machine / "a", bare_machine / "b"
+    for folder, version in ((new, "18.1"), (old, "15.14 (Debian 15.14-0+deb12u1)")):
+        folder.mkdir()
+        program(folder / "postgres", f"echo 'postgres (PostgreSQL) {version}'")
+        program(folder / "initdb")
+    program(new / "nats-server")
+    monkeypatch.setenv("TENK_PROGRAMS_PATH", f"{new}:{old}")
+    assert [find_programs(each).postgres for each in (None, "18", "15")] == [new, new, old]
+    monkeypatch.setenv("TENK_PROGRAMS_PATH", str(new))
+    with pytest.raises(Fault, match="needs Postgres 15, but there is only Postgres 18 in"):
+        find_programs("15")
+
+
 def test_when_apt_fails_it_gives_the_cause_and_names_what_to_install(bare_machine):
     for name in ("apt-get", "apt-cache", "dpkg-deb"):
         program(bare_machine / name, "echo 'E: no network' >&2; exit 100")

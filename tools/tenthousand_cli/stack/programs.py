@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -48,12 +49,39 @@ def cannot_find(missing: list[str]) -> str:
 
 
 def find_programs(postgres_version: str | None = None) -> Programs:
-    """Prefers `postgres_version`, since an existing cluster opens only with its own version."""
+    """`postgres_version` is that of an existing data folder, which no other version can open."""
     if missing := missing_programs():
         raise Fault(f"{cannot_find(missing)} Run `tenk setup`, or install from your packages.")
     folders = _server_folders()
-    fitting = (each for each in folders[POSTGRES] if str(_version_in(each)) == postgres_version)
-    return Programs(next(fitting, folders[POSTGRES][0]), folders[NATS][0] / NATS)
+    postgres = folders[POSTGRES][0]
+    if postgres_version is not None:
+        postgres = _folder_of_version(postgres_version, folders[POSTGRES])
+    return Programs(postgres, folders[NATS][0] / NATS)
+
+
+def major_version(folder: Path) -> str | None:
+    """The version of the Postgres in this folder, or None if it does not run."""
+    command, environment = [str(folder / "postgres"), "--version"], environment_for(folder)
+    try:
+        output = subprocess.check_output(command, env=environment, stderr=subprocess.DEVNULL)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    number = re.search(r"\d+", output.decode())
+    return number[0] if number else None
+
+
+def _folder_of_version(wanted: str, folders: list[Path]) -> Path:
+    others = []
+    for folder in folders:
+        version = major_version(folder)
+        if version == wanted:
+            return folder
+        others.append(f"Postgres {version or 'that does not run'} in {folder}")
+    raise Fault(
+        f"The data folder needs Postgres {wanted}, but there is only {' and '.join(others)}. "
+        f"Install Postgres {wanted} too. To upgrade the folder after that, "
+        'see "A new version of Postgres" in docs/installing.md.'
+    )
 
 
 def environment_for(program: Path) -> dict[str, str]:
@@ -79,11 +107,13 @@ def _server_folders() -> dict[str, list[Path]]:
 def _folders_with(programs: tuple[str, ...], patterns: tuple[str, ...]) -> list[Path]:
     """The folders that hold all of these programs: the PATH's, then the newest version's."""
     only = os.environ.get("TENK_PROGRAMS_PATH")
-    found = shutil.which(programs[0], path=only)
-    folders = [Path(found).resolve().parent] if found else []
+    on_path = os.get_exec_path() if only is None else only.split(os.pathsep)
+    found = (shutil.which(programs[0], path=folder) for folder in on_path)
+    folders = [Path(each).resolve().parent for each in found if each]
     if only is None:
         for root, pattern in product((Path("/"), unpacked_root()), patterns):
             folders += sorted(root.glob(pattern), key=_version_in, reverse=True)
+    folders = list(dict.fromkeys(folders))
     return [each for each in folders if all(os.access(each / name, os.X_OK) for name in programs)]
 
 
