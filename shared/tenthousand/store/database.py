@@ -5,11 +5,11 @@ A process that froze inside a longer transaction would hold its locks for ever.
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any
 
-import asyncpg
 from sqlalchemy import AdaptedConnection, Executable, Row, event, text
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DBAPIError, DisconnectionError, SQLAlchemyError
@@ -19,6 +19,8 @@ from sqlalchemy.pool import ConnectionPoolEntry
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.metrics import STORE_FAILURES
 from tenthousand.runtime.settings import Settings
+from tenthousand.store.connecting import DRIVER_FAILURES, ConnectFailed, connect, is_read_only
+from tenthousand.store.database_url import read_url
 from tenthousand.store.schema import REVISION
 
 TIMEOUT_S = 4
@@ -26,27 +28,16 @@ CONNECTIONS = 5
 CONNECT_TIMEOUT_S = 10
 READ_ONLY_LIFETIME_S = 1
 
-FAILURES = (
-    SQLAlchemyError,
-    asyncpg.PostgresError,
-    asyncpg.InterfaceError,
-    asyncpg.InternalClientError,
-    OSError,
-)
+FAILURES = (SQLAlchemyError, *DRIVER_FAILURES)
 
 # SQLSTATE classes that blame the rows: one key twice, bad data, a constraint, a limit, a trigger.
 _ABOUT_THE_ROWS = ("21", "22", "23", "54", "P0")
-# SQLSTATE classes of temporary failures: no connection, or a server that is starting or stopping.
-_TEMPORARY = ("08", "57")
 _NO_SUCH_TABLE = "42P01"
 _READ_ONLY = "25006"
 _WRITABILITY = text(
     "SELECT pg_is_in_recovery() AS standby,"
     " current_setting('transaction_read_only')::boolean AS read_only"
 )
-
-Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
-Connect = Callable[[], Awaitable[Connection]]
 
 
 class StoreFailed(Exception):
@@ -116,54 +107,40 @@ class Database:
 
 
 def create_engine(settings: Settings, *, timeout_s: float | None, **options: Any) -> AsyncEngine:
-    connect = _connector(settings, timeout_s)
+    creator = partial(connect, read_url(settings.database_dsn()), TIMEOUT_S, timeout_s)
     engine = create_async_engine(
-        "postgresql+asyncpg://", async_creator=connect, hide_parameters=True, **options
+        "postgresql+asyncpg://", async_creator=creator, hide_parameters=True, **options
     )
-    event.listen(engine.sync_engine, "checkout", _replace_if_closed)
-    event.listen(engine.sync_engine, "checkout", _replace_if_read_only)
-    event.listen(engine.sync_engine, "handle_error", _replace_all_if_write_refused)
+    recycler = _Recycler()
+    event.listen(engine.sync_engine, "handle_error", recycler.note_error)
+    event.listen(engine.sync_engine, "checkout", recycler.check)
     return engine
 
 
-def _replace_if_closed(connection: AdaptedConnection, *_: object) -> None:
-    """asyncpg notices when an idle connection closes, so this check needs no round trip."""
-    if connection.driver_connection.is_closed():
-        raise DisconnectionError
+class _Recycler:
+    """Replaces a pool's connections when they may no longer lead to the primary."""
 
+    def __init__(self) -> None:
+        self._failed_s = float("-inf")
 
-def _replace_if_read_only(
-    connection: AdaptedConnection, entry: ConnectionPoolEntry, *_: object
-) -> None:
-    """A pool that only reads gets no error from a standby, and would read old rows for ever.
+    def note_error(self, context: ExceptionContext) -> None:
+        """If a server refuses a write or is silent, it will be so on the other connections too."""
+        error = context.original_exception
+        if isinstance(error, TimeoutError) or getattr(error, "sqlstate", None) == _READ_ONLY:
+            self._failed_s = time.monotonic()
 
-    Postgres reports both settings unasked, so this check needs no round trip either.
-    """
-    reported = connection.driver_connection.get_settings()
-    names = ("in_hot_standby", "default_transaction_read_only")
-    if any(getattr(reported, name, None) == "on" for name in names):
-        now_s = time.monotonic()
-        if now_s > entry.info.setdefault("replace_at_s", now_s + READ_ONLY_LIFETIME_S):
+    def check(self, adapted: AdaptedConnection, entry: ConnectionPoolEntry, *_: object) -> None:
+        """Runs before every statement, and needs no round trip."""
+        connection, now_s = adapted.driver_connection, time.monotonic()
+        opened_s = entry.info.setdefault("opened_s", now_s)
+        if (
+            connection.is_closed()
+            or opened_s < self._failed_s
+            # A pool that only reads gets no error from a standby, and would read old rows for ever.
+            or (now_s > opened_s + READ_ONLY_LIFETIME_S and is_read_only(connection))
+        ):
+            connection.terminate()  # the pool's own way of closing would wait for a silent server
             raise DisconnectionError
-
-
-def _replace_all_if_write_refused(context: ExceptionContext) -> None:
-    """A new connection may reach the primary, or start without the read-only setting."""
-    if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
-        context.is_disconnect = True
-
-
-def _connector(settings: Settings, timeout_s: float | None) -> Connect:
-    dsn = settings.database_dsn()
-
-    async def connect() -> Connection:
-        # asyncpg reads the URL itself, so that libpq's forms such as `sslmode` work.
-        try:
-            return await asyncpg.connect(dsn, timeout=TIMEOUT_S, command_timeout=timeout_s)
-        except ValueError:  # the error's text can quote the password
-            raise Fault("TENK_DATABASE_URL is not a valid Postgres URL.") from None
-
-    return connect
 
 
 @asynccontextmanager
@@ -198,19 +175,19 @@ async def await_postgres(engine: AsyncEngine, within_s: float = CONNECT_TIMEOUT_
             async with engine.connect():
                 return
         except FAILURES as error:
-            failure = StoreFailed(error)
-        temporary = not failure.sqlstate or failure.sqlstate.startswith(_TEMPORARY)
-        if not temporary or time.monotonic() > give_up_s:
-            raise Fault(f"Cannot connect to Postgres at TENK_DATABASE_URL: {failure}")
+            lasting = isinstance(error, ConnectFailed) and not error.temporary
+            if lasting or time.monotonic() > give_up_s:
+                cause = StoreFailed(error)
+                raise Fault(f"Cannot connect to Postgres at TENK_DATABASE_URL: {cause}") from None
         await asyncio.sleep(0.2)
 
 
 async def accepts_connections(url: str) -> bool:
     try:
-        await (await asyncpg.connect(url, timeout=2)).close()
-    except asyncpg.InvalidPasswordError:
-        raise WrongPassword from None
-    except FAILURES:
+        (await connect(read_url(url), 2, None)).terminate()
+    except ConnectFailed as failure:
+        if failure.wrong_password:
+            raise WrongPassword from None
         return False
     return True
 
