@@ -187,18 +187,19 @@ async def test_when_no_host_serves_each_one_has_its_cause(pair):
         await session_at(f"{at_ports(pair.primary, silent, free_port())}?connect_timeout=1")
 
 
-async def test_a_host_that_falls_silent_costs_a_pool_one_statement(pair):
+async def test_a_host_that_falls_silent_costs_a_process_one_statement(pair):
     with silent_port() as silent:
         async with Address(pair.primary) as first, Address(pair.primary) as second:
             second.cut()
             url = at_ports(pair.primary, port_of(first.url), port_of(second.url))
-            async with open_database(settings_for(url)) as database:
-                await fill_pool(database)
+            settings = settings_for(url)
+            async with open_database(settings) as busy, open_database(settings) as idle:
+                await asyncio.gather(fill_pool(busy), fill_pool(idle))
                 second.restore()
                 first.fall_silent(silent)
                 with pytest.raises(StoreFailed):
-                    await database.run(SESSION)
-                await fill_pool(database)
+                    await busy.run(SESSION)
+                await asyncio.gather(fill_pool(busy), fill_pool(idle))
 
 
 async def test_a_pool_that_only_reads_leaves_a_standby(pair):

@@ -111,14 +111,13 @@ def create_engine(settings: Settings, *, timeout_s: float | None, **options: Any
     engine = create_async_engine(
         "postgresql+asyncpg://", async_creator=creator, hide_parameters=True, **options
     )
-    recycler = _Recycler()
-    event.listen(engine.sync_engine, "handle_error", recycler.note_error)
-    event.listen(engine.sync_engine, "checkout", recycler.check)
+    event.listen(engine.sync_engine, "handle_error", _RECYCLER.note_error)
+    event.listen(engine.sync_engine, "checkout", _RECYCLER.check)
     return engine
 
 
 class _Recycler:
-    """Replaces a pool's connections when they may no longer lead to the primary."""
+    """Replaces pooled connections when they may no longer lead to the primary."""
 
     def __init__(self) -> None:
         self._failed_s = float("-inf")
@@ -141,6 +140,10 @@ class _Recycler:
         ):
             connection.terminate()  # the pool's own way of closing would wait for a silent server
             raise DisconnectionError
+
+
+# All pools share it, or one that was idle would meet the silent server after the others had left.
+_RECYCLER = _Recycler()
 
 
 @asynccontextmanager
