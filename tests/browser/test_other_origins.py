@@ -137,14 +137,15 @@ async def test_the_module_reconnects_resumes_and_sends_again(room, stack, api, s
         assert await run("heard") == await run("link.events") == await api.log(table)
         assert await run("signs") == [True, False, True, False]
 
-        # Having seen more than the server has is what a restore from a backup leaves.
+        # A restore from a backup leaves a client with more events than the server, or other ones.
         await run("""() => new Promise((resolve) => {
           const update = () => window.again.events.length && resolve();
           window.again = follow(link.id, {update, rewound: () => signs.push("rewound")});
         })""")
-        await run("again.events.push({}), dispatchEvent(new Event('online'))")
-        await device.page.wait_for_function("signs.includes('rewound') && again.connected")
-        assert await run("again.events") == await api.log(table)
+        for spoil in ("again.events.push({})", "again.events.at(-1).hash = 'other'"):
+            await run(f"signs.length = 0, {spoil}, dispatchEvent(new Event('online'))")
+            await device.page.wait_for_function("signs.includes('rewound') && again.connected")
+            assert await run("again.events") == await api.log(table)
 
         for failing, code in [
             ("link.send({type: 'roll', decision: link.view.seq})", "wrong_phase"),

@@ -5,13 +5,14 @@ import asyncio
 import pytest
 
 from tenthousand.app.tables import Tables
-from tenthousand.bus.messages import ReadView
+from tenthousand.bus.messages import ReadView, WakeUp
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed, open_database
-from tenthousand_tables.loader import Loader
+from tenthousand_tables.loader import READERS_PER_QUEUE, Loader
 from tenthousand_tables.ownership.partition import Slot
 from tenthousand_tables.table import Job
 from tests.support.players import sensible_move
+from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -20,9 +21,9 @@ async def database(stack):
         yield database
 
 
-async def load(loader, table):
+async def load(loader, table, request=ReadView):
     slot = Slot(table, partition=None)
-    slot.jobs.append(Job(ReadView(table)))
+    slot.jobs.append(Job(request(table)))
     await loader.load(slot)
     return slot.table
 
@@ -93,3 +94,22 @@ async def test_a_read_that_hangs_or_a_caller_who_leaves_holds_up_no_other(
         assert (await load(loader, later)).state.id == later
         freed.set()
         assert (await staying).state.id == stayed
+
+
+async def test_a_table_is_loaded_for_play_while_every_view_waits(api, database, monkeypatch):
+    table, loader, run, hanging = await api.game(), Loader(database), database.run, []
+
+    async def hang_for_views(*given):
+        if len(hanging) < READERS_PER_QUEUE:
+            hanging.append(given)
+            await asyncio.Future()
+        return await run(*given)
+
+    monkeypatch.setattr(database, "run", hang_for_views)
+    async with background(loader.run()):
+        views = []
+        for count in range(1, READERS_PER_QUEUE + 1):
+            views.append(asyncio.create_task(load(loader, "old")))
+            await until(lambda count=count: len(hanging) == count)
+        assert (await load(loader, table.id, WakeUp)).state.id == table.id
+        assert all(view.cancel() for view in views)

@@ -39,27 +39,31 @@ def problem_in(answer):
     return int(head.split()[1]), json.loads(body)["code"]
 
 
-async def refused_hello(api, table):
-    async with api.socket(table) as socket:
+async def refused_hello(api, table, **hello):
+    async with api.socket(table, **hello) as socket:
         code = (await socket.receive())["code"]
         with pytest.raises(ConnectionClosed):
             await socket.receive()
         return code, socket.connection.close_code
 
 
+@pytest.fixture
+def patient_database(monkeypatch):
+    """Requests that wait for a lock go on waiting for as long as the test needs."""
+    monkeypatch.setattr("tenthousand.store.database.TIMEOUT_S", 60)
+    monkeypatch.setitem(open_database.__wrapped__.__kwdefaults__, "timeout_s", 60)
+
+
 @asynccontextmanager
-async def guests_locked(stack):
+async def locked(stack, table):
     async with stack.sql.acquire() as holder, holder.transaction():
-        await holder.execute("LOCK TABLE guests")
+        await holder.execute(f"LOCK TABLE {table}")
         yield
 
 
 async def test_past_its_limit_a_gateway_sheds_requests_and_keeps_its_heartbeat(
-    gateway_with, idle_stack, monkeypatch
+    gateway_with, idle_stack, patient_database
 ):
-    # So that the held requests stay held for as long as the test needs.
-    monkeypatch.setattr("tenthousand.store.database.TIMEOUT_S", 60)
-    monkeypatch.setitem(open_database.__wrapped__.__kwdefaults__, "timeout_s", 60)
     most = 2 * CONNECTIONS
     api = await gateway_with(
         "tables", rate_limits="off", REQUESTS=limits.REQUESTS._replace(total=most)
@@ -68,17 +72,37 @@ async def test_past_its_limit_a_gateway_sheds_requests_and_keeps_its_heartbeat(
     table = (await ana.open())["id"]
     async with api.socket(table, token=ana.token) as socket:
         await socket.receive()
-        async with guests_locked(idle_stack):
-            asked = [asyncio.create_task(ana.ask("GET", "/v1/guests/me")) for _ in range(most + 5)]
+        async with locked(idle_stack, "guests"):
+            asked = [asyncio.create_task(ana.send(table, type="join")) for _ in range(most + 5)]
             await until(lambda: sum(task.done() for task in asked) == 5)
             shed = [task.result() for task in asked if task.done()]
             assert {refusal(answer) for answer in shed} == {(503, "unavailable")}
             assert (await socket.ask(type="join"))["type"] == "update"  # play goes on
-            assert await refused_hello(api, table) == ("unavailable", 1013)
+            assert await refused_hello(api, table, token=ana.token) == ("unavailable", 1013)
             ok(await api.http.get("/healthz"))
             async with idle_stack.heartbeats() as heartbeats:
                 await until(lambda: len(heartbeats) > 1)  # the first may have been on its way
         assert sum(answer.is_success for answer in await asyncio.gather(*asked)) == most
+
+
+async def test_play_goes_on_while_every_read_is_stuck(gateway_with, idle_stack, patient_database):
+    most = 2 * CONNECTIONS
+    api = await gateway_with("tables", READS=limits.READS._replace(total=most))
+    table = await api.game()
+    async with locked(idle_stack, "codes"):
+        asked = [asyncio.create_task(api.http.get("/v1/codes/K7QXM4")) for _ in range(most + 1)]
+        (shed,), _ = await asyncio.wait(asked, return_when=asyncio.FIRST_COMPLETED)
+        assert refusal(shed.result()) == (503, "unavailable")
+        assert await refused_hello(api, table.id) == ("unavailable", 1013)
+
+        ana = table.guests[0]
+        await api.guest()
+        await ana.do(table.id, type="join")
+        ok(await ana.ask("GET", "/v1/matchmaking"))
+        async with api.socket(table.id, token=ana.token, after=0) as socket:
+            assert (await socket.receive())["events"]
+        assert sum(task.done() for task in asked) == 1
+    assert sum(answer.status_code == 404 for answer in await asyncio.gather(*asked)) == most
 
 
 async def test_bodies_that_never_finish_block_only_their_own_address(gateway_with, idle_stack):
@@ -86,14 +110,16 @@ async def test_bodies_that_never_finish_block_only_their_own_address(gateway_wit
     half = HALF_A_BODY % b"X-Forwarded-For: 192.0.2.1\r\n"
 
     async def status_for(address, expected):
-        answer = await api.http.get("/v1/presets", headers=forwarded_for(address))
+        answer = await api.http.post(
+            "/v1/guests", json={"name": "Ana"}, headers=forwarded_for(address)
+        )
         return answer.status_code == expected
 
     async with raw_connection(idle_stack, half), raw_connection(idle_stack, half):
         await api.http.get("/healthz")
         await until(lambda: status_for("192.0.2.1", 429))
-        assert await status_for("192.0.2.2", 200)
-    await until(lambda: status_for("192.0.2.1", 200))
+        assert await status_for("192.0.2.2", 201)
+    await until(lambda: status_for("192.0.2.1", 201))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from contextlib import aclosing
+from functools import partial
 
 from tenthousand.client.connection import TableConnection
 from tenthousand.client.gateway import Gateway
@@ -184,3 +185,56 @@ async def test_the_python_client_waits_and_sends_again(gateway_with, idle_stack,
             return codes
 
         assert await once_refused(answers()) == ["too_few_players"] * 2
+
+
+async def test_an_address_that_has_used_up_its_reads_can_still_play(gateway_with, idle_stack):
+    api = await gateway_with("tables", READ_RATE=few(limits.READ_RATE, 3))
+    ana = await api.guest()
+    table = (await ana.open())["id"]
+    await api.view(table), await api.log(table)
+    async with api.socket(table, token=ana.token) as socket:
+        await socket.receive()
+        for path in (f"tables/{table}", f"tables/{table}/stream", "guests/me/tables", "daily"):
+            assert refusal(await ana.ask("GET", f"/v1/{path}")) == LIMITED
+        assert refusal(await api.http.post("/v1/advice", json=ADVICE)) == LIMITED
+        async with api.socket(table) as watcher:
+            assert (await watcher.receive())["code"] == "rate_limited"
+        assert (await socket.ask(type="add_bot", bot="easy"))["type"] == "update"
+    await ana.do(table, type="start")
+    ok(await api.http.get("/readyz"))
+    idle_stack.skip(HOUR_MS / 1000)
+    await api.view(table)
+
+
+async def test_every_way_of_reading_a_long_table_counts_for_more(gateway_with, idle_stack):
+    api = await gateway_with("tables", READ_RATE=few(limits.READ_RATE, 2), EVENTS_PER_READ=2)
+    view = await (await api.guest()).open(bots=["easy", "easy"])
+    assert view["seq"] == 4
+
+    async def hello():
+        async with api.socket(view["id"]) as socket:
+            assert (await socket.receive())["type"] == "update"
+
+    async def get(path):
+        async with api.http.stream("GET", f"/v1/{path}") as answer:
+            assert answer.status_code == 200
+
+    paths = [f"tables/{view['id']}{rest}" for rest in ("", "/events", "/stream")]
+    for read in [hello, *(partial(get, path) for path in [*paths, f"codes/{view['code']}"])]:
+        await read()
+        refused = await api.http.get("/v1/presets")
+        assert refusal(refused) == LIMITED
+        # The read counted three times, which is one more than the whole burst.
+        assert HOUR_MS < refused.json()["retry_after_ms"] <= 2 * HOUR_MS
+        idle_stack.skip(3 * HOUR_MS / 1000)
+
+
+async def test_all_of_an_addresss_guests_and_sockets_share_one_rate_of_play(gateway_with):
+    api = await gateway_with("tables", PLAY_RATE=few(limits.PLAY_RATE, 4))
+    ana, bo = await api.guest(), await api.guest()
+    table = (await ana.open())["id"]
+    async with api.socket(table, token=bo.token) as socket:
+        assert (await socket.ask(type="join"))["type"] == "update"
+        assert (await socket.ask(type="leave"))["code"] == "rate_limited"
+    assert refusal(await ana.send(table, type="start")) == LIMITED
+    await api.view(table)

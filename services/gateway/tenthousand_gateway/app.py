@@ -12,7 +12,6 @@ from litestar.di import Provide
 from litestar.exceptions import NotFoundException
 
 from tenthousand_gateway.limits.admission import admission_middleware
-from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 from tenthousand_gateway.problems import MAX_BODY_BYTES, problem_response
 from tenthousand_gateway.routes import (
     audit,
@@ -49,9 +48,7 @@ ROUTERS = [
 ]
 
 
-def create_app(
-    services: Services, requests: ConcurrencyLimit, cors_origins: Sequence[str]
-) -> Litestar:
+def create_app(services: Services, cors_origins: Sequence[str]) -> Litestar:
     def not_found(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
         return web.not_found_page(request, services["web"]) or problem_response(request, error)
 
@@ -60,7 +57,7 @@ def create_app(
         dependencies=_dependencies(services),
         state=State(services),  # for guards, which cannot have dependencies
         guards=[authorize, prefer_first_values],
-        middleware=[partial(admission_middleware, requests=requests)],
+        middleware=[partial(admission_middleware, queues=services["live"].queues)],
         cors_config=_cors(cors_origins) if cors_origins else None,
         exception_handlers={Exception: problem_response, NotFoundException: not_found},
         response_headers=[

@@ -28,6 +28,7 @@ from tenthousand_gateway import limits
 from tenthousand_gateway.app import create_app
 from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 from tenthousand_gateway.limits.connections import STALL_CHECK_S, Connections, raise_open_file_limit
+from tenthousand_gateway.limits.queues import Queues
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.limits.uvicorn_guards import server_options
 from tenthousand_gateway.live.fan_out import SWEEP_INTERVAL_S, FanOut
@@ -54,7 +55,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         connections = Connections(
             max_connections, settings.trusted_proxies, by_address=settings.limits_rates
         )
-        app = counting_answers(create_app(services, live.requests, settings.cors_origins))
+        app = counting_answers(create_app(services, settings.cors_origins))
         options, end_streams = server_options(settings, connections), live.fan_out.close
         async with (
             # These outlast the server, whose last requests still need their answers.
@@ -94,7 +95,7 @@ def _services(
         FanOut(tables),
         Presence(nats),
         rate_limits,
-        ConcurrencyLimit(limits.REQUESTS, by_address=settings.limits_rates),
+        Queues(rate_limits, by_address=settings.limits_rates),
         ConcurrencyLimit(followers, by_address=settings.limits_rates),
     )
     return Services(

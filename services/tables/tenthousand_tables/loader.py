@@ -3,13 +3,15 @@
 A worker that takes over needs thousands of tables at once. Read one by one, they would time out
 waiting for a connection, and be asked for again faster than they came. So a reader takes all that
 is waiting, and reads it in two statements.
+
+Views have a queue of their own, so that people who look through old games delay no move.
 """
 
 import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tenthousand.bus.messages import GuestCommand, OpenBriefing, OpenLobby
+from tenthousand.bus.messages import GuestCommand, OpenBriefing, OpenLobby, ReadView
 from tenthousand.runtime.tasks import stopping
 from tenthousand.store.database import Database, UnreadableLog
 from tenthousand.store.days import read_day_seed
@@ -19,8 +21,10 @@ from tenthousand_tables.opening import setting_of
 from tenthousand_tables.ownership.partition import Slot
 from tenthousand_tables.table import Job, Table
 
-MAX_TABLES_PER_READ = 50  # folding their logs holds up every other table
-READERS = 4  # so that one dead connection does not stop all loading
+MAX_TABLES_PER_READ = 50
+READERS_PER_QUEUE = 2  # so that one dead connection does not stop all loading
+# Folding blocks the batch loop, so a reader lets the loop run after this many events.
+EVENTS_BETWEEN_PAUSES = 2_000
 
 
 class _Load(NamedTuple):
@@ -40,7 +44,9 @@ class _Load(NamedTuple):
 class Loader:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._queue: asyncio.Queue[_Load] = asyncio.Queue()  # at most one for each slot
+        # Together, the queues hold at most one load for each slot.
+        self._for_play: asyncio.Queue[_Load] = asyncio.Queue()
+        self._for_views: asyncio.Queue[_Load] = asyncio.Queue()
 
     async def load(self, slot: Slot) -> None:
         """Fill in the slot's table, if it exists, and what each of its present jobs needs."""
@@ -49,19 +55,20 @@ class Loader:
             request = job.request
             if isinstance(request, OpenLobby | OpenBriefing) and (day := setting_of(request).day):
                 job.day_seed = await read_day_seed(self._database, day)
-        self._queue.put_nowait(load)
+        only_views = all(isinstance(job.request, ReadView) for job in load.jobs)
+        (self._for_views if only_views else self._for_play).put_nowait(load)
         await load.done
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as readers:
-            for _ in range(READERS):
-                readers.create_task(self._keep_reading())
+            for queue in [self._for_play, self._for_views] * READERS_PER_QUEUE:
+                readers.create_task(self._keep_reading(queue))
 
-    async def _keep_reading(self) -> None:
+    async def _keep_reading(self, queue: asyncio.Queue[_Load]) -> None:
         while not stopping():
-            batch = [await self._queue.get()]
-            while len(batch) < MAX_TABLES_PER_READ and not self._queue.empty():
-                batch.append(self._queue.get_nowait())
+            batch = [await queue.get()]
+            while len(batch) < MAX_TABLES_PER_READ and not queue.empty():
+                batch.append(queue.get_nowait())
             failure = None
             try:
                 await self._read_tables([load for load in batch if load.slot.table is None])
@@ -73,9 +80,14 @@ class Loader:
 
     async def _read_tables(self, loads: Sequence[_Load]) -> None:
         logs = await read_logs(self._database, [load.slot.id for load in loads]) if loads else {}
+        folded = 0
         for load in loads:
+            if folded > EVENTS_BETWEEN_PAUSES:
+                folded = 0
+                await asyncio.sleep(0)
             try:
                 if log := logs.get(load.slot.id):
+                    folded += len(log.lines)
                     load.slot.table = _table_from(log)
             except UnreadableLog as error:  # it troubles only its own table
                 load.settle(error)

@@ -34,6 +34,14 @@ class RevealedSeed(Struct):
     seed: str
 
 
+class _Hashed(Struct):
+    hash: str
+
+
+class _Closed(Struct):
+    closed_as: str | None
+
+
 def checked_id(table: str) -> str:
     """A table's id becomes part of a NATS subject, so any other text is refused."""
     if not TABLE_ID.fullmatch(table):
@@ -76,9 +84,6 @@ class Tables:
         names = await guests.read_names(self._database, (seat.guest for seat in state.people))
         return StoredTable(lines, state, names)
 
-    async def view(self, table: str) -> bytes:
-        return (await self.current(table)).view
-
     async def current(self, table: str) -> Update:
         """The table now, from its owner's memory. Postgres is asked only if no owner answers."""
         return await self._owners.ask_once(ReadView(checked_id(table))) or await self.replay(table)
@@ -88,6 +93,21 @@ class Tables:
         stored = await self.stored(table)
         view = view_of(stored.state, stored.names, self._clock())
         return Update(table, view.seq, stored.lines, msgspec.json.encode(view))
+
+    async def check_copy(self, current: Update, after: int, event_hash: str | None) -> None:
+        """Refuse a client whose copy of the log, which ends at `after`, may not be the table's."""
+        if after > current.seq:
+            raise _wrong_copy(f"`after` is past this table's last event, {current.seq}.")
+        if event_hash is not None:
+            await self.check_hash(current.table, after, event_hash)
+        # If a restore lost exactly one event, `table_closed` now has that event's `seq`.
+        elif after == current.seq and _is_restored(current.view):
+            raise _wrong_copy(f"A restore from a backup may have replaced event {after}.")
+
+    async def check_hash(self, table: str, seq: int, event_hash: str) -> None:
+        lines = await self.events(table, seq, seq)
+        if not lines or msgspec.json.decode(lines[0], type=_Hashed).hash != event_hash:
+            raise _wrong_copy(f"This table has no event {seq} with that `hash`.")
 
     async def events(self, table: str, first: int, last: int) -> list[bytes]:
         return await events.read_lines(self._database, table, first=first, last=last)
@@ -121,3 +141,11 @@ class Tables:
 
     async def last_seqs(self, tables: Collection[str]) -> dict[str, int]:
         return await events.read_last_seqs(self._database, tables)
+
+
+def _is_restored(view: bytes) -> bool:
+    return msgspec.json.decode(view, type=_Closed).closed_as == "restored"
+
+
+def _wrong_copy(cause: str) -> Refusal:
+    return Refusal("invalid", f"{cause} Read the log again from its start.")

@@ -39,6 +39,10 @@ class Present(msgspec.Struct, frozen=True):
 News = Update | Problem | Present | Disconnected
 
 
+class _Hashed(msgspec.Struct):
+    hash: str
+
+
 class _Frame(msgspec.Struct):
     type: str
     command: str | None = None
@@ -50,16 +54,19 @@ class _Frame(msgspec.Struct):
 class TableConnection:
     """A table's news from the event past `after`, as the client's guest. Use it with `async with`.
 
-    It connects, reconnects and sends only while `news` is being read.
+    It connects, reconnects and sends only while `news` is being read. `after_hash` is the hash of
+    the event `after`. With it, `news` is refused if the log no longer has that event.
     """
 
-    def __init__(self, client: Client, table: str, *, after: int = 0) -> None:
+    def __init__(
+        self, client: Client, table: str, *, after: int = 0, after_hash: str | None = None
+    ) -> None:
         if not TABLE_ID.fullmatch(table):
             raise Refusal("not_found", f"There is no table with the id {table!r}.")
         self._url = f"ws{client.url.removeprefix('http')}/v1/tables/{table}/socket"
         self._token = client.guest.token if client.guest else None
         self._proxy: Literal[True] | None = None if client.is_local else True
-        self._seq = after
+        self._seq, self._hash = after, after_hash
         self._has_followed = False
         self._reconnect_s = RECONNECT_S
         self._socket: ClientConnection | None = None
@@ -119,7 +126,7 @@ class TableConnection:
             self._news = self._socket = None
 
     async def _send_hello(self, socket: ClientConnection) -> None:
-        hello = {"type": "hello", "token": self._token, "after": self._seq}
+        hello = {"type": "hello", "token": self._token, "after": self._seq, "hash": self._hash}
         await socket.send(msgspec.json.encode(hello), text=True)
         self._socket = socket
         for command in list(self._unanswered.values()):
@@ -131,6 +138,8 @@ class TableConnection:
             self._unanswered.pop(frame.command, None)
             self._seq, self._has_followed, self._reconnect_s = frame.table.seq, True, RECONNECT_S
             lines = [bytes(line) for line in frame.events]
+            if lines:
+                self._hash = msgspec.json.decode(lines[-1], type=_Hashed).hash
             return Update(lines, _known_events(lines), frame.table)
         if frame.type == "presence":
             return Present(frame.seats)
@@ -143,8 +152,8 @@ class TableConnection:
                 await self._write(self._unanswered[frame.command])
             return None
         if frame.command is None and problem.code == "invalid" and self._has_followed:
-            self._seq, self._has_followed = 0, False
-            raise ConnectionResetError("the server was restored, and has a shorter log")
+            self._seq, self._hash, self._has_followed = 0, None, False
+            raise ConnectionResetError("the server was restored, and has a different log")
         if self._unanswered.pop(frame.command, None) is None and frame.command is None:
             raise Refusal.of(problem)
         return problem

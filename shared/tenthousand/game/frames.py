@@ -16,12 +16,14 @@ class Hello(Struct, frozen=True):
     """A client's first frame. It needs `token` to send commands or to see a sealed table.
 
     `after` is the last `seq` that the client has. Without `after`, no past events are sent.
+    `hash` is that event's hash. The hello is refused if the table's own event has another.
     """
 
     # This is a field and not a msgspec tag, since a tag is optional when only one type is decoded.
     type: Literal["hello"]
     token: str | None = None
     after: Annotated[int, Meta(ge=0)] | None = None
+    hash: str | None = None
 
 
 class UpdateOf(Struct, Generic[E, V], frozen=True, tag_field="type", tag="update"):

@@ -5,8 +5,9 @@ A process that froze inside a longer transaction would hold its locks for ever.
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
@@ -25,6 +26,7 @@ from tenthousand.store.schema import REVISION
 
 TIMEOUT_S = 4
 CONNECTIONS = 5
+CONNECTIONS_FOR_READS = 3  # the most that reads use at once, which leaves the others to play
 CONNECT_TIMEOUT_S = 10
 READ_ONLY_LIFETIME_S = 1
 
@@ -38,6 +40,19 @@ _WRITABILITY = text(
     "SELECT pg_is_in_recovery() AS standby,"
     " current_setting('transaction_read_only')::boolean AS read_only"
 )
+
+
+_is_read = ContextVar("is_read", default=False)
+
+
+@contextmanager
+def as_read() -> Iterator[None]:
+    """Inside this block, statements queue with other reads before they wait for a connection."""
+    token = _is_read.set(True)
+    try:
+        yield
+    finally:
+        _is_read.reset(token)
 
 
 class StoreFailed(Exception):
@@ -69,6 +84,7 @@ class Database:
         # The pool lets a newcomer pass those who wait, and under load one of them would time out.
         # A semaphore serves them in order.
         self._connections = asyncio.Semaphore(CONNECTIONS)
+        self._for_reads = asyncio.Semaphore(CONNECTIONS_FOR_READS)
 
     async def run(
         self, statement: Executable, values: Mapping[str, object] | None = None
@@ -94,16 +110,15 @@ class Database:
 
     @asynccontextmanager
     async def _connection(self) -> AsyncIterator[AsyncConnection]:
-        try:
-            async with asyncio.timeout(TIMEOUT_S):
-                await self._connections.acquire()
-        except TimeoutError:
-            raise TimeoutError(f"no connection was free for {TIMEOUT_S} s") from None
-        try:
-            async with self._engine.connect() as connection:
-                yield connection
-        finally:
-            self._connections.release()
+        async with AsyncExitStack() as held:
+            try:
+                async with asyncio.timeout(TIMEOUT_S):
+                    if _is_read.get():
+                        await held.enter_async_context(self._for_reads)
+                    await held.enter_async_context(self._connections)
+            except TimeoutError:
+                raise TimeoutError(f"no connection was free for {TIMEOUT_S} s") from None
+            yield await held.enter_async_context(self._engine.connect())
 
 
 def create_engine(settings: Settings, *, timeout_s: float | None, **options: Any) -> AsyncEngine:

@@ -9,6 +9,7 @@ class Rate(NamedTuple):
     burst: int
     refill_ms: int  # how long it takes to earn one more
     label: str  # follows "Too many" in a refusal
+    max_debt: int = 0  # how far below empty a cost that is known only afterwards can take a client
 
 
 GUESTS = Rate(400, 2_000, "new guests from this address")
@@ -19,6 +20,9 @@ RENAMES = Rate(200, 1_000, "new names from this address")
 ADVICE = Rate(2_000, 10, "requests for advice from this address")
 REVIEWS = Rate(200, 500, "reviews from this address")
 QR_CODES = Rate(200, 200, "QR codes from this address")
+PLAY_RATE = Rate(10_000, 2, "requests from this address")
+READ_RATE = Rate(5_000, 5, "reads from this address", max_debt=5_000)
+EVENTS_PER_READ = 500  # a read counts once more for each this many events of its table
 MAX_TRACKED_CLIENTS = 20_000  # addresses or guests, for each rate
 
 
@@ -29,6 +33,8 @@ class Capacity(NamedTuple):
 
 
 REQUESTS = Capacity(1_024, 512, "requests in flight")
+# A view is a request to its owner. This total leaves half of a gateway's such requests to play.
+READS = Capacity(512, 256, "reads in flight")
 FOLLOWERS = Capacity(MAX_FOLLOWERS, 1_000, "sockets and streams")
 CONNECTIONS = Capacity(12_000, 2_000, "connections")
 MAX_REJECTED_CONNECTIONS = 100  # kept open only until they have read the refusal

@@ -1,4 +1,4 @@
-"""Middleware that limits the HTTP requests in flight, and refuses the excess at once."""
+"""Middleware that admits each HTTP request to its queue, and refuses the excess at once."""
 
 import asyncio
 from collections.abc import Mapping
@@ -13,13 +13,16 @@ from tenthousand.game.identifiers import TABLE_ID
 from tenthousand.refusal import unavailable
 from tenthousand.runtime.logs import log_about
 from tenthousand_gateway.limits.addresses import address_of
-from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
+from tenthousand_gateway.limits.queues import Queues
 
 # The `opt` of a route that answers from memory, and so is never shed.
 NEVER_SHED = {"never_shed": True}
+# A GET is a read, and any other request is play. A route with one of these as `opt` differs.
+AS_READ = {"is_read": True}
+AS_PLAY = {"is_read": False}
 
 
-def admission_middleware(app: ASGIApp, requests: ConcurrencyLimit) -> ASGIApp:
+def admission_middleware(app: ASGIApp, queues: Queues) -> ASGIApp:
     async def admit(scope: Scope, receive: Receive, send: Send) -> None:
         log_about(table=table_in(scope))
         if scope["type"] != ScopeType.HTTP or "never_shed" in scope["route_handler"].opt:
@@ -35,13 +38,16 @@ def admission_middleware(app: ASGIApp, requests: ConcurrencyLimit) -> ASGIApp:
             await send(message)
 
         request: Request[Any, Any, Any] = Request(scope, receive)
-        with ExitStack() as slots:
-            slots.enter_context(requests.address_slot(address_of(request)))
+        is_read = scope["route_handler"].opt.get("is_read", request.method in ("GET", "HEAD"))
+        queue, address = queues.reads if is_read else queues.play, address_of(request)
+        queue.rate.spend(address)
+        with ExitStack() as slots, queue.in_postgres():
+            slots.enter_context(queue.slots.address_slot(address))
             try:
                 if request.method in ("POST", "PATCH"):
                     # Read the body first, so that a stalled upload uses only its address's slots.
                     await request.body()
-                slots.enter_context(requests.total_slot())
+                slots.enter_context(queue.slots.total_slot())
                 await app(scope, receive, release_and_send)
             except asyncio.CancelledError:
                 if responding:

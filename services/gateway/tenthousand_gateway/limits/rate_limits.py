@@ -35,9 +35,8 @@ class RateLimit:
             return
         now_ms = self._clock()
         # Cap the time, so that setting the clock back does not lock clients out.
-        full_at_ms = self._full_at_ms[client] = min(
-            self._full_at_ms[client], now_ms + self._full_refill_ms
-        )
+        latest_ms = now_ms + self._full_refill_ms + self._rate.max_debt * self._rate.refill_ms
+        full_at_ms = self._full_at_ms[client] = min(self._full_at_ms[client], latest_ms)
         self._full_at_ms.move_to_end(client)
         wait_ms = full_at_ms + self._rate.refill_ms - self._full_refill_ms - now_ms
         if wait_ms > 0:
@@ -65,8 +64,12 @@ class RateLimit:
             raise
 
     def refund(self, client: str) -> None:
+        self.charge(client, -1)
+
+    def charge(self, client: str, count: int) -> None:
+        """Add to what the client has just spent. This never refuses."""
         if client in self._full_at_ms:
-            self._full_at_ms[client] -= self._rate.refill_ms
+            self._full_at_ms[client] += count * self._rate.refill_ms
 
 
 class RateLimits:
@@ -74,6 +77,8 @@ class RateLimits:
 
     def __init__(self, clock: Clock, *, enforced: bool) -> None:
         limit = partial(RateLimit, clock=clock, enforced=enforced)
+        self.play = limit(limits.PLAY_RATE)
+        self.reads = limit(limits.READ_RATE)
         self.guests = limit(limits.GUESTS)
         self.tables = limit(limits.TABLES)
         self.wrong_codes = limit(limits.WRONG_CODES)
@@ -84,3 +89,7 @@ class RateLimits:
         # Counted by guest, since a new HTTP connection costs a client nothing.
         self.http_commands = limit(limits.COMMANDS)
         self.for_one_socket = partial(limit, limits.COMMANDS)  # each call makes a new limit
+
+    def charge_for_events(self, address: str, events: int) -> None:
+        """Reading a long table costs more, since its whole log may have to be loaded."""
+        self.reads.charge(address, events // limits.EVENTS_PER_READ)

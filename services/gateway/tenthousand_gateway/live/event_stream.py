@@ -18,7 +18,9 @@ _HEADERS = [
 ]
 
 
-def event_stream(live: Live, table: str, after: int, address: str) -> ASGIApp:
+def event_stream(
+    live: Live, table: str, after: int, event_hash: str | None, address: str
+) -> ASGIApp:
     """Plain ASGI, so that an unknown table is refused before the response starts."""
 
     async def respond(_: Scope, receive: Receive, send: Send) -> None:
@@ -27,7 +29,8 @@ def event_stream(live: Live, table: str, after: int, address: str) -> ASGIApp:
             CONNECTIONS.labels("stream").track_inprogress(),
             live.fan_out.follow(table) as follower,
         ):
-            await _start(follower, after, send)
+            await _start(follower, after, event_hash, send)
+            live.rate_limits.charge_for_events(address, follower.seq)
             async with background(_close_on_disconnect(receive, follower), _send_heartbeats(send)):
                 while update := await follower.next_update():
                     with suppress(StoreFailed):  # the sweep offers these events again
@@ -38,8 +41,8 @@ def event_stream(live: Live, table: str, after: int, address: str) -> ASGIApp:
     return respond
 
 
-async def _start(follower: Follower, after: int, send: Send) -> None:
-    missed = await follower.start(after)
+async def _start(follower: Follower, after: int, event_hash: str | None, send: Send) -> None:
+    missed = await follower.start(after, event_hash)
     await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
     await _write(send, b"retry: 1000\n\n" + _messages(missed, follower.seq))
 

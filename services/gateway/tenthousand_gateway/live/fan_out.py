@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 from tenthousand.app.tables import Tables, checked_id
 from tenthousand.bus.messages import Update
-from tenthousand.refusal import Refusal, unavailable
+from tenthousand.refusal import unavailable
 from tenthousand.runtime.logs import log
 from tenthousand.store.database import StoreFailed, UnreadableLog
 
@@ -36,11 +36,11 @@ class Follower:
         self._changed = asyncio.Event()
         self._closed = False
 
-    async def start(self, after: int | None) -> list[bytes]:
+    async def start(self, after: int | None, event_hash: str | None) -> list[bytes]:
         """Move to the table's present state. Give the events past `after`, if that is not None."""
         current = await self._tables.current(self.table)
-        if after is not None and after > current.seq:
-            raise Refusal("invalid", f"`after` is past this table's last event, {current.seq}.")
+        if after:
+            await self._tables.check_copy(current, after, event_hash)
         self.seq = current.seq if after is None else after
         return await self.advance(current)
 

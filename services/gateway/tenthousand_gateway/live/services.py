@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tenthousand.app.access import Access
 from tenthousand.bus.owners import Owners
 from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
+from tenthousand_gateway.limits.queues import Queues
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.live.fan_out import FanOut
 from tenthousand_gateway.live.presence import Presence
@@ -17,5 +18,5 @@ class Live:
     fan_out: FanOut
     presence: Presence
     rate_limits: RateLimits
-    requests: ConcurrencyLimit
+    queues: Queues
     followers: ConcurrencyLimit

@@ -54,10 +54,9 @@ class SocketSession:
         self._ended = asyncio.Event()
         self._presence_changed = asyncio.Event()
 
-    async def run(self, after: int | None) -> None:
-        with self._live.requests.slot(self._address):
-            missed = await self._follower.start(after)
+    async def run(self, missed: list[bytes]) -> None:
         await self._send_update(b",".join(missed), None)
+        missed.clear()  # the caller would otherwise keep a whole log for the life of the socket
         table = self._follower.table
         async with (
             self._live.presence.join(table, self._guest, self._presence_changed) as room,
@@ -83,6 +82,7 @@ class SocketSession:
                 command_id = _command_id(frame)
             finally:  # a frame that is not a command counts too
                 self._rate_limit.spend(self._address)
+                self._live.queues.play.rate.spend(self._address)
         except Refusal as refusal:
             await send_refusal(self._socket, refusal.problem, command_id)
             await asyncio.sleep(0)  # nothing above waits, so a flood would block the event loop
@@ -98,7 +98,7 @@ class SocketSession:
         command = GuestCommand(self._follower.table, self._guest, command_id, frame)
         self._follower.pending_command, asked_s = (self._guest, command_id), time.monotonic()
         try:
-            with self._live.requests.address_slot(self._address):
+            with self._live.queues.play.slots.address_slot(self._address):
                 return await send_to_owner(command, self._address, self._live)
         finally:
             self._follower.pending_command = None

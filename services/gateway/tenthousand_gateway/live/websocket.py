@@ -66,11 +66,18 @@ async def _take_slot(socket: Socket, address: str, live: Live) -> ExitStack:
 
 async def _run_session(socket: Socket, address: str, table: str, live: Live) -> None:
     hello = await _read_hello(socket)
-    with live.requests.slot(address):
+    live.rate_limits.reads.spend(address)
+    # A player's hello is play, so that readers cannot keep them from returning to their game.
+    queue = live.queues.play if hello.token else live.queues.reads
+    with queue.slot(address):
         guest = await live.access.optional_guest(hello.token)
         await live.access.check_table(table, hello.token)
     with live.fan_out.follow(table) as follower:
-        await SocketSession(socket, address, live, follower, guest).run(hello.after)
+        with queue.slot(address):
+            missed = await follower.start(hello.after, hello.hash)
+        live.rate_limits.charge_for_events(address, follower.seq)
+        with queue.in_postgres():
+            await SocketSession(socket, address, live, follower, guest).run(missed)
 
 
 async def _read_hello(socket: Socket) -> Hello:

@@ -8,13 +8,14 @@ from litestar.types import ASGIApp
 
 from tenthousand.app.tables import RevealedSeed, Tables
 from tenthousand.game.events import Event
+from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.live.event_stream import event_stream
 from tenthousand_gateway.live.fan_out import HEARTBEAT_S
 from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.live.socket_session import Socket
 from tenthousand_gateway.live.websocket import serve_socket
 from tenthousand_gateway.routes.dependencies import Given
-from tenthousand_gateway.routes.parameters import After, LastEventId, TableId, parse_seq
+from tenthousand_gateway.routes.parameters import After, EventHash, LastEventId, TableId, parse_seq
 from tenthousand_gateway.routes.security import OPTIONAL_TOKEN
 
 _JSON_LINES = "application/x-ndjson"
@@ -31,12 +32,22 @@ def _stream_of(item: Any, media_type: str) -> dict[int, ResponseSpec]:
     media_type=_JSON_LINES,
     responses=_stream_of(Event | RevealedSeed, _JSON_LINES),
 )
-async def read_log(table: TableId, tables: Given[Tables], after: After = None) -> bytes:
+async def read_log(
+    table: TableId,
+    client_address: Given[str],
+    tables: Given[Tables],
+    rate_limits: Given[RateLimits],
+    after: After = None,
+    event_hash: EventHash = None,
+) -> bytes:
     """JSON Lines, one event a line. With no `after` it is the export."""
     if after is None:
         lines = await tables.export(table)
     else:
-        lines = await tables.log(table, parse_seq(after, "after"))
+        lines = await tables.log(table, seq := parse_seq(after, "after"))
+        if seq and event_hash is not None:
+            await tables.check_hash(table, seq, event_hash)
+    rate_limits.charge_for_events(client_address, len(lines))
     return b"".join(line + b"\n" for line in lines)
 
 
@@ -53,13 +64,16 @@ async def stream_events(
     client_address: Given[str],
     live: Given[Live],
     after: After = None,
+    event_hash: EventHash = None,
     last_event_id: LastEventId = None,
 ) -> ASGIApp:
     if last_event_id:
         seq = parse_seq(last_event_id, "Last-Event-ID")
+        if after is not None:  # EventSource keeps its first URL, whose hash is of an older event
+            event_hash = None
     else:
         seq = 0 if after is None else parse_seq(after, "after")
-    return event_stream(live, table, seq, client_address)
+    return event_stream(live, table, seq, event_hash, client_address)
 
 
 @websocket("/socket")

@@ -12,6 +12,7 @@ from tenthousand.bus.questions import MAX_REVIEW_EVENTS
 from tenthousand.game.commands import Selection
 from tenthousand.strategy.reports import Advice, Review
 from tenthousand_gateway.limits.addresses import address_of
+from tenthousand_gateway.limits.admission import AS_READ
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.problems import TURN_REFUSALS
 from tenthousand_gateway.routes.bodies import Body, json_response
@@ -48,7 +49,13 @@ async def _limit_advice(connection: Connection, _: object) -> None:
     connection.app.state.rate_limits.advice.spend(address_of(connection))
 
 
-@post("/advice", status_code=200, summary="Ask for advice on any position", guards=[_limit_advice])
+@post(
+    "/advice",
+    status_code=200,
+    summary="Ask for advice on any position",
+    guards=[_limit_advice],
+    opt=AS_READ,
+)
 async def advice(data: Body[AdviceRequest], hints: Given[Hints]) -> Response[Advice]:
     """A farkle, or a position that no game can reach, is `invalid`."""
     return json_response(await hints.advice(**asdict(data)))

@@ -51,7 +51,9 @@ async def find_table(
         raise
     # Check again, because guesses that are sent together all pass the first check.
     rate_limits.wrong_codes.check(client_address)
-    return json_response(await tables.view(table))
+    current = await tables.current(table)
+    rate_limits.charge_for_events(client_address, current.seq)
+    return json_response(current.view)
 
 
 @get("/codes/{code:str}/qr", summary="Draw a join link as a QR code", media_type="image/svg+xml")

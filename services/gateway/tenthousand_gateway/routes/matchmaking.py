@@ -5,6 +5,7 @@ from litestar import Router, delete, get, post
 from tenthousand.app.guests import Guest
 from tenthousand.app.matchmaking import Matchmaking
 from tenthousand.game.listings import Search
+from tenthousand_gateway.limits.admission import AS_PLAY
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.security import GUEST
@@ -24,7 +25,7 @@ async def take_ticket(
     return await matchmaking.take(guest.id)
 
 
-@get(summary="Look at your ticket", security=GUEST)
+@get(summary="Look at your ticket", security=GUEST, opt=AS_PLAY)
 async def look_at_ticket(guest: Given[Guest], matchmaking: Given[Matchmaking]) -> Search:
     return await matchmaking.look(guest.id)
 

@@ -31,7 +31,8 @@ def _number(description: str, **schema: int) -> dict[str, Any]:
 _TABLE = "A table's id. It is enough to watch one that is not sealed."
 _CODE = "A join code. Case, spaces and dashes do not matter."
 _AFTER = _number("Give only the events past this `seq`.", minimum=0)
-_LAST_EVENT_ID = _number("Overrides `after`.", minimum=0)
+_HASH = documented("The `hash` of the event `after`. If the table's differs, this is `invalid`.")
+_LAST_EVENT_ID = _number("Overrides `after`, and its `hash`.", minimum=0)
 _OFFSET = _number("The `next` of the page before.", minimum=0, default=0)
 _LIMIT = _number(
     "The most entries to give.", minimum=1, maximum=MAX_PAGE_SIZE, default=DEFAULT_PAGE_SIZE
@@ -41,6 +42,7 @@ TableId = Annotated[str, PathParameter(description=_TABLE)]
 JoinCode = Annotated[str, PathParameter(description=_CODE)]
 Date = Annotated[str, PathParameter(description="A date in UTC.", schema_extra={"format": "date"})]
 After = Annotated[str | None, QueryParameter(**_AFTER)]
+EventHash = Annotated[str | None, QueryParameter(name="hash", **_HASH)]
 LastEventId = Annotated[str | None, HeaderParameter(name="Last-Event-ID", **_LAST_EVENT_ID)]
 Offset = Annotated[str, QueryParameter(**_OFFSET)]
 Limit = Annotated[str, QueryParameter(**_LIMIT)]

@@ -93,8 +93,15 @@ async def open_table(
 
 
 @get("/tables/{table:str}", summary="Look at a table", security=OPTIONAL_TOKEN)
-async def view_table(table: TableId, tables: Given[Tables]) -> Response[View]:
-    return json_response(await tables.view(table))
+async def view_table(
+    table: TableId,
+    client_address: Given[str],
+    tables: Given[Tables],
+    rate_limits: Given[RateLimits],
+) -> Response[View]:
+    current = await tables.current(table)
+    rate_limits.charge_for_events(client_address, current.seq)
+    return json_response(current.view)
 
 
 @post(

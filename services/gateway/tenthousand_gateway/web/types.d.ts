@@ -385,6 +385,7 @@ declare interface components {
          * @description A client's first frame. It needs `token` to send commands or to see a sealed table.
          *
          *     `after` is the last `seq` that the client has. Without `after`, no past events are sent.
+         *     `hash` is that event's hash. The hello is refused if the table's own event has another.
          */
         Hello: {
             /** @constant */
@@ -393,6 +394,8 @@ declare interface components {
             token?: string | null;
             /** @default null */
             after?: number | null;
+            /** @default null */
+            hash?: string | null;
         };
         /**
          * HintGiven

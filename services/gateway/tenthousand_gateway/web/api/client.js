@@ -184,7 +184,8 @@ export class TableLink {
     const socket = (this.#socket = new WebSocket(this.#address));
     const given = this.#following.token;
     const token = typeof given === "function" ? given() : given;
-    const hello = { type: "hello", token, after: this.events.length };
+    const after = this.events.length;
+    const hello = { type: "hello", token, after, hash: this.events[after - 1]?.hash };
     socket.onopen = () => socket.send(JSON.stringify(hello));
     socket.onmessage = (message) => this.#onFrame(JSON.parse(message.data));
     socket.onclose = () => this.#lost();
