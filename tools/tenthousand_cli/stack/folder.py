@@ -12,6 +12,7 @@ import msgspec
 
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.files import write_private
+from tenthousand.runtime.settings import read_settings
 from tenthousand_cli.stack.ports import free_port
 
 CHILDREN_EXIT_TIMEOUT_S = 15
@@ -82,6 +83,9 @@ def _access(file: Path) -> Access:
             access = msgspec.json.decode(file.read_bytes(), type=Access)
         except (OSError, msgspec.DecodeError) as error:
             raise Fault(f"Cannot read the servers' passwords in {file}: {error}") from None
+    # A given token is saved, so that a later start without it does not bring the old one back.
+    if (given := read_settings().operator_token) is not None:
+        access.operator_token = given.get_secret_value()
     access.postgres_port = free_port(preferred=access.postgres_port)
     access.nats_port = free_port(preferred=access.nats_port, other_than=access.postgres_port)
     write_private(file, msgspec.json.encode(access).decode())
