@@ -4,7 +4,14 @@ from nats.aio.client import ServerVersion
 from nats.errors import Error as NatsError
 
 from tenthousand.bus.connection import connect
-from tenthousand.bus.streams import EVENTS, ensure_streams, set_replicas
+from tenthousand.bus.streams import (
+    EVENTS,
+    MIB,
+    MIN_STORAGE_MIB,
+    ensure_streams,
+    lacks_storage,
+    set_replicas,
+)
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.migrate import migrate_schema
@@ -18,16 +25,33 @@ async def migrate_all(settings: Settings) -> str | None:
     async with connect(settings, "migrate") as nats:
         await migrate_schema(settings)
         try:
-            await ensure_streams(nats.jetstream(), settings.stream_replicas)
+            reduced = await ensure_streams(nats.jetstream(), settings.stream_replicas)
             if settings.stream_replicas is not None:
                 await set_replicas(nats.jetstream(), settings.stream_replicas)
             replicas = (await nats.jetstream().stream_info(EVENTS)).config.num_replicas
         except NatsError as error:
-            question = "Is JetStream on, with a server for each replica?"
-            message = f"Cannot create the stream. {question} NATS said: {error}"
+            message = stream_failure(error)
             warning = cluster_warning(nats.connected_server_version, settings.stream_replicas or 1)
             raise Fault(f"{message}. {warning}" if warning else message) from None
-        return cluster_warning(nats.connected_server_version, replicas or 1)
+        warning = cluster_warning(nats.connected_server_version, replicas or 1)
+        return "\n".join(filter(None, (_size_warning(reduced), warning))) or None
+
+
+def stream_failure(error: NatsError) -> str:
+    advice = "Is JetStream on, with a server for each replica?"
+    if lacks_storage(error):
+        advice = (
+            "NATS's disk is too full, or its storage limit is too low. "
+            f"New streams need at least {MIN_STORAGE_MIB} MiB for each replica."
+        )
+    return f"Cannot create the stream. {advice} NATS said: {error}"
+
+
+def _size_warning(reduced: dict[str, int]) -> str | None:
+    if not reduced:
+        return None
+    sizes = " and ".join(f"{name} keeps {size // MIB} MiB" for name, size in reduced.items())
+    return f"Warning: to fit NATS's disk or its storage limit, {sizes}. Games lose nothing."
 
 
 def cluster_warning(server: ServerVersion, replicas: int) -> str | None:
