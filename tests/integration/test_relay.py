@@ -1,10 +1,10 @@
 import pytest
 
 from tenthousand.app.migration import migrate_all
+from tenthousand.bus.publishing import publish
 from tenthousand.bus.streams import EVENTS
 from tenthousand.bus.subjects import ALL_EVENTS
 from tenthousand.store.outbox import OutboxEvent
-from tenthousand_tables.relay.publishing import publish
 from tests.support.players import QUICK
 from tests.support.readers import plain_subscriber, stream_consumer
 from tests.support.waiting import until

@@ -3,12 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from nats.aio.client import Client
+
 from tenthousand.bus.connection import connect
 from tenthousand.bus.messages import Request, Update
 from tenthousand.bus.owners import open_owners
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.logs import configure_logs
+from tenthousand.runtime.settings import Settings
 from tenthousand.store.database import Database, StoreFailed, open_database
 from tenthousand_cli.servers import operators_settings
 
@@ -26,14 +29,21 @@ async def operators_database() -> AsyncIterator[Database]:
         raise Fault(f"Postgres failed: {failure}") from None
 
 
+@asynccontextmanager
+async def operators_nats() -> AsyncIterator[tuple[Client, Settings]]:
+    """The NATS that belongs with `operators_database`."""
+    configure_logs("error")
+    settings = operators_settings("database_url", "nats_url")
+    async with connect(settings, "admin") as nats:
+        yield nats, settings
+
+
 class OwnersOnDemand:
     """Connects for each request, so that a command that asks no owner works without NATS."""
 
     async def ask(self, request: Request) -> Update:
-        configure_logs("error")
-        settings = operators_settings("database_url", "nats_url")
         try:
-            async with connect(settings, "admin") as nats, open_owners(nats) as owners:
+            async with operators_nats() as (nats, _), open_owners(nats) as owners:
                 return await owners.ask(request)
         except Refusal as refusal:
             if refusal.code != "unavailable":

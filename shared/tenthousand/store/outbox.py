@@ -1,4 +1,4 @@
-"""The events that JetStream does not have yet: each partition's, past its relay cursor."""
+"""Each partition's events in order, and its relay cursor, which says how many JetStream has."""
 
 from collections import defaultdict
 from collections.abc import Mapping

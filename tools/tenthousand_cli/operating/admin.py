@@ -115,6 +115,35 @@ async def restored() -> None:
 
 
 @admin.command
+async def resend(*, since: str, json: bool = False) -> None:
+    """Publish stored events and daily news to JetStream again. The services can run on.
+
+    Readers get a second copy of whatever they already have.
+
+    Parameters
+    ----------
+    since
+        A date or a time, such as 2026-03-01 or 2026-03-01T20:30+01:00. With no zone, it is UTC.
+    json
+        Print the counts as JSON.
+    """
+    from tenthousand.app import resending
+    from tenthousand.game.times import to_text
+    from tenthousand.runtime.clock import system_clock
+    from tenthousand_cli.connections import operators_database, operators_nats
+    from tenthousand_cli.output import print_json
+
+    since_ms = resending.read_since(since, system_clock())
+    async with operators_nats() as (nats, settings), operators_database() as database:
+        sent = await resending.resend(database, nats, since_ms, settings.stream_replicas)
+    if json:
+        print_json({"since": to_text(since_ms), **sent._asdict()})
+    else:
+        print(f"Events since {to_text(since_ms)} that were sent again: {sent.events:,}")
+        print(f"Daily announcements: {sent.daily_news:,}")
+
+
+@admin.command
 def nats_users() -> None:
     """Put the user of TENK_NATS_URL in the file at TENK_NATS_USERS_PATH, made if need be."""
     from tenthousand_cli.operating import credentials

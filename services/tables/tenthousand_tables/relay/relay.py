@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from nats.aio.client import Client
 from nats.errors import Error as NatsError
 
+from tenthousand.bus.publishing import ACK_TIMEOUT_S, publish
 from tenthousand.bus.streams import ensure_streams
 from tenthousand.runtime.logs import log
 from tenthousand.runtime.tasks import poll, stopping
 from tenthousand.store import outbox
 from tenthousand.store.database import Database, StoreFailed
 from tenthousand_tables.ownership.partition import Partition
-from tenthousand_tables.relay.publishing import ACK_TIMEOUT_S, publish
 
 MAX_EVENTS_PER_ROUND = 4_096
 ROUND_INTERVAL_S = 0.05  # so that a busy worker sends many commits at once

@@ -7,6 +7,7 @@ acknowledgements of each partition gives the same information for a third of the
 import asyncio
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 import msgspec
 from nats.aio.client import Client
@@ -14,9 +15,17 @@ from nats.aio.msg import Msg
 
 from tenthousand.bus import subjects
 from tenthousand.runtime.tasks import wait
-from tenthousand.store.outbox import OutboxEvent
 
 ACK_TIMEOUT_S = 2
+
+
+class StoredEvent(Protocol):
+    @property
+    def table(self) -> str: ...
+    @property
+    def type(self) -> str: ...
+    @property
+    def line(self) -> bytes: ...
 
 
 class _Ack(msgspec.Struct):
@@ -28,7 +37,7 @@ class _Ack(msgspec.Struct):
 _ack = msgspec.json.Decoder(_Ack)
 
 
-async def publish(nats: Client, events: Mapping[int, Sequence[OutboxEvent]]) -> set[int]:
+async def publish(nats: Client, events: Mapping[int, Sequence[StoredEvent]]) -> set[int]:
     """Give the partitions whose events were all stored. An event sent twice is stored twice."""
     inbox = nats.new_inbox()  # a new one, so that a late acknowledgement counts for nothing
     stored: Counter[str] = Counter()
@@ -47,9 +56,10 @@ async def publish(nats: Client, events: Mapping[int, Sequence[OutboxEvent]]) -> 
     try:
         for number, outgoing in events.items():
             reply = f"{inbox}.{number}"
-            for _, table, event_type, line in outgoing:
-                await nats.publish(subjects.event(table, event_type), line, reply)
-        await wait(answered, ACK_TIMEOUT_S)
+            for event in outgoing:
+                await nats.publish(subjects.event(event.table, event.type), event.line, reply)
+        if unanswered:
+            await wait(answered, ACK_TIMEOUT_S)
     finally:
         if not nats.is_closed:
             await subscription.unsubscribe()
