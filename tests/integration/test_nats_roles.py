@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -10,13 +11,19 @@ from subprocess import PIPE
 import nats
 import pytest
 
+from tenthousand.app import nats_users
 from tenthousand.bus.owners import partition_of
+from tenthousand.bus.streams import EVENTS, ensure_streams
 from tests.support.logs import of_type
+from tests.support.own_nats import OwnNats
 from tests.support.players import QUICK, sensible_move
 from tests.support.up import TENK, one_line_error, tenk, user_environment
 from tests.support.waiting import until
+from workbench.cluster_nats import find_cluster_nats
 
 pytestmark = [pytest.mark.slow, pytest.mark.local_programs]
+
+RELEASED_PASSWORD = "0" * 48
 
 
 async def admin(up, *words):
@@ -27,14 +34,21 @@ async def admin(up, *words):
 async def issued(up, role, name):
     done = await admin(up, role, "add", name, "--json")
     assert (done.returncode, done.stderr) == (0, "")
-    given, complaints = json.loads(done.stdout), []
+    given = json.loads(done.stdout)
     assert given["password"] not in (up.data / "users.conf").read_text()
+    async with connected(given["url"], given["inbox_prefix"]) as client_and_complaints:
+        yield client_and_complaints
+
+
+@asynccontextmanager
+async def connected(url, inbox_prefix):
+    complaints = []
 
     async def complain(error):
         complaints.append(str(error).lower())
 
     client = await nats.connect(
-        given["url"], inbox_prefix=given["inbox_prefix"], error_cb=complain, allow_reconnect=False
+        url, inbox_prefix=inbox_prefix, error_cb=complain, allow_reconnect=False
     )
     try:
         yield client, complaints
@@ -81,6 +95,47 @@ async def test_a_reader_can_only_consume_events_and_daily_news(up, up_api):
         assert (await admin(up, "reader", "list")).stdout == "stats\n"
         assert (await admin(up, "reader", "revoke", "stats")).returncode == 0
         await until(lambda: reader.is_closed)
+
+
+@pytest.mark.parametrize("v2", [False, True])
+async def test_a_reader_of_release_0_1_0_may_acknowledge_in_either_form(tmp_path, v2):
+    users = tmp_path / "users.conf"
+    shutil.copy(Path(__file__).parents[1] / "data/nats-users-0.1.0.conf", users)
+    async with OwnNats(tmp_path) as server:
+        services_url = f"nats://tenk:secret@{server.address}"
+        nats_users.set_services_user(users, services_url)  # as `tenk up` does
+        fresh = nats_users.add_user(users, "reader", "fresh")
+        config = f'authorization {{ include "users.conf" }}\nfeature_flags {{ js_ack_fc_v2: {v2} }}'
+        await server.start(config, program=find_cluster_nats())
+        async with await nats.connect(services_url) as services:
+            await ensure_streams(services.jetstream(), None)
+            # NATS sends no more than 2 MB to a reader that does not answer its flow control.
+            for _ in range(20):
+                await services.jetstream().publish("tenk.events.t.rolled", bytes(500_000))
+
+        for name, password in (("released", RELEASED_PASSWORD), ("fresh", fresh)):
+            url = f"nats://reader-{name}:{password}@{server.address}"
+            async with connected(url, f"_INBOX_reader-{name}") as (reader, complaints):
+                jetstream = reader.jetstream()
+                pulled = await jetstream.pull_subscribe("tenk.events.>", name, stream=EVENTS)
+                (first,) = await pulled.fetch(1, timeout=20)
+                assert first.reply.split(".").index(EVENTS) == (4 if v2 else 2)
+                await first.ack_sync(timeout=20)
+                pushed = await jetstream.subscribe(
+                    "tenk.events.>", stream=EVENTS, ordered_consumer=True
+                )
+                for _ in range(20):
+                    await pushed.next_msg(timeout=20)
+                assert complaints == []
+
+                sealed = [
+                    "$JS.ACK.TENK_SEALED.theirs.1.1.1.1.1",
+                    "$JS.ACK.TENK_SEALED.theirs.TENK_EVENTS.1.1.1.1",
+                    "$JS.ACK._.account.TENK_SEALED.theirs.1.1.1.1.1",
+                    "$JS.FC.TENK_SEALED.theirs.TENK_EVENTS",
+                    "$JS.FC._.account.TENK_SEALED.theirs.1",
+                ]
+                await assert_refused(reader, complaints, hearing=[], saying=sealed)
 
 
 async def test_an_outside_bot_can_only_answer_its_own_requests(up, up_api):

@@ -9,13 +9,15 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import bcrypt
 
 from tenthousand.bus import subjects
+from tenthousand.bus.login import split_url
 from tenthousand.bus.streams import DAILY_NEWS, EVENTS
 from tenthousand.game.identifiers import BOT_NAME, BOT_NAME_IN_WORDS
 from tenthousand.runtime.fault import Fault
@@ -35,6 +37,10 @@ _CONSUMER_SUBJECTS = (
     *("$JS.API.CONSUMER.MSG.NEXT.{}.*", "$JS.API.CONSUMER.DELETE.{}.*"),
     *("$JS.ACK.{}.>", "$JS.FC.{}.>"),
 )
+# With `js_ack_fc_v2`, NATS puts a domain and an account before the stream's name. These patterns
+# are too long to match the older form, in which the two wildcards could name the sealed stream.
+_V2_SUBJECTS = {"$JS.ACK.{}.>": "$JS.ACK.*.*.{}.*.*.*.*.*.>", "$JS.FC.{}.>": "$JS.FC.*.*.{}.*.>"}
+_READABLE_STREAMS = (EVENTS, DAILY_NEWS)
 
 
 def user_name(role: Role, name: str) -> str:
@@ -47,8 +53,8 @@ def inbox_prefix(role: Role, name: str) -> str:
 
 def set_services_user(path: Path, nats_url: str) -> None:
     """Create the file if it is missing. Bots and readers are kept."""
-    address = urlsplit(nats_url)
-    name, password = unquote(address.username or ""), unquote(address.password or "")
+    _, login, _ = split_url(nats_url)
+    name, _, password = map(unquote, login.partition(":"))
     if not name or not 0 < len(password.encode()) <= _MAX_PASSWORD_BYTES:
         raise Fault(
             f"TENK_NATS_URL needs a user, and a password of 1 to {_MAX_PASSWORD_BYTES} bytes."
@@ -90,13 +96,20 @@ def _permissions(role: Role, name: str) -> dict[str, Any]:
         subscribed = [subjects.bot(name), subjects.bot_refused(name), inbox]
         # A bot may publish on no subject, so it can only answer requests.
         return {"subscribe": {"allow": subscribed}, "allow_responses": {"max": 1, "expires": "10s"}}
-    asked = [
-        subject.format(stream) for stream in (EVENTS, DAILY_NEWS) for subject in _CONSUMER_SUBJECTS
-    ]
+    asked = [each.format(stream) for stream in _READABLE_STREAMS for each in _CONSUMER_SUBJECTS]
     return {
         "subscribe": {"allow": [subjects.ALL_EVENTS, subjects.ALL_DAILY_NEWS, inbox]},
         "publish": {"allow": asked},
     }
+
+
+def _allow_v2_subjects(user: User) -> None:
+    """This runs at every edit, so that it also covers readers that an older release added."""
+    match user:
+        case {"permissions": {"publish": {"allow": list(allowed)}}}:
+            for stream, (old, new) in product(_READABLE_STREAMS, _V2_SUBJECTS.items()):
+                if old.format(stream) in allowed and new.format(stream) not in allowed:
+                    allowed.append(new.format(stream))
 
 
 def _names(users: list[User], role: Role) -> list[str]:
@@ -129,6 +142,8 @@ def _editing(path: Path, *, create: bool = False) -> Iterator[list[User]]:
             fcntl.flock(folder, fcntl.LOCK_EX)
             users = [] if create and not path.exists() else _read(path)
             yield users
+            for user in users:
+                _allow_v2_subjects(user)
             text = json.dumps(users, indent=2, ensure_ascii=False)
             write_private(path, f"{_HEADING}users = {text}\n")
         finally:

@@ -3,7 +3,7 @@
 import re
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -11,6 +11,9 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from tenthousand.runtime.fault import Fault
 
 ORIGIN = r"^https?://([A-Za-z0-9._-]{1,253}|\[[0-9A-Fa-f:.]{2,45}\])(:[0-9]{1,5})?/?$"
+
+# These belong to the NATS of the environment's TENK_NATS_URL, and never to a private one.
+NATS_FILES = ("nats_creds_path", "nats_ca_path", "nats_cert_path", "nats_key_path")
 
 Network = IPv4Network | IPv6Network
 
@@ -21,6 +24,10 @@ class Settings(BaseSettings):
     # Both URLs hold passwords. A service needs only the URLs of the servers that it connects to.
     database_url: SecretStr | None = None
     nats_url: SecretStr | None = None
+    nats_creds_path: Path | None = None
+    nats_ca_path: Path | None = None
+    nats_cert_path: Path | None = None
+    nats_key_path: Path | None = None
     operator_token: SecretStr | None = Field(default=None, min_length=16)
     host: str = "127.0.0.1"
     port: int = Field(default=10_000, ge=1, le=65_535)
@@ -71,6 +78,12 @@ class Settings(BaseSettings):
         """Report a missing or malformed URL at once, before any wait for the other server."""
         self.nats_servers()
         self.database_dsn()
+
+
+def private_settings(database_url: str, nats_url: str, **others: Any) -> Settings:
+    """The settings for the private servers of a `tenk up`."""
+    others |= dict.fromkeys(NATS_FILES)
+    return Settings(database_url=SecretStr(database_url), nats_url=SecretStr(nats_url), **others)
 
 
 def read_settings() -> Settings:

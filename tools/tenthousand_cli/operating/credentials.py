@@ -2,10 +2,10 @@
 
 import sys
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from tenthousand.app import nats_users
 from tenthousand.app.nats_users import Role
+from tenthousand.bus.login import split_url
 from tenthousand_cli.output import print_json
 from tenthousand_cli.servers import operators_settings
 from tenthousand_cli.stack.nats import reload_private_server
@@ -26,8 +26,7 @@ def issue(role: Role, name: str, *, as_json: bool) -> None:
     password = nats_users.add_user(path, role, name)
     user, inbox = nats_users.user_name(role, name), nats_users.inbox_prefix(role, name)
     url = ",".join(
-        f"{server.scheme}://{user}:{password}@{server.netloc.rpartition('@')[2]}"
-        for server in map(urlsplit, servers)
+        f"{scheme}://{user}:{password}@{address}" for scheme, _, address in map(split_url, servers)
     )
     _reload_nats(path)
     if as_json:

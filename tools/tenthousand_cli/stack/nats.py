@@ -6,6 +6,7 @@ import signal
 import time
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 import psutil
 
@@ -21,7 +22,8 @@ RELOAD_TIMEOUT_S = 5
 
 
 def nats_url(folder: Folder) -> str:
-    return f"nats://{USER}:{folder.access.nats_password}@{LOOPBACK}:{folder.access.nats_port}"
+    password = quote(folder.access.nats_password, safe="")
+    return f"nats://{USER}:{password}@{LOOPBACK}:{folder.access.nats_port}"
 
 
 def nats_server(folder: Folder, program: Path) -> Child:
