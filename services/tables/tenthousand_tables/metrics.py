@@ -15,6 +15,7 @@ COMMITS_WAITING = Gauge("tenk_commits_waiting", "Tables waiting for the next rou
 COMMIT_FAILURES = Counter(
     "tenk_commit_failures_total", "Writes that were uncertain, refused or fenced", ["kind"]
 )
+COMMITS_FAILING = Gauge("tenk_commits_failing", "1 from a failed commit until a test write works")
 BOT_FALLBACKS = Counter("tenk_bot_fallbacks_total", "Moves played for a bot", ["bot"])
 
 # These are cached because `labels` takes a lock and checks its arguments on every call.

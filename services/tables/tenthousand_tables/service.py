@@ -12,15 +12,14 @@ from tenthousand.bus import subjects
 from tenthousand.bus.connection import publish_or_drop
 from tenthousand.bus.faststream_app import run_app
 from tenthousand.bus.owners import open_owners
-from tenthousand.bus.uptime import Uptime
 from tenthousand.bus.watchdog import Watchdog
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
-from tenthousand.store import commits
 from tenthousand.store.database import open_database
 from tenthousand_tables.batch_loop import BatchLoop, Io
 from tenthousand_tables.bots.requests import ask_bot, report_fallback
+from tenthousand_tables.commit_monitor import CommitMonitor, WorkerUptime
 from tenthousand_tables.handlers import create_router
 from tenthousand_tables.loader import Loader
 from tenthousand_tables.ownership.lease_holder import LeaseHolder
@@ -45,11 +44,12 @@ async def lifespan(
         open_owners(nats, watchdog) as owners,
     ):
         partitions: dict[int, Partition] = {}
-        uptime, loader = Uptime(clock), Loader(loader_database)
+        commits = CommitMonitor(database, clock)
+        uptime, loader = WorkerUptime(clock, commits), Loader(loader_database)
         relay = Relay(database, nats, partitions, settings.stream_replicas)
         lease_holder = LeaseHolder(database, nats, clock, partitions, relay)
         io = Io(
-            commit=partial(commits.commit, database),
+            commit=commits.commit,
             publish=partial(publish_or_drop, nats),
             load=loader.load,
             open_rematch=owners.ask,
@@ -63,11 +63,14 @@ async def lifespan(
         context.set_global("uptime", uptime)
         context.set_global("batch_loop", batch_loop)
         context.set_global("lease_holder", lease_holder)
-        context.set_global("readiness_checks", (database.why_not_ready, lease_holder.why_not_ready))
+        checks = (database.why_not_ready, commits.why_not_ready, lease_holder.why_not_ready)
+        context.set_global("readiness_checks", checks)
         context.set_global("can_serve", lambda: bool(partitions))
 
         saving_cursors = every(SAVE_INTERVAL_S, relay.save_cursors)
         async with background(batch_loop.run(), loader.run(), relay.run(), saving_cursors):
-            async with background(lease_holder.run()):
+            async with background(
+                lease_holder.run(), commits.run(nats, lease_holder.why_not_ready)
+            ):
                 yield
             await lease_holder.resign()

@@ -11,6 +11,7 @@ from nats.errors import Error as NatsError
 from nats.js.errors import NotFoundError
 
 from tenthousand.bus import subjects
+from tenthousand.bus.commit_failures import why_commits_fail
 from tenthousand.bus.connection import connect, is_ready
 from tenthousand.bus.owners import PARTITIONS
 from tenthousand.bus.streams import DAILY_NEWS, EVENTS, SEALED_EVENTS
@@ -54,6 +55,8 @@ class Readiness:
             raise Refusal("unavailable", "The gateway cannot reach NATS.")
         if self._watchdog.silent():
             raise Refusal("unavailable", "The gateway has stopped hearing from NATS.")
+        if reason := await self._database.why_not_ready() or await why_commits_fail(self._nats):
+            raise Refusal("unavailable", reason)
         # A lease outlasts a killed worker by some seconds, so a worker must answer as well.
         owned = await leases.count_owned(self._database)
         if owned < PARTITIONS or not await is_ready(self._nats, "tables"):

@@ -38,6 +38,15 @@ SELECT pg_database_size(current_database()), (
     SELECT sum((SELECT max(position) FROM events WHERE partition = leases.partition)) FROM leases
 )
 """)
+# These rows need about 20 pages, so they do not fit in the room that a full disk leaves in a table.
+_WRITE_AND_UNDO = text("""
+DO $$ BEGIN
+    INSERT INTO events (partition, position, table_id, seq, type, body)
+    SELECT -1, n, '', n, '', repeat('x', 1000) FROM generate_series(1, 128) AS n;
+    RAISE SQLSTATE 'TK000';
+EXCEPTION WHEN SQLSTATE 'TK000' THEN NULL;
+END $$
+""")
 
 
 class Figures(Struct, frozen=True):
@@ -72,6 +81,11 @@ async def read_figures(database: Database, now_ms: int) -> Figures:
         stuck_tables=stuck,
         has_todays_seed=row.has_seed,
     )
+
+
+async def write_and_undo(database: Database) -> None:
+    """Fail unless events can be stored. No other session ever sees the rows."""
+    await database.run(_WRITE_AND_UNDO)
 
 
 async def list_games(

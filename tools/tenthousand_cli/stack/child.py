@@ -4,18 +4,21 @@ Each child has a watchdog: a shell that reads from a pipe which only this proces
 pipe closes with nothing written, this process has died, and the watchdog signals the child.
 """
 
+import os
 import pwd
+import shutil
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from tenthousand.runtime.fault import Fault
 
 STOP_TIMEOUT_S = 10
+MAX_LOG_BYTES = 10 * 1024**2
 
 # The child's shell waits for a newline, which is sent once the watchdog is running.
 _START_WHEN_TOLD = 'read _ && exec "$@"'
@@ -46,7 +49,7 @@ class Child:
         as_user: dict[str, Any] = {}
         if self.user is not None:
             as_user = {"user": self.user.pw_uid, "group": self.user.pw_gid, "extra_groups": []}
-        with self.log.open("ab") as log:
+        with _append_to(self.log) as log:
             self._process = _shell(
                 _START_WHEN_TOLD,
                 self.command,
@@ -78,10 +81,27 @@ class Child:
             self.stop()
 
     def failure(self) -> Fault:
-        lines = self.log.read_text(errors="replace").strip().splitlines()[-5:] or ["no message"]
+        said = self.log.read_text(errors="replace") if self.log.is_file() else ""
+        lines = said.strip().splitlines()[-5:] or ["no message"]
         errors = [line for line in lines if any(w in line for w in ("FATAL", "FTL", "error:"))]
         cause = (errors or lines)[-1].removeprefix("tenk: ")
         return ChildFailed(f"{self.name} failed: {cause}", self.log)
+
+    def rotate_log(self) -> None:
+        """Move a full log's last `MAX_LOG_BYTES` to NAME.log.1.
+
+        The child appends to the file and never opens it again, so the file is copied and emptied.
+        """
+        with suppress(OSError):  # the log may have been deleted
+            if self.log.stat().st_size <= MAX_LOG_BYTES:
+                return
+            with self.log.open("r+b") as log:
+                log.seek(-MAX_LOG_BYTES, os.SEEK_END)
+                log.readline()
+                # On a full disk the copy fails, and emptying the log matters more.
+                with suppress(OSError), Path(f"{self.log}.1").open("wb") as older:
+                    shutil.copyfileobj(log, older)
+                log.truncate(0)
 
     def ask_to_stop(self) -> None:
         if self._process is not None:
@@ -105,6 +125,14 @@ class Child:
             _send_newline(self._watchdog)
             self._watchdog.wait()
             self._watchdog = None
+
+
+def _append_to(log: Path) -> BinaryIO:
+    """A child must start even if its log cannot be made, as on a full disk."""
+    try:
+        return log.open("ab")
+    except OSError:
+        return Path(os.devnull).open("ab")
 
 
 def _shell(script: str, arguments: Sequence[str | Path], **options: Any) -> subprocess.Popen[bytes]:

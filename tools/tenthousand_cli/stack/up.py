@@ -122,6 +122,7 @@ def _supervise(children: Sequence[Child]) -> NoReturn:
     while True:
         time.sleep(POLL_S)
         for child in children:
+            child.rotate_log()
             age_s = time.monotonic() - started_s[child]
             if not child.running and age_s >= backoff_s[child]:
                 longer_s = min(2 * backoff_s[child], MAX_BACKOFF_S)
