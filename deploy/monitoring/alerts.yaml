@@ -70,6 +70,46 @@ groups:
           summary: "Today's game has no seed."
           runbook: docs/runbook.md#tenknodailyseed
 
+      - alert: TenkCommitsFailing
+        expr: max(tenk_commits_failing) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "A table worker cannot commit, so its players cannot move."
+          runbook: docs/runbook.md#tenkcommitsfailing
+
+      - alert: TenkPostgresNotWritable
+        expr: min(tenk_check_failing{check="postgres"}) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Postgres is read-only, or cannot be reached."
+          runbook: docs/runbook.md#tenkpostgresnotwritable
+
+      - alert: TenkDiskNearlyFull
+        expr: max(tenk_check_failing{check="disks"}) == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "A disk is nearly full."
+          runbook: docs/runbook.md#tenkdisknearlyfull
+
+      - alert: TenkProcessSilent
+        expr: max(tenk_check_failing{check="processes"}) == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "A process is frozen, or died and was not replaced."
+          runbook: docs/runbook.md#tenkprocesssilent
+
+      - alert: TenkNatsServerLost
+        expr: max(tenk_check_failing{check="nats"}) == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "NATS has lost a server or a stream."
+          runbook: docs/runbook.md#tenknatsserverlost
+
       - alert: TenkPostgresFailing
         expr: sum(rate(tenk_store_failures_total[2m])) > 0
         for: 5m

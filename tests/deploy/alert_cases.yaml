@@ -258,3 +258,83 @@ tests:
             exp_annotations:
               summary: Built-in bots keep missing their moves.
               runbook: docs/runbook.md#tenkbotsfallingback
+
+  - name: One failed commit is not worth an alert. One worker of two that keeps failing is.
+    interval: 1m
+    input_series:
+      - {series: 'tenk_commits_failing{instance="a"}', values: 0 1 0x7 1x10}
+      - {series: 'tenk_commits_failing{instance="b"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: TenkCommitsFailing, eval_time: 1m}
+      - {alertname: TenkCommitsFailing, eval_time: 5m}
+      - alertname: TenkCommitsFailing
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A table worker cannot commit, so its players cannot move.
+              runbook: docs/runbook.md#tenkcommitsfailing
+
+  - name: A short failover is not worth an alert, nor is one scheduler's own network.
+    interval: 1m
+    input_series:
+      - {series: 'tenk_check_failing{check="postgres", instance="a"}', values: 0 1 0x7 1x10}
+      - {series: 'tenk_check_failing{check="postgres", instance="b"}', values: 1x20}
+    alert_rule_test:
+      - {alertname: TenkPostgresNotWritable, eval_time: 1m}
+      - {alertname: TenkPostgresNotWritable, eval_time: 5m}
+      - alertname: TenkPostgresNotWritable
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Postgres is read-only, or cannot be reached.
+              runbook: docs/runbook.md#tenkpostgresnotwritable
+
+  - name: A disk stays nearly full.
+    interval: 1m
+    input_series:
+      - {series: 'tenk_check_failing{check="disks", instance="a"}', values: 0 1 0x7 1x10}
+      - {series: 'tenk_check_failing{check="disks", instance="b"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: TenkDiskNearlyFull, eval_time: 1m}
+      - {alertname: TenkDiskNearlyFull, eval_time: 5m}
+      - alertname: TenkDiskNearlyFull
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A disk is nearly full.
+              runbook: docs/runbook.md#tenkdisknearlyfull
+
+  - name: A scheduler that started later does not know the frozen worker.
+    interval: 1m
+    input_series:
+      - {series: 'tenk_check_failing{check="processes", instance="a"}', values: 0 1 0x7 1x10}
+      - {series: 'tenk_check_failing{check="processes", instance="b"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: TenkProcessSilent, eval_time: 1m}
+      - {alertname: TenkProcessSilent, eval_time: 5m}
+      - alertname: TenkProcessSilent
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A process is frozen, or died and was not replaced.
+              runbook: docs/runbook.md#tenkprocesssilent
+
+  - name: A NATS server's restart is not worth an alert.
+    interval: 1m
+    input_series:
+      - {series: 'tenk_check_failing{check="nats", instance="a"}', values: 0 1 0x7 1x10}
+      - {series: 'tenk_check_failing{check="nats", instance="b"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: TenkNatsServerLost, eval_time: 1m}
+      - {alertname: TenkNatsServerLost, eval_time: 5m}
+      - alertname: TenkNatsServerLost
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: NATS has lost a server or a stream.
+              runbook: docs/runbook.md#tenknatsserverlost

@@ -22,11 +22,11 @@ async def auditor(api, stack):
 
 
 @pytest.fixture
-def logged(capsys):
+def logged(capfd):
     """Gives all that the services have logged, at the level that says most."""
     root = logging.getLogger()
     handlers, level = root.handlers[:], root.level
-    yield lambda: configure_logs("debug"), lambda: capsys.readouterr().err
+    yield lambda: configure_logs("debug"), lambda: capfd.readouterr().err
     structlog.reset_defaults()
     root.handlers, root.level = handlers, level
 

@@ -9,6 +9,7 @@ from tenthousand.store.health import read_figures
 SURVEY_S = 5
 
 WAKE_UPS = Counter("tenk_wake_ups_total", "Wake-ups sent to tables")
+CHECK_FAILING = Gauge("tenk_check_failing", "1 if this check of `tenk status` fails", ["check"])
 _UNOWNED = Gauge("tenk_partitions_unowned", "Partitions with no live worker")
 _RELAY_EVENTS = Gauge("tenk_relay_lag_events", "Committed events that are not yet in JetStream")
 _RELAY_SECONDS = Gauge("tenk_relay_lag_seconds", "The age of the oldest of those")

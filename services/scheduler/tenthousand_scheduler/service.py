@@ -10,6 +10,7 @@ from nats.errors import Error as NatsError
 
 from tenthousand.bus.faststream_app import heartbeat_route, run_app
 from tenthousand.bus.owners import open_owners
+from tenthousand.bus.reports import REPORT_INTERVAL_S
 from tenthousand.bus.uptime import Uptime
 from tenthousand.bus.watchdog import Watchdog
 from tenthousand.runtime.clock import Clock
@@ -18,14 +19,15 @@ from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import StoreFailed, open_database
 from tenthousand_scheduler import metrics
-from tenthousand_scheduler.jobs import daily_seeds, deadlines, matchmaking
+from tenthousand_scheduler.jobs import daily_seeds, deadlines, health, matchmaking
 
 Job = Callable[[], Awaitable[None]]
 
 
 def serve(settings: Settings, clock: Clock) -> AbstractAsyncContextManager[None]:
     settings.require_both_servers()
-    return run_app("scheduler", NatsRouter(handlers=[heartbeat_route()]), lifespan, settings, clock)
+    router = NatsRouter(handlers=[heartbeat_route(), *health.routes()])
+    return run_app("scheduler", router, lifespan, settings, clock)
 
 
 @asynccontextmanager
@@ -36,6 +38,8 @@ async def lifespan(
         uptime = Uptime(clock)
         context.set_global("uptime", uptime)
         context.set_global("readiness_checks", (database.why_not_ready,))
+        monitor = health.HealthMonitor(database, nats)
+        context.set_global("health_monitor", monitor)
         days = daily_seeds.DailySeeds(database, nats, clock, settings.stream_replicas)
         matches = matchmaking.Matchmaker(database, owners, clock, uptime)
 
@@ -47,6 +51,8 @@ async def lifespan(
             (matchmaking.POLL_S, matches.seat_guests),
             (matchmaking.CLEAN_UP_S, matches.remove_old_tickets),
             (daily_seeds.POLL_S, days.make_and_announce),
+            (REPORT_INTERVAL_S, monitor.roster.tick),
+            (health.POLL_S, monitor.check_servers),
         ]
         if settings.metrics_port is not None:
             jobs.append((metrics.SURVEY_S, survey))

@@ -1,23 +1,25 @@
 """A gateway's readiness, and the checks of the whole service that `tenk status` shows."""
 
 import asyncio
-from collections.abc import Coroutine
-from typing import Any, TypeVar
+from collections.abc import Coroutine, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct
 from nats.aio.client import Client
 from nats.aio.subscription import Subscription
 from nats.errors import Error as NatsError
-from nats.js.errors import NotFoundError
 
 from tenthousand.bus import subjects
 from tenthousand.bus.commit_failures import why_commits_fail
 from tenthousand.bus.connection import connect, is_ready
 from tenthousand.bus.owners import PARTITIONS
-from tenthousand.bus.streams import DAILY_NEWS, EVENTS, SEALED_EVENTS
+from tenthousand.bus.reports import OVERVIEWS, Overview, ask_overview, decode_overview
+from tenthousand.bus.server_health import nats_fault
 from tenthousand.bus.watchdog import Watchdog
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import system_clock
+from tenthousand.runtime.disks import Disk, fullest_disk
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.store import leases
@@ -43,6 +45,11 @@ class Status(Struct, frozen=True):
     figures: Figures | None
 
 
+class _Bus(NamedTuple):
+    checks: list[Check]
+    overviews: list[Overview]
+
+
 class Readiness:
     def __init__(self, database: Database, nats: Client, watchdog: Watchdog) -> None:
         self._database = database
@@ -62,20 +69,32 @@ class Readiness:
         if owned < PARTITIONS or not await is_ready(self._nats, "tables"):
             raise Refusal("unavailable", "Some tables have no worker.")
 
+    async def warnings(self) -> list[str]:
+        """Anyone can read these, so they name no host, process or folder."""
+        if (overview := await ask_overview(self._nats)) is None:
+            return ["No scheduler answers."]
+        found = {
+            "A process has fallen silent.": overview.silent_s,
+            "A disk is nearly full.": any(disk.nearly_full for disk in overview.disks),
+            "NATS has lost a server or a stream.": overview.nats_fault,
+        }
+        return [warning for warning, applies in found.items() if applies]
 
-async def read_status(settings: Settings) -> Status:
-    figures, bus = await asyncio.gather(
-        _result_or_error(_read_store(settings)), _result_or_error(_check_bus(settings))
+
+async def read_status(settings: Settings, folder: Path | None = None) -> Status:
+    """`folder` is on a disk of this machine that the service uses."""
+    store, bus = await asyncio.gather(
+        _result_or_error(_read_store(settings)), _result_or_error(_read_bus(settings))
     )
-    return judge(figures, bus)
+    figures, why_not_ready = (None, store) if isinstance(store, str) else store
+    checks, overviews = ([Check("nats", False, bus)], []) if isinstance(bus, str) else bus
+    disk = fullest_disk(folder) if folder else None
+    postgres = Check("postgres", why_not_ready is None, why_not_ready or "answers")
+    return judge(figures, [postgres, *checks, *check_overviews(overviews, disk)])
 
 
-def judge(figures: Figures | str, bus: list[Check] | str) -> Status:
-    """Text in place of either argument says why that server could not be read."""
-    bus = [Check("nats", False, bus)] if isinstance(bus, str) else bus
-    if isinstance(figures, str):
-        return Status(False, [Check("postgres", False, figures), *bus], None)
-    checks = [Check("postgres", True, "answers"), *bus, *_check_figures(figures)]
+def judge(figures: Figures | None, checks: list[Check]) -> Status:
+    checks = checks + (_check_figures(figures) if figures else [])
     return Status(all(check.ok for check in checks), checks, figures)
 
 
@@ -91,9 +110,9 @@ async def _result_or_error(work: Coroutine[Any, Any, T]) -> T | str:
         return str(failure)
 
 
-async def _read_store(settings: Settings) -> Figures:
+async def _read_store(settings: Settings) -> tuple[Figures, str | None]:
     async with open_database(settings, connect_s=CONNECT_TIMEOUT_S) as database:
-        return await read_figures(database, system_clock())
+        return await read_figures(database, system_clock()), await database.why_not_ready()
 
 
 def _check_figures(now: Figures) -> list[Check]:
@@ -115,45 +134,52 @@ def _check_figures(now: Figures) -> list[Check]:
     ]
 
 
-async def _check_bus(settings: Settings) -> list[Check]:
+def check_overviews(overviews: Sequence[Overview], local: Disk | None = None) -> list[Check]:
+    """A scheduler knows only of the processes that it has heard, so every scheduler counts."""
+    checks = []
+    silent_s = {name: seconds for each in overviews for name, seconds in each.silent_s.items()}
+    if overviews:
+        silent = "; ".join(f"{name} is silent for {s:,} s" for name, s in sorted(silent_s.items()))
+        checks.append(Check("processes", not silent, silent or "none is silent"))
+    reported = [disk for each in overviews for disk in each.disks]
+    disks = {disk.name: disk for disk in (*reported, local) if disk}.values()
+    if full := [disk for disk in disks if disk.nearly_full]:
+        checks.append(Check("disks", False, f"nearly full: {'; '.join(map(str, full))}"))
+    elif disks or overviews:
+        unwatched = "none is watched: see TENK_DISK_PATH"
+        checks.append(Check("disks", True, "; ".join(map(str, disks)) or unwatched))
+    return checks
+
+
+async def _read_bus(settings: Settings) -> _Bus:
     async with connect(settings, "status", connect_s=CONNECT_TIMEOUT_S) as nats:
         heartbeats = await nats.subscribe(subjects.GATEWAY_HEARTBEAT)
-        counting = (_count_ready(nats, name) for name in ("tables", "bots", "scheduler"))
-        tables, bots, schedulers = await asyncio.gather(*counting)
-        streams = await _check_streams(nats)
-        heard = await _count_messages(heartbeats) > 0
-    return [
-        streams,
+        pings = map(subjects.ping, ("tables", "bots", "scheduler"))
+        asking = asyncio.gather(*(_ask_all(nats, subject) for subject in (*pings, OVERVIEWS)))
+        (tables, bots, schedulers, overviews), fault, failure = await asyncio.gather(
+            asking, nats_fault(nats), why_commits_fail(nats)
+        )
+        heard = bool(await _received(heartbeats))
+    checks = [
+        Check("nats", fault is None, fault or "answers, and has its streams"),
         Check("gateways", heard, "heard from" if heard else "none is heard, so no turn times out"),
-        Check("table_workers", tables > 0, f"{tables} answering"),
-        Check("bot_workers", bots > 0, f"{bots} answering"),
-        Check("schedulers", schedulers > 0, f"{schedulers} answering"),
+        Check("table_workers", bool(tables), f"{len(tables)} answering"),
+        Check("bot_workers", bool(bots), f"{len(bots)} answering"),
+        Check("schedulers", bool(schedulers), f"{len(schedulers)} answering"),
     ]
+    if tables or failure:
+        checks.append(Check("commits", failure is None, failure or "none is failing"))
+    return _Bus(checks, list(map(decode_overview, overviews)))
 
 
-async def _check_streams(nats: Client) -> Check:
-    for name in (EVENTS, SEALED_EVENTS, DAILY_NEWS):
-        try:
-            info = await nats.jetstream(timeout=CONNECT_TIMEOUT_S).stream_info(name)
-        except NotFoundError:
-            return Check("nats", False, f"The stream {name} is missing. Run `tenk migrate`.")
-        except NatsError as error:
-            return Check("nats", False, f"JetStream does not answer for {name}: {error}")
-        peers = (info.cluster and info.cluster.replicas) or []
-        if lost := [str(peer.name) for peer in peers if peer.offline or not peer.current]:
-            return Check("nats", False, f"The replica of {name} on {', '.join(lost)} is behind.")
-    return Check("nats", True, "answers, and has its streams")
-
-
-async def _count_ready(nats: Client, service: str) -> int:
-    """How many copies of a service say that they are ready."""
+async def _ask_all(nats: Client, subject: str) -> list[bytes]:
     answers = await nats.subscribe(nats.new_inbox())
-    await nats.publish(subjects.ping(service), reply=answers.subject)
+    await nats.publish(subject, reply=answers.subject)
     await asyncio.sleep(LISTEN_S)
-    return await _count_messages(answers)
+    return await _received(answers)
 
 
-async def _count_messages(subscription: Subscription) -> int:
-    """Subscription probes and NATS's "no responders" are empty, and are not counted."""
+async def _received(subscription: Subscription) -> list[bytes]:
+    """Subscription probes and NATS's "no responders" are empty, and are left out."""
     messages = [await subscription.next_msg() for _ in range(subscription.pending_msgs)]
-    return sum(bool(message.data) for message in messages)
+    return [message.data for message in messages if message.data]

@@ -19,6 +19,7 @@ from nats.errors import Error as NatsError
 
 from tenthousand.bus import subjects
 from tenthousand.bus.connection import ConnectionMonitor, disconnect
+from tenthousand.bus.reports import reporting
 from tenthousand.bus.uptime import Uptime
 from tenthousand.bus.watchdog import CHECK_INTERVAL_S, Watchdog
 from tenthousand.runtime.clock import Clock
@@ -96,6 +97,7 @@ async def run_app(
             async with (
                 background(monitor.watch(), every(CHECK_INTERVAL_S, watchdog.check)),
                 serve_probes(settings, service, watchdog.why_not_ready, *checks),
+                reporting(nats, service),
             ):
                 yield
     finally:

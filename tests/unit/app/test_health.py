@@ -7,11 +7,15 @@ import pytest
 from msgspec.structs import replace
 
 from tenthousand.app import health
-from tenthousand.app.health import Check, Readiness, judge
+from tenthousand.app.health import Check, Readiness, check_overviews, judge
+from tenthousand.bus.reports import Overview
 from tenthousand.refusal import Refusal
+from tenthousand.runtime.disks import Disk, fullest_disk, watched_folder
+from tenthousand.runtime.fault import Fault
 from tenthousand.store import leases
 from tenthousand.store.health import STUCK_MS, Figures
 
+GIB = 1024**3
 NATS_IS_WELL = [Check("nats", True, "answers")]
 BUSY = Figures(
     table_workers=1,
@@ -49,10 +53,44 @@ def test_each_bad_figure_fails_its_own_check(change, name, detail):
     assert wrong(judge(replace(BUSY, **change), NATS_IS_WELL)) == {name: detail}
 
 
-def test_a_server_that_is_away_fails_one_check_with_its_reason():
-    assert wrong(judge(BUSY, "No route")) == {"nats": "No route"}
-    status = judge("Refused", NATS_IS_WELL)
-    assert (wrong(status), status.figures) == ({"postgres": "Refused"}, None)
+async def test_servers_that_are_away_fail_one_check_each_and_the_disk_is_still_read(
+    monkeypatch, tmp_path
+):
+    monkeypatch.setattr(health, "_read_store", AsyncMock(side_effect=Fault("Refused")))
+    monkeypatch.setattr(health, "_read_bus", AsyncMock(side_effect=Fault("No route")))
+    monkeypatch.setattr(health, "fullest_disk", lambda _: Disk("/data", 0, GIB))
+    status = await health.read_status(None, tmp_path)
+    assert status.figures is None
+    assert wrong(status) == {
+        "postgres": "Refused",
+        "nats": "No route",
+        "disks": "nearly full: /data has 0 of 1,024 MiB free",
+    }
+
+
+@pytest.mark.parametrize(
+    ("free_gib", "size_gib", "nearly_full"),
+    [(0.9, 10, True), (1.1, 10, False), (4.9, 1_000, True), (5.1, 1_000, False)],
+)
+def test_a_disk_is_nearly_full_under_both_a_tenth_and_5_gib(free_gib, size_gib, nearly_full):
+    assert Disk("", int(free_gib * GIB), size_gib * GIB).nearly_full == nearly_full
+
+
+def test_a_watched_folder_must_exist(monkeypatch, tmp_path):
+    (tmp_path / "inside").mkdir()
+    monkeypatch.setenv("TENK_DISK_PATH", str(tmp_path))
+    assert fullest_disk(watched_folder()).name.startswith(f"{tmp_path} on ")
+    monkeypatch.setenv("TENK_DISK_PATH", str(tmp_path / "typo"))
+    with pytest.raises(Fault, match=r"TENK_DISK_PATH: cannot find .*typo"):
+        watched_folder()
+
+
+def test_a_scheduler_that_started_later_does_not_hide_a_silent_process():
+    overviews = [Overview({}, [], None), Overview({"bots (pid 7 on a)": 12}, [], None)]
+    assert check_overviews(overviews) == [
+        Check("processes", False, "bots (pid 7 on a) is silent for 12 s"),
+        Check("disks", True, "none is watched: see TENK_DISK_PATH"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -69,6 +107,8 @@ async def test_a_gateway_says_why_it_is_not_ready(
 ):
     monkeypatch.setattr(leases, "count_owned", AsyncMock(return_value=owned))
     monkeypatch.setattr(health, "is_ready", AsyncMock(return_value=answering))
+    monkeypatch.setattr(health, "why_commits_fail", AsyncMock(return_value=None))
+    database = SimpleNamespace(why_not_ready=AsyncMock(return_value=None))
     nats, listener = SimpleNamespace(is_connected=connected), SimpleNamespace(silent=lambda: silent)
     with pytest.raises(Refusal, match=reason):
-        await Readiness(None, nats, listener).check()
+        await Readiness(database, nats, listener).check()

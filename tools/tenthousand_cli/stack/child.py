@@ -107,6 +107,10 @@ class Child:
         if self._process is not None:
             self._process.send_signal(self.stop_signal)
 
+    def kill(self) -> None:
+        if self._process is not None:
+            self._process.kill()
+
     def stop(self) -> None:
         self.ask_to_stop()
         self.await_exit()

@@ -26,6 +26,10 @@ class Servers(NamedTuple):
     nats_url: str
     children: Sequence[Child]
 
+    @property
+    def nats(self) -> Child:
+        return self.children[1]
+
     def settings(self) -> Settings:
         return Settings(
             database_url=SecretStr(self.database_url), nats_url=SecretStr(self.nats_url)

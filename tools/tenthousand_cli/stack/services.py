@@ -18,13 +18,14 @@ SERVICES = ("gateway", "tables", "bots", "scheduler")
 
 @contextmanager
 def running_services(folder: Folder, variables: Mapping[str, str]) -> Iterator[Sequence[Child]]:
+    # PYTHONSAFEPATH stops `-m` from importing, say, a queue.py in the current folder.
+    usual = {**os.environ, "PYTHONSAFEPATH": "1", "TENK_DISK_PATH": str(folder.path)}
     services = [
         Child(
             f"The {name} service",
             [sys.executable, "-m", "tenthousand_cli", name],
             folder.log(name),
-            # PYTHONSAFEPATH stops `-m` from importing, say, a queue.py in the current folder.
-            {**os.environ, "PYTHONSAFEPATH": "1", **variables, **_metrics_port(place)},
+            {**usual, **variables, **_metrics_port(place)},
             keep_fds=(folder.lock_fd,),
         )
         for place, name in enumerate(SERVICES)

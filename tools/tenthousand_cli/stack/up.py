@@ -26,6 +26,7 @@ from tenthousand_cli.discovery import announce
 from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import Folder, claim_folder
 from tenthousand_cli.stack.lan import lan_urls, qr_text
+from tenthousand_cli.stack.nats_watchdog import NatsWatchdog
 from tenthousand_cli.stack.ports import LOOPBACK
 from tenthousand_cli.stack.servers import private_servers
 from tenthousand_cli.stack.services import running_services, until_playable
@@ -85,7 +86,8 @@ def _run(data: Path, port: int, *, lan: bool, restored: bool) -> None:
                 children = [*servers.children, *services]
                 asyncio.run(until_playable(children, settings, url))
                 _welcome(folder, url, others)
-                _supervise(children)
+                with NatsWatchdog(servers.nats, settings, folder.path / "nats").running(_say):
+                    _supervise(children)
 
 
 async def _after_restore(settings: Settings) -> None:

@@ -1,17 +1,25 @@
-"""Liveness and readiness, for load balancers."""
+"""Whether the gateway is alive, and whether a game can be played through it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from litestar import Router, get
+from litestar.params import QueryParameter
 from msgspec import Struct
 
 from tenthousand.app.health import Readiness
+from tenthousand.refusal import Refusal
 from tenthousand_gateway.limits.admission import NEVER_SHED
 from tenthousand_gateway.routes.dependencies import Given
+from tenthousand_gateway.routes.parameters import documented
+
+_STRICT = documented("Refuse if there is a warning, too.", type="boolean", default=False)
 
 
-class Health(Struct):
+class Health(Struct, omit_defaults=True):
+    """`warnings` are sentences about trouble that does not stop play yet."""
+
     status: Literal["alive", "ready"]
+    warnings: list[str] = []
 
 
 @get("/healthz", summary="Check that the gateway is alive", opt=NEVER_SHED)
@@ -20,9 +28,16 @@ async def alive() -> Health:
 
 
 @get("/readyz", summary="Check that a game can be played")
-async def ready(readiness: Given[Readiness]) -> Health:
+async def ready(
+    readiness: Given[Readiness], strict: Annotated[str, QueryParameter(**_STRICT)] = "false"
+) -> Health:
+    if strict not in ("true", "false"):
+        raise Refusal("invalid", "`strict` must be true or false.")
     await readiness.check()
-    return Health("ready")
+    warnings = await readiness.warnings()
+    if warnings and strict == "true":
+        raise Refusal("unavailable", " ".join(warnings))
+    return Health("ready", warnings)
 
 
 router = Router("/", tags=["Service"], route_handlers=[alive, ready])
