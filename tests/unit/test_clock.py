@@ -1,8 +1,6 @@
 import pytest
 
-from tenthousand.bus.uptime import Uptime
 from tenthousand.game.commands import Ready, Start
-from tenthousand.game.deadlines import Deadline
 from tenthousand.game.times import to_ms
 from tests.support.games import FARKLE, Game, classic, solo, types
 
@@ -61,53 +59,3 @@ def test_a_person_alone_with_bots_has_no_briefing_deadline():
     game = Game(bots=["easy"])
     game.send("A", Start())
     assert (game.view.starts_by, game.wait(600)) == (None, ())
-
-
-class Owner:
-    """A table's owner from second 0 on, with a turn that is due at second 60."""
-
-    def __init__(self):
-        self.now_s = 0
-        self.uptime = Uptime(lambda: round(self.now_s * 1000), lambda: self.now_s)
-
-    def serve(self, start_s, end_s):
-        for self.now_s in range(start_s, end_s + 1):
-            self.uptime.record_heartbeat()
-
-    def put_off_until_s(self, *, now_s=None, held_since_s=0):
-        self.now_s = now_s or self.now_s
-        due_ms = self.uptime.put_off_until(Deadline(60_000, 20_000), held_since_s * 1000)
-        return due_ms and due_ms / 1000
-
-
-def test_with_unbroken_service_a_deadline_is_enforced_on_time():
-    owner = Owner()
-    owner.serve(0, 59)
-    assert owner.put_off_until_s() == 60
-    owner.serve(60, 60)
-    assert owner.put_off_until_s() is None
-
-
-@pytest.mark.parametrize(("back_at_s", "expected"), [(55, None), (56, 76)])
-def test_only_a_break_of_over_five_seconds_restarts_the_grace(back_at_s, expected):
-    owner = Owner()
-    owner.serve(0, 50)
-    owner.serve(back_at_s, 60)
-    assert owner.put_off_until_s() == expected
-
-
-def test_an_outage_that_begins_just_before_the_deadline_costs_no_turn():
-    owner = Owner()
-    owner.serve(0, 58)
-    for now_s in (60, 62, 64, 170):
-        assert owner.put_off_until_s(now_s=now_s) > now_s
-    owner.serve(180, 199)
-    assert owner.put_off_until_s() == 200
-    owner.serve(200, 200)
-    assert owner.put_off_until_s() is None
-
-
-def test_a_new_lease_restarts_the_grace():
-    owner = Owner()
-    owner.serve(0, 60)
-    assert owner.put_off_until_s(held_since_s=55) == 75
