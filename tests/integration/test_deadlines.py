@@ -1,9 +1,12 @@
 import pytest
 
 from tenthousand.bus.messages import WakeUp
+from tenthousand.bus.uptime import decode_heartbeat
 from tenthousand.game.times import to_ms
+from tenthousand_gateway import limits
 from tests.support.logs import of_type
 from tests.support.players import refusal, sensible_move
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 
@@ -117,3 +120,45 @@ async def test_nobody_times_out_while_the_gateway_cannot_reach_postgres(api, sta
         assert heartbeats == []
     postgres_link.restore()
     assert await timeouts(table) == []
+
+
+async def reconnection_reported(heartbeats):
+    await until(lambda: any(decode_heartbeat(each.data).reconnecting for each in heartbeats))
+
+
+async def test_after_losing_one_gateway_of_two_the_grace_starts_when_a_player_is_back(api, stack):
+    await stack.start("gateway 2", port=free_port())
+    async with stack.heartbeats() as heartbeats:
+        await until(lambda: len({decode_heartbeat(each.data).gateway for each in heartbeats}) == 2)
+    table = await api.game(rules={"turn_seconds": 20})
+    deadline_ms = to_ms((await table.view())["turn"]["deadline"])
+    await stack.stop("gateway 2")
+    stack.skip(15)
+
+    async def deadline_is_put_off():
+        return await stack.wake_up_of(table.id) > deadline_ms
+
+    await until(deadline_is_put_off)
+    back_ms = stack.clock()
+    async with stack.heartbeats() as heartbeats, api.socket(table.id, after=1):
+        await reconnection_reported(heartbeats)
+    await stack.serve_for(15)
+    await put_off(stack, table)
+    await stack.serve_for(5)
+    (timeout,) = await until(lambda: timeouts(table))
+    assert to_ms(timeout["at"]) >= back_ms + 20_000
+
+
+async def test_the_heartbeat_reports_a_stream_that_resumes(api, stack):
+    path = f"/v1/tables/{(await api.game()).id}/stream?after=1"
+    async with stack.heartbeats() as heartbeats, api.http.stream("GET", path):
+        await reconnection_reported(heartbeats)
+
+
+async def test_the_heartbeat_reports_a_socket_that_a_full_gateway_refuses(api, stack, monkeypatch):
+    table = await api.game()
+    monkeypatch.setattr(limits, "FOLLOWERS", limits.FOLLOWERS._replace(total=0))
+    await stack.restart("gateway")
+    async with stack.heartbeats() as heartbeats, api.socket(table.id, after=1) as socket:
+        assert (await socket.receive())["code"] == "unavailable"
+        await reconnection_reported(heartbeats)

@@ -33,6 +33,7 @@ from tenthousand_gateway.limits.uvicorn_guards import server_options
 from tenthousand_gateway.live.fan_out import SWEEP_INTERVAL_S, FanOut
 from tenthousand_gateway.live.gateway_heartbeat import send_heartbeat
 from tenthousand_gateway.live.presence import Presence
+from tenthousand_gateway.live.reconnections import Reconnections
 from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import counting_answers
 from tenthousand_gateway.routes.dependencies import Services
@@ -51,6 +52,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         watchdog, owners = Watchdog(nats), Owners(nats)
         services = _services(settings, clock, database, nats, watchdog, owners, max_connections)
         live = services["live"]
+        heartbeats = live.reconnections.heartbeats()
         connections = Connections(
             max_connections, settings.trusted_proxies, by_address=settings.limits_rates
         )
@@ -63,7 +65,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
             serve_http(app, settings.host, settings.port, on_stopping=end_streams, **options),
             serve_probes(settings, "gateway", watchdog.why_not_ready, reserved.why_not_ready),
             background(
-                every(GATEWAY_HEARTBEAT_S, partial(send_heartbeat, reserved, nats)),
+                every(GATEWAY_HEARTBEAT_S, partial(send_heartbeat, reserved, nats, heartbeats)),
                 every(SWEEP_INTERVAL_S, live.fan_out.sweep),
                 every(STALL_CHECK_S, connections.close_stalled),
                 every(CHECK_INTERVAL_S, watchdog.check),
@@ -96,6 +98,7 @@ def _services(
         rate_limits,
         ConcurrencyLimit(limits.REQUESTS, by_address=settings.limits_rates),
         ConcurrencyLimit(followers, by_address=settings.limits_rates),
+        Reconnections(),
     )
     return Services(
         access=access,

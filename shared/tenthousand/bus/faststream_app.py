@@ -19,7 +19,7 @@ from nats.errors import Error as NatsError
 
 from tenthousand.bus import subjects
 from tenthousand.bus.connection import ConnectionMonitor, disconnect
-from tenthousand.bus.uptime import Uptime
+from tenthousand.bus.uptime import Heartbeat, Uptime, decode_heartbeat
 from tenthousand.bus.watchdog import CHECK_INTERVAL_S, Watchdog
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import log
@@ -109,10 +109,11 @@ async def run_app(
 def heartbeat_route() -> NatsRoute:
     """For a service whose lifespan puts an `uptime` in the context."""
 
-    async def on_heartbeat(uptime: FromContext[Uptime]) -> None:
-        uptime.record_heartbeat()
+    async def on_heartbeat(heartbeat: Heartbeat, uptime: FromContext[Uptime]) -> None:
+        uptime.record_heartbeat(heartbeat)
 
-    return NatsRoute(on_heartbeat, subjects.GATEWAY_HEARTBEAT, no_reply=True)
+    decoder = decoding_with(decode_heartbeat)
+    return NatsRoute(on_heartbeat, subjects.GATEWAY_HEARTBEAT, decoder=decoder, no_reply=True)
 
 
 async def _on_ping(

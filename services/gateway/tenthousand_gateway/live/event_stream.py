@@ -27,7 +27,8 @@ def event_stream(live: Live, table: str, after: int, address: str) -> ASGIApp:
             CONNECTIONS.labels("stream").track_inprogress(),
             live.fan_out.follow(table) as follower,
         ):
-            await _start(follower, after, send)
+            with live.reconnections.waiting(after):
+                await _start(follower, after, send)
             async with background(_close_on_disconnect(receive, follower), _send_heartbeats(send)):
                 while update := await follower.next_update():
                     with suppress(StoreFailed):  # the sweep offers these events again

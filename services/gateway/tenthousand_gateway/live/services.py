@@ -8,6 +8,7 @@ from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.live.fan_out import FanOut
 from tenthousand_gateway.live.presence import Presence
+from tenthousand_gateway.live.reconnections import Reconnections
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,3 +20,4 @@ class Live:
     rate_limits: RateLimits
     requests: ConcurrencyLimit
     followers: ConcurrencyLimit
+    reconnections: Reconnections

@@ -55,7 +55,7 @@ class SocketSession:
         self._presence_changed = asyncio.Event()
 
     async def run(self, after: int | None) -> None:
-        with self._live.requests.slot(self._address):
+        with self._live.reconnections.waiting(after), self._live.requests.slot(self._address):
             missed = await self._follower.start(after)
         await self._send_update(b",".join(missed), None)
         table = self._follower.table

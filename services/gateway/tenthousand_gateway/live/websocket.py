@@ -45,6 +45,8 @@ async def serve_socket(socket: Socket, table: str, live: Live) -> None:
             code = _RESTARTING
         except (Refusal, StoreFailed) as error:
             problem = problem_of(error)
+            if problem.code in PASSING:
+                live.reconnections.note()
             await send_refusal(socket, problem, None)
             code = _TRY_AGAIN if problem.code in PASSING else _REFUSED_FOR_GOOD
         with suppress(*CLIENT_GONE):
@@ -66,7 +68,7 @@ async def _take_slot(socket: Socket, address: str, live: Live) -> ExitStack:
 
 async def _run_session(socket: Socket, address: str, table: str, live: Live) -> None:
     hello = await _read_hello(socket)
-    with live.requests.slot(address):
+    with live.reconnections.waiting(hello.after), live.requests.slot(address):
         guest = await live.access.optional_guest(hello.token)
         await live.access.check_table(table, hello.token)
     with live.fan_out.follow(table) as follower:
