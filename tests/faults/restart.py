@@ -1,4 +1,4 @@
-"""Measure how soon every table plays again after its gateway restarts. `make restart-bench`.
+"""Measure the time and the turns that a gateway's restart costs its tables. `make restart-bench`.
 
 It uses only `tenk up` and the public client, so it can measure another checkout's `tenk`.
 """
@@ -16,26 +16,33 @@ from types import SimpleNamespace
 import uvloop
 
 from tenthousand import client as tenk
+from tenthousand.game.times import to_ms
+from tenthousand.runtime.clock import system_clock
 from tests.support.http import http_client
 from tests.support.players import Api
 from tests.support.up import TENK, Up
 from tests.support.waiting import until
 
-# No game ends, and no turn runs out, during the run.
-RULES = {"target": 20_000, "opening": 0, "turn_seconds": 0}
+# No game ends during the run.
+RULES = {"target": 20_000, "opening": 0, "turn_seconds": 20}
+# Players take most of the clock, so that the restart catches some of them close to their deadline.
+THINK_S = 18
 OPENING_AT_ONCE = 20
 PHASE_TIMEOUT_S = 600
 
 
 class Game:
-    """Two players who play until the log has `events` events, and once more after the restart."""
+    """Two players who play quickly until the log has `events` events, and slowly from then on.
+
+    A player who has been cut off moves as soon as they are back.
+    """
 
     def __init__(self, events):
-        self.events = events
-        self.waiting_players = 0
-        self.resumed_s = []
+        self._events = events
+        self.is_long_enough = self.restart_began = False
+        self.resumed_s = {}  # by guest
         self.moved_again_s = None
-        self._paused_at_seq = None
+        self.timeouts_ms = set()
 
     async def play(self, api, opening):
         async with opening:
@@ -45,45 +52,46 @@ class Game:
     async def _follow(self, guest, table):
         # A connection reads only these of its client, and thousands of real ones are slow to make.
         client = SimpleNamespace(url=str(guest.api.http.base_url), guest=guest, is_local=True)
-        async with tenk.TableConnection(client, table) as connection:
-            async for view in _views(connection):
-                if view.seq >= self.events:
-                    break
-                await _move_if_due(connection, client, view)
-            self._paused_at_seq = view.seq
-            self.waiting_players += 1
-
+        was_cut_off, moving = False, None
+        async with tenk.TableConnection(client, table) as connection, asyncio.TaskGroup() as group:
             async for news in connection.news():
-                if isinstance(news, tenk.Disconnected):
-                    break
-            view = await anext(_views(connection))
-            self.resumed_s.append(time.monotonic())
-            await _move_if_due(connection, client, view)
-            while view.seq == self._paused_at_seq:
-                view = await anext(_views(connection))
+                if isinstance(news, tenk.Problem) and news.code != "stale":  # after a timeout
+                    raise tenk.Refusal.of(news)
+                was_cut_off |= isinstance(news, tenk.Disconnected) and self.restart_began
+                if not isinstance(news, tenk.Update):
+                    continue
+                self._record(news, guest, was_cut_off)
+                if moving:
+                    moving.cancel()
+                if not connection.waiting and (move := _move_of(guest, news.table)):
+                    hurries = not self.is_long_enough or (was_cut_off and not self.moved_again_s)
+                    moving = group.create_task(_send(connection, move, 0 if hurries else THINK_S))
+
+    def _record(self, update, guest, was_cut_off):
+        self.is_long_enough |= update.table.seq >= self._events
+        self.timeouts_ms |= {to_ms(e.at) for e in update.events if isinstance(e, tenk.TimedOut)}
+        # A connection's first update can hold moves from before the restart.
+        has_move = any(isinstance(event, tenk.Rolled | tenk.Banked) for event in update.events)
+        if has_move and guest.id in self.resumed_s:
             self.moved_again_s = self.moved_again_s or time.monotonic()
-            async for _ in connection.news():  # stay connected while the others come back
-                pass
+        if was_cut_off:
+            self.resumed_s.setdefault(guest.id, time.monotonic())
 
 
-async def _views(connection):
-    async for news in connection.news():
-        if isinstance(news, tenk.Problem):
-            raise tenk.Refusal.of(news)
-        if isinstance(news, tenk.Update):
-            yield news.table
-
-
-async def _move_if_due(connection, client, view):
+def _move_of(guest, view):
     turn = view.turn
     mover = next(seat for seat in view.seats if seat.seat == turn.seat)
-    if mover.guest != client.guest.id or connection.waiting:
-        return
+    if mover.guest != guest.id:
+        return None
     if not turn.dice:
-        await connection.send(tenk.Roll(turn.decision))
-        return
+        return tenk.Roll(turn.decision)
     keep = max(turn.keeps, key=lambda keep: len(keep.dice))
-    await connection.send((tenk.Bank if keep.can_bank else tenk.Roll)(turn.decision, keep.dice))
+    return (tenk.Bank if keep.can_bank else tenk.Roll)(turn.decision, keep.dice)
+
+
+async def _send(connection, move, after_s):
+    await asyncio.sleep(after_s)
+    await connection.send(move)
 
 
 async def _restart_gateway(up):
@@ -107,8 +115,11 @@ async def measure(up, tables, events):
     opening = asyncio.Semaphore(OPENING_AT_ONCE)
     async with http_client(base_url=up.url, timeout=60) as http, asyncio.TaskGroup() as group:
         tasks = [group.create_task(game.play(Api(http), opening)) for game in games]
-        await until(lambda: all(game.waiting_players == 2 for game in games), PHASE_TIMEOUT_S)
+        await until(lambda: all(game.is_long_enough for game in games), PHASE_TIMEOUT_S)
         print(f"{tables:,} tables have {events} events each. Restarting the gateway.", flush=True)
+        for game in games:
+            game.restart_began = True
+        stopped_ms = system_clock()
         back_s = await _restart_gateway(up)
         began_cpu_s = time.process_time()
         await until(
@@ -121,9 +132,12 @@ async def measure(up, tables, events):
     moved_s = [game.moved_again_s - back_s for game in games]
     return {
         "tables": tables,
+        "turns_lost": sum(at_ms >= stopped_ms for game in games for at_ms in game.timeouts_ms),
         "all_moved_again_s": round(max(moved_s), 2),
         "median_moved_again_s": round(statistics.median(moved_s), 2),
-        "all_clients_resumed_s": round(max(max(game.resumed_s) for game in games) - back_s, 2),
+        "all_clients_resumed_s": round(
+            max(max(game.resumed_s.values()) for game in games) - back_s, 2
+        ),
         "clients_cpu_s": round(clients_cpu_s, 2),
     }
 
