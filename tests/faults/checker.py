@@ -1,6 +1,7 @@
 """Compare all that the clients received with the logs. Each check yields what it finds wrong."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -20,6 +21,9 @@ CRASHES = (
     "request_failed",
     "question_failed",
 )
+# A service that starts while a server is down gives up after 10 s, and Postgres stops when it has
+# no room for its write-ahead log.
+_RIGHTFUL_EXIT = re.compile("Cannot connect to|^postgres .*No space left on device")
 
 
 class Evidence(NamedTuple):
@@ -31,6 +35,7 @@ class Evidence(NamedTuple):
     said: list  # every line that the services wrote
     unplanned_exits: list
     secrets: list
+    untrue_answers: tuple = ()  # that the service gave while Postgres could store nothing
 
 
 def findings(evidence):
@@ -39,10 +44,11 @@ def findings(evidence):
         logs[row["table_id"]].append(json.loads(row["body"]))
     found = defaultdict(list)
     for game in evidence.games:
-        for check in (seen_events, single_acts, gapless_streams, finished_games, sound_logs):
+        for check in GAME_CHECKS:
             found[check.__name__] += (f"{game.id}: {each}" for each in check(game, logs[game.id]))
     found["single_acts"] += [f"{each}: nobody opened it" for each in logs.keys() - _ids(evidence)]
     found["outage_rule"] += outage_rule(logs, evidence.outages)
+    found["true_answers"] += evidence.untrue_answers
     found["jetstream"] += jetstream(evidence)
     found["clean_logs"] += clean_logs(evidence)
     return {name: wrong for name, wrong in found.items() if wrong}
@@ -92,10 +98,34 @@ def sound_logs(game, log):
             yield str(report)
 
 
+def time_to_reconnect(game, log):
+    """A player who loses their socket has a full grace period from when they are back."""
+    guests, deadline = {event["seat"]: event["guest"] for event in of_type(log, "seat_taken")}, None
+    for event in log:
+        deadline = event.get("deadline", deadline)
+        if event["type"] != "timed_out":
+            continue
+        for guest, lost_ms, back_ms in game.reconnections:
+            # A deadline that passed while the player was connected may be enforced afterwards.
+            was_cut_off = guest == guests[event["seat"]] and lost_ms < to_ms(deadline)
+            if was_cut_off and to_ms(event["at"]) < back_ms + _grace_ms(log):
+                yield f"timeout {event['seq']} came without a full grace after a reconnection"
+
+
+GAME_CHECKS = (
+    seen_events,
+    single_acts,
+    gapless_streams,
+    finished_games,
+    sound_logs,
+    time_to_reconnect,
+)
+
+
 def outage_rule(logs, outages):
     for table, log in logs.items():
         for event in of_type(log, "timed_out"):
-            grace_ms = 1000 * min(20, log[0]["rules"]["turn_seconds"])
+            grace_ms = _grace_ms(log)
             for from_ms, to_ms_, partitions in outages:
                 # An outage counts only past a minimum length. A change of owner always counts.
                 after_ms = 1000 * MAX_HEARTBEAT_GAP_S if partitions is None else IN_FLIGHT_MS
@@ -115,11 +145,14 @@ def jetstream(evidence):
 
 def clean_logs(evidence):
     yield from (line for line in evidence.said if any(sign in line for sign in CRASHES))
-    # A service that starts while a server is down gives up after 10 s, as it should.
-    yield from (why for why in evidence.unplanned_exits if "Cannot connect to" not in why)
+    yield from (why for why in evidence.unplanned_exits if not _RIGHTFUL_EXIT.search(why))
     everything = "\n".join(evidence.said)
     if any(secret in everything for secret in evidence.secrets):
         yield "a token or a seed was logged"
+
+
+def _grace_ms(log):
+    return 1000 * min(20, log[0]["rules"]["turn_seconds"])
 
 
 def _wiped(row, relayed, wiped_at_ms):

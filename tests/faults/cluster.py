@@ -7,6 +7,7 @@ import shutil
 import signal
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import asyncpg
@@ -78,11 +79,11 @@ class Process:
 
 
 class Cluster:
-    def __init__(self, folder, postgres, link, *, nodes, copies, sabotage):
-        self.database_url, self.link = database_url(folder), link
+    def __init__(self, folder, postgres, link, *, nodes, copies, sabotage, disk):
+        self.database_url, self.link, self.disk = database_url(folder), link, disk
         self.unplanned_exits = []
         self._folder = folder
-        pid_file = folder.path / "postgres/data/postmaster.pid"
+        pid_file = (disk or folder).path / "postgres/data/postmaster.pid"
         self.processes = [Process("postgres", 1, postgres, pid_file=pid_file)]
         ports = [(free_port(), free_port()) for _ in range(nodes)]
         self.nats_urls = [f"nats://127.0.0.1:{port}" for port, _ in ports]
@@ -199,12 +200,19 @@ class Cluster:
 
 
 @asynccontextmanager
-async def running_cluster(path, *, nodes=3, copies=2, sabotage=None):
+async def running_cluster(path, *, nodes=3, copies=2, sabotage=None, disk=None):
+    """With a `disk`, Postgres keeps its data there, and everything else stays under `path`."""
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(claim_folder(path))
-        postgres = stack.enter_context(postgres_server(folder, find_programs(None).postgres))
+        home = folder
+        if disk:
+            home = replace(folder, path=disk.path)
+            (disk.path / "logs").symlink_to(folder.path / "logs")
+        postgres = stack.enter_context(postgres_server(home, find_programs(None).postgres))
         link = await stack.enter_async_context(Proxy(database_url(folder)))
-        cluster = Cluster(folder, postgres, link, nodes=nodes, copies=copies, sabotage=sabotage)
+        cluster = Cluster(
+            folder, postgres, link, nodes=nodes, copies=copies, sabotage=sabotage, disk=disk
+        )
         supervising = asyncio.create_task(cluster.supervise())
         try:
             await cluster.start()

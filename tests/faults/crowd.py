@@ -12,6 +12,8 @@ import httpx
 from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
 
+from tenthousand.game.times import to_ms
+from tenthousand.runtime.clock import system_clock
 from tests.support.http import http_client
 from tests.support.players import QUICK, sensible_move
 
@@ -35,6 +37,7 @@ class Game:
     accepted: dict = field(default_factory=dict)  # each command's guest and type, by its id
     surprises: list = field(default_factory=list)
     over: bool = False
+    reconnections: list = field(default_factory=list)  # each as (guest, lost_ms, back_ms)
 
 
 class Crowd:
@@ -43,6 +46,7 @@ class Crowd:
         self.games, self.tokens = [], []
         self.stopping, self.finished = False, asyncio.Event()
         self.longest_wait_s = 0
+        self.unanswered_moves = {}  # each as (table, command, guest) by its id, the oldest first
         self._seed = seed
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=8)
         self.http = http_client(trust_env=False, timeout=SILENCE_S, limits=limits)
@@ -107,6 +111,7 @@ class Player:
         self._crowd, self._game, self._guest, self._chance = crowd, game, guest, chance
         self._seen, self._view = [], None
         self._command, self._since_s = None, 0
+        self._lost_ms = None
         self._bots_to_add = game.added_bots if guest is game.host else 0
         self._dawdles = {}
         game.streams.append(self._seen)
@@ -118,6 +123,8 @@ class Player:
                 options = {"open_timeout": 3, "close_timeout": 0.1, "ping_interval": None}
                 async with connect(url.replace("http", "ws"), proxy=None, **options) as socket:
                     await self._converse(socket)
+            if self._seen and self._lost_ms is None:
+                self._lost_ms = system_clock()
             await asyncio.sleep(RETRY_S)
 
     @property
@@ -134,12 +141,20 @@ class Player:
                 self._game.surprises.append(f"A hello was refused: {greeting['detail']}")
                 self._command, self._view = None, {"phase": "closed"}
             return
+        if self._lost_ms is not None:
+            # This is the service's time, since a busy machine delays the greeting on its way here.
+            back_ms = to_ms(greeting["table"]["now"])
+            self._game.reconnections.append((self._guest["id"], self._lost_ms, back_ms))
+            self._lost_ms = None
         while self._command or not self._finished:
             if self._command is None and (command := self._choose()):
                 if not self._crowd.stopping:
                     await asyncio.sleep(self._chance.random() * 2 * self._crowd.think_s)
                 self._command = {**command, "id": f"{self._chance.getrandbits(64):x}"}
                 self._since_s = time.monotonic()
+                if "decision" in command:
+                    move = (self._game.id, self._command, self._guest)
+                    self._crowd.unanswered_moves[self._command["id"]] = move
                 if self._chance.random() < 0.05:
                     await self._post_twice()
             if self._command is None:
@@ -170,6 +185,7 @@ class Player:
         if refused_as == "unavailable":
             return
         command, self._command = self._command, None
+        self._crowd.unanswered_moves.pop(command["id"], None)
         waited_s = time.monotonic() - self._since_s
         self._crowd.longest_wait_s = max(self._crowd.longest_wait_s, waited_s)
         if refused_as is None:

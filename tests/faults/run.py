@@ -3,11 +3,12 @@
 import argparse
 import asyncio
 import json
+import shutil
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from tenthousand.runtime.tasks import background, wait
 from tests.faults.checker import Evidence, findings
 from tests.faults.cluster import SERVICES, running_cluster
 from tests.faults.crowd import Crowd
-from tests.faults.schedule import Schedule, rounds
+from tests.faults.disk import NoDisk, small_disk
+from tests.faults.schedule import EVERY_FAULT, FULL_DISK, Schedule, rounds
 from tests.faults.stream import read_stream
 from tests.support.logs import of_type
 from tests.support.waiting import until
@@ -51,6 +53,7 @@ async def run(path, planned, *, seed=1, tables=100, finish_s=120, report=lambda 
         "commands": sum(len(game.accepted) for game in crowd.games),
         "timeouts": types["timed_out"],
         "outages": len(schedule.outages),
+        "reconnections": sum(len(game.reconnections) for game in crowd.games),
         "events_wiped": len({row["body"] for row in evidence.rows} - set(evidence.streamed)),
         "plays_again_s": {
             k: sorted(round(s, 2) for s in v) for k, v in schedule.recoveries_s.items()
@@ -85,6 +88,7 @@ async def _gather(cluster, crowd, schedule, patience_s):
         said,
         cluster.unplanned_exits,
         secrets,
+        schedule.untrue_answers,
     )
 
 
@@ -96,16 +100,27 @@ def main():
     parser.add_argument("--keep", type=Path, help="a new folder to leave the data and logs in")
     asked = parser.parse_args()
     configure_logs("error")
-    with tempfile.TemporaryDirectory() as scratch:
-        planned, report = rounds(asked.seed, asked.faults), partial(print, flush=True)
+    choices, disk, left_out = EVERY_FAULT, None, None
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        try:
+            disk = stack.enter_context(small_disk())
+        except NoDisk as reason:
+            choices, left_out = [fault for fault in EVERY_FAULT if fault != FULL_DISK], reason
+            print(left_out)
+        planned, report = rounds(asked.seed, asked.faults, choices), partial(print, flush=True)
         running = run(
             asked.keep or Path(scratch),
             planned,
             seed=asked.seed,
             tables=asked.tables,
             report=report,
+            disk=disk,
         )
-        found, figures = asyncio.run(running)
+        try:
+            found, figures = asyncio.run(running)
+        finally:
+            if asked.keep and disk:
+                shutil.copytree(disk.path / "postgres", asked.keep / "postgres")
     # Recovery time is checked only by this command, because no test is timed.
     if slow := [s for s in figures["plays_again_s"].get("kill", ()) if s > PLAYS_AGAIN_S]:
         found["plays_again"] = [f"{each} s after a crash" for each in slow]
@@ -113,6 +128,8 @@ def main():
     for check, wrong in found.items():
         print(f"FAILED {check}: {len(wrong)}", *wrong[:10], sep="\n  ")
     print("The checker found faults." if found else "Every check passed.")
+    if left_out:
+        print(left_out)
     sys.exit(bool(found))
 
 

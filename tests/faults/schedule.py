@@ -11,6 +11,7 @@ from tenthousand.bus.owners import partition_of
 from tenthousand.runtime.clock import system_clock
 from tenthousand.store.leases import LEASE_S
 from tenthousand_tables.ownership.lease_holder import RENEW_S
+from tests.faults import unwritable
 from tests.faults.crowd import TURN_S
 from tests.faults.stream import read_stream
 from tests.support.waiting import until
@@ -19,6 +20,11 @@ PAST_THE_LEASE_S = LEASE_S + 2
 KINDS = ("gateway", "tables", "bots", "scheduler", "nats", "postgres")
 # Without any one of these, nobody can play.
 VITAL = ("gateway", "tables", "nats", "postgres")
+
+FULL_DISK = ("full_disk", "postgres", False)
+READ_ONLY = ("read_only", "postgres", False)
+# These faults always come alone, so that nothing else can be why the service refuses.
+UNWRITABLE = (FULL_DISK, READ_ONLY)
 
 # What is done, to which kind of process, and whether to all of them.
 EVERY_FAULT = [
@@ -30,6 +36,7 @@ EVERY_FAULT = [
     ("cut_after_commit", "tables", False),
     ("wipe", "nats", False),
     ("wipe", "nats", True),
+    *UNWRITABLE,
 ]
 
 
@@ -45,14 +52,14 @@ class Outage(NamedTuple):
     partitions: set | None = None  # or all of them
 
 
-def rounds(seed, faults):
+def rounds(seed, faults, choices=EVERY_FAULT):
     """Each fault comes once before any comes again. Up to three kinds are hit together."""
     chance, deck, planned = random.Random(seed), [], []
     while faults > 0:
-        deck = deck or chance.sample(EVERY_FAULT, len(EVERY_FAULT))
-        together, size = {}, 1 if deck[0] in TIMED else chance.choice((2, 3, 3))
+        deck = deck or chance.sample(choices, len(choices))
+        together, size = {}, 1 if deck[0] in TIMED + UNWRITABLE else chance.choice((2, 3, 3))
         for fault in deck[: min(faults, size)]:
-            if fault[1] not in together:
+            if fault[1] not in together and (size == 1 or fault not in UNWRITABLE):
                 together[fault[1]] = fault
                 deck.remove(fault)
         planned.append(list(together.values()))
@@ -64,7 +71,7 @@ class Schedule:
     def __init__(self, cluster, crowd, seed):
         self._cluster, self._crowd, self._chance = cluster, crowd, random.Random(seed)
         self.done, self.outages = Counter(), []
-        self.recoveries_s = defaultdict(list)
+        self.recoveries_s, self.untrue_answers = defaultdict(list), []
         # What JetStream held before each wipe, and the events that a wipe may have destroyed.
         self.streamed, self.wiped = [], []
 
@@ -79,7 +86,6 @@ class Schedule:
         # One server's wipe can destroy events too, if another is behind and wins the election.
         wipes = any(action == "wipe" for action, _, _ in faults)
         relayed = await self._read_before_wiping() if wipes else None
-        outages = len(self.outages)
         await asyncio.gather(
             *(self._one(action, victims[kind], owned, alone) for action, kind, _ in faults)
         )
@@ -87,12 +93,16 @@ class Schedule:
             self.wiped.append((relayed, self._wiped_at_ms))
         await cluster.settle()
         self.done.update(f"{act} {'every ' * every}{kind}" for act, kind, every in faults)
-        # After an outage, wait long enough for the timeouts that it delayed.
-        await asyncio.sleep(TURN_S + 1 if len(self.outages) > outages else 1.5)
+        # Wait out the grace after an outage, so that the next round cannot hide an early timeout.
+        ended_ms = max((outage.to_ms for outage in self.outages), default=0)
+        await asyncio.sleep(max(1.5, (ended_ms - system_clock()) / 1000 + TURN_S + 1))
 
     async def _one(self, action, victims, owned, alone):
         if action.startswith("cut"):
             await self._cut(action.removesuffix("_commit"))
+            return
+        if action in unwritable.FAULTS:
+            await self._stop_writes(action)
             return
         if action == "roll":
             for victim in victims:
@@ -119,13 +129,21 @@ class Schedule:
             self.recoveries_s[action].append(time.monotonic() - began_s)
             down_s = 0
         await asyncio.sleep(down_s)
-        if total and kind in VITAL and down_s > LEASE_S:
+        if (kind == "gateway" or (total and kind in VITAL)) and down_s > LEASE_S:
             self.outages.append(Outage(from_ms, system_clock()))
         elif kind == "tables" and action != "stop":
             # Nobody else can have its tables until its lease, last renewed a moment ago, runs out.
             self.outages.append(Outage(from_ms, from_ms + 1000 * (LEASE_S - 2 * RENEW_S), owned))
         for victim in victims:
             victim.signal(signal.SIGCONT) if action == "freeze" else victim.start()
+
+    async def _stop_writes(self, action):
+        async with unwritable.FAULTS[action](self._cluster):
+            wrong = await unwritable.await_refusals(self._crowd)
+            from_ms = system_clock()
+            wrong += await unwritable.watch_readiness(self._crowd, PAST_THE_LEASE_S)
+            self.outages.append(Outage(from_ms, system_clock()))
+        self.untrue_answers += (f"{action}: {each}" for each in wrong)
 
     async def _cut(self, when):
         """Only the statement that commits holds an event's JSON on its way to Postgres."""

@@ -2,20 +2,24 @@ import pytest
 
 from tenthousand.bus.owners import partition_of
 from tenthousand.game.times import to_text
-from tests.faults.checker import outage_rule
+from tests.faults.checker import outage_rule, time_to_reconnect
+from tests.faults.crowd import Game
+from tests.faults.disk import NoDisk, small_disk
 from tests.faults.run import run
-from tests.faults.schedule import EVERY_FAULT, Outage, rounds
+from tests.faults.schedule import EVERY_FAULT, FULL_DISK, READ_ONLY, UNWRITABLE, Outage, rounds
 
 pytestmark = [pytest.mark.local_programs, pytest.mark.timeout(600)]
 
+# A gateway's fault holds every clock, which would hide a wrong timeout after a worker's fault.
+# So the workers die first.
 SHORT_RUN = [
-    [("kill", "tables", False), ("kill", "gateway", False), ("freeze", "bots", False)],
+    [("kill", "tables", False), ("freeze", "bots", False)],
     [("freeze", "tables", False), ("kill", "nats", False), ("kill", "scheduler", False)],
     [("cut_after_commit", "tables", False), ("freeze", "gateway", False), ("kill", "bots", False)],
     [("freeze", "postgres", False), ("freeze", "scheduler", False), ("freeze", "nats", False)],
     [("wipe", "nats", True), ("kill", "postgres", False)],
-    [("cut_before_commit", "tables", False), ("roll", "gateway", True)],
-    [("roll", "tables", True)],
+    [("cut_before_commit", "tables", False), ("kill", "gateway", False)],
+    [("roll", "tables", True), ("roll", "gateway", True)],
 ]
 SMALL = {"nodes": 1, "copies": 1, "tables": 30, "finish_s": 5}
 
@@ -26,6 +30,33 @@ async def test_no_seen_move_is_lost_and_no_table_sticks(tmp_path):
     assert found == {}
     assert figures["games"] >= 100
     assert figures["timeouts"] > 0
+
+
+@pytest.fixture
+def disk():
+    try:
+        with small_disk() as disk:
+            yield disk
+    except NoDisk as reason:
+        pytest.skip(str(reason))
+
+
+async def plays_through(fault, path, **shape):
+    found, figures = await run(path, [[fault]], nodes=1, copies=1, tables=30, **shape)
+    assert found == {}
+    assert figures["outages"] == 1
+
+
+@pytest.mark.slow
+async def test_a_full_disk_is_reported_and_costs_no_move_or_turn(tmp_path, disk):
+    await plays_through(FULL_DISK, tmp_path, disk=disk)
+    assert "No space left on device" in (tmp_path / "logs/postgres.log").read_text()
+
+
+@pytest.mark.slow
+async def test_a_read_only_database_is_reported_and_costs_no_move_or_turn(tmp_path):
+    await plays_through(READ_ONLY, tmp_path)
+    assert "in a read-only transaction" in (tmp_path / "logs/postgres.log").read_text()
 
 
 @pytest.mark.parametrize(("sabotage", "fault"), [("fencing", "freeze"), ("order", "kill")])
@@ -52,8 +83,30 @@ def test_the_checker_knows_the_outage_rule(outage, at_s, breaks_it):
     assert any(outage_rule({"never stored": [], "t": log}, [outage])) == breaks_it
 
 
+@pytest.mark.parametrize(
+    ("guest", "deadline_s", "at_s", "breaks_it"),
+    [
+        ("ana", 9, 11, False),
+        ("ana", 11, 11, True),
+        ("ana", 11, 37, True),
+        ("ana", 11, 38, False),
+        ("bo", 11, 11, False),
+    ],
+)
+def test_the_checker_gives_a_player_time_to_reconnect(guest, deadline_s, at_s, breaks_it):
+    game = Game({}, 2, 0, reconnections=[(guest, 10_000, 18_000)])
+    log = [
+        {"type": "table_opened", "rules": {"turn_seconds": 60}},
+        {"type": "seat_taken", "seat": 0, "guest": "ana"},
+        {"type": "turn_started", "seat": 0, "deadline": to_text(deadline_s * 1000)},
+        {"type": "timed_out", "seat": 0, "seq": 4, "at": to_text(at_s * 1000)},
+    ]
+    assert any(time_to_reconnect(game, log)) == breaks_it
+
+
 def test_a_schedule_follows_from_its_seed_and_has_every_fault():
     planned = rounds(7, 200)
     assert planned == rounds(7, 200) != rounds(8, 200)
     faults = [fault for together in planned for fault in together]
     assert (len(faults), set(faults)) == (200, set(EVERY_FAULT))
+    assert all(len(together) == 1 for together in planned if set(together) & set(UNWRITABLE))
