@@ -39,7 +39,8 @@ def watched_folder() -> Path | None:
 
 def fullest_disk(folder: Path) -> Disk | None:
     """Of the folder's disk and any that is mounted or linked directly inside it."""
-    paths, disks = [folder], {}
+    paths = [folder]
+    disks: dict[int, Disk] = {}  # by device
     with suppress(OSError):  # a server's own folder may be closed to this user
         paths += sorted(filter(Path.is_dir, folder.iterdir()))
     for path in paths:
