@@ -48,7 +48,11 @@ async def kept_full(disk):
     await fill()
     async with background(every(0.2, fill)):  # Postgres frees some room by itself
         yield
-    await asyncio.to_thread(disk.free)
+
+
+def free_mib(disk, mib):
+    filler = disk.path / "filler"
+    os.truncate(filler, filler.stat().st_size - mib * 1024**2)
 
 
 async def wrong(up):
@@ -108,6 +112,7 @@ async def test_a_full_data_folder_gives_503s_and_all_recovers_when_there_is_room
             assert ready.json()["detail"] == said["commits"]
             assert said["commits"] == "Commits fail: Postgres's disk is full."
             assert said["disks"].startswith(f"nearly full: {up.data} on ")
+        disk.free()
         await until_healthy(up)
         assert (await http.get("/readyz?strict=true")).is_success
         await table.move()
@@ -124,6 +129,7 @@ async def test_a_full_data_folder_gives_503s_and_all_recovers_when_there_is_room
                 ):
                     assert refusal(response) == (503, "unavailable")
             assert {"postgres", "disks"} <= set(await wrong(up))
+        free_mib(disk, 400)  # less than the streams were first given
         await until_healthy(up)
         await table.finish()
         log = await table.log()
@@ -138,8 +144,7 @@ async def test_a_nearly_full_disk_does_not_stop_a_start_and_logs_are_rotated(up,
     await up.start()
     await up.stop()
     disk.fill()
-    (filler,) = (path for path in disk.path.iterdir() if path != up.data)
-    os.truncate(filler, filler.stat().st_size - 150 * 1024**2)
+    free_mib(disk, 150)
     await up.start()
     assert set(await wrong(up)) == {"disks"}
 

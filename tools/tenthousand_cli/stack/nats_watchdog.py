@@ -15,6 +15,7 @@ from pathlib import Path
 from nats.errors import Error as NatsError
 
 from tenthousand.bus.connection import connect
+from tenthousand.bus.streams import ensure_streams
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand_cli.stack.child import Child
@@ -81,7 +82,8 @@ class NatsWatchdog:
     async def _answers(self) -> bool:
         try:
             async with connect(self._settings, "up", connect_s=TIMEOUT_S) as nats:
-                await nats.jetstream(timeout=TIMEOUT_S).account_info()
+                # After a start on a fuller disk, NATS 2.9 leaves out streams that no longer fit.
+                await ensure_streams(nats.jetstream(timeout=TIMEOUT_S), replicas=None)
         except (Fault, NatsError):
             return False
         return True
