@@ -19,7 +19,8 @@ from nats.errors import Error as NatsError
 
 from tenthousand.bus import subjects
 from tenthousand.bus.connection import ConnectionMonitor, disconnect
-from tenthousand.bus.uptime import Uptime
+from tenthousand.bus.reports import reporting
+from tenthousand.bus.uptime import Heartbeat, Uptime, decode_heartbeat
 from tenthousand.bus.watchdog import CHECK_INTERVAL_S, Watchdog
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import log
@@ -96,6 +97,7 @@ async def run_app(
             async with (
                 background(monitor.watch(), every(CHECK_INTERVAL_S, watchdog.check)),
                 serve_probes(settings, service, watchdog.why_not_ready, *checks),
+                reporting(nats, service),
             ):
                 yield
     finally:
@@ -109,10 +111,11 @@ async def run_app(
 def heartbeat_route() -> NatsRoute:
     """For a service whose lifespan puts an `uptime` in the context."""
 
-    async def on_heartbeat(uptime: FromContext[Uptime]) -> None:
-        uptime.record_heartbeat()
+    async def on_heartbeat(heartbeat: Heartbeat, uptime: FromContext[Uptime]) -> None:
+        uptime.record_heartbeat(heartbeat)
 
-    return NatsRoute(on_heartbeat, subjects.GATEWAY_HEARTBEAT, no_reply=True)
+    decoder = decoding_with(decode_heartbeat)
+    return NatsRoute(on_heartbeat, subjects.GATEWAY_HEARTBEAT, decoder=decoder, no_reply=True)
 
 
 async def _on_ping(

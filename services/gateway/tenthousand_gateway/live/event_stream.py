@@ -29,7 +29,8 @@ def event_stream(
             CONNECTIONS.labels("stream").track_inprogress(),
             live.fan_out.follow(table) as follower,
         ):
-            await _start(follower, after, event_hash, send)
+            with live.reconnections.waiting(after):
+                await _start(follower, after, event_hash, send)
             live.rate_limits.charge_for_events(address, follower.seq)
             async with background(_close_on_disconnect(receive, follower), _send_heartbeats(send)):
                 while update := await follower.next_update():

@@ -9,6 +9,7 @@ from tenthousand_gateway.limits.queues import Queues
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.live.fan_out import FanOut
 from tenthousand_gateway.live.presence import Presence
+from tenthousand_gateway.live.reconnections import Reconnections
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,3 +21,4 @@ class Live:
     rate_limits: RateLimits
     queues: Queues
     followers: ConcurrencyLimit
+    reconnections: Reconnections

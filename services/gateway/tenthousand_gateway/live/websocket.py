@@ -45,6 +45,8 @@ async def serve_socket(socket: Socket, table: str, live: Live) -> None:
             code = _RESTARTING
         except (Refusal, StoreFailed) as error:
             problem = problem_of(error)
+            if problem.code in PASSING:
+                live.reconnections.note()
             await send_refusal(socket, problem, None)
             code = _TRY_AGAIN if problem.code in PASSING else _REFUSED_FOR_GOOD
         with suppress(*CLIENT_GONE):
@@ -69,11 +71,11 @@ async def _run_session(socket: Socket, address: str, table: str, live: Live) -> 
     live.rate_limits.reads.spend(address)
     # A player's hello is play, so that readers cannot keep them from returning to their game.
     queue = live.queues.play if hello.token else live.queues.reads
-    with queue.slot(address):
+    with live.reconnections.waiting(hello.after), queue.slot(address):
         guest = await live.access.optional_guest(hello.token)
         await live.access.check_table(table, hello.token)
     with live.fan_out.follow(table) as follower:
-        with queue.slot(address):
+        with live.reconnections.waiting(hello.after), queue.slot(address):
             missed = await follower.start(hello.after, hello.hash)
         live.rate_limits.charge_for_events(address, follower.seq)
         with queue.in_postgres():
