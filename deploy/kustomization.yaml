@@ -1,4 +1,4 @@
-# kubectl apply --kustomize deploy. See docs/deploying.md.
+# kubectl apply --server-side --force-conflicts --kustomize deploy. See docs/deploying.md.
 # It is here, and not in kubernetes/, because Kustomize reads no file above its own folder.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization

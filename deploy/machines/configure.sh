@@ -22,6 +22,8 @@ for address; do
     gateways="$gateways${gateways:+ }$address:10000"
 done
 
+# NATS and the services read these as the user tenk, whatever root's own umask is.
+umask 022
 mkdir -p "$folder/users" "$folder/solved"
 cp "$(dirname "$0")/../nats/nats.conf" "$folder/nats.conf"
 # Only root needs to read the remaining files, since systemd loads them.

@@ -1,5 +1,6 @@
 """The scripts in `deploy/` write settings that work, and its probes ask for what is served."""
 
+import os
 import re
 import stat
 from urllib.parse import urlsplit
@@ -91,6 +92,16 @@ def test_a_machine_is_given_settings_that_its_services_accept(tmp_path, monkeypa
     assert len(ports - {settings.port}) == len(SERVICES)
     assert (settings.host, settings.stream_replicas) == (ADDRESSES[1], 3)
     assert tuple(urlsplit(url).hostname for url in settings.nats_servers()) == ADDRESSES
+
+
+def test_the_services_user_can_read_its_files_whatever_roots_umask_is(tmp_path):
+    usual = os.umask(0o077)
+    try:
+        configure_machine(tmp_path, ADDRESSES[0])
+    finally:
+        os.umask(usual)
+    modes = [(tmp_path / name).stat().st_mode for name in ("users", "solved", "nats.conf")]
+    assert list(map(stat.S_IMODE, modes)) == [0o755, 0o755, 0o644]
 
 
 def test_a_machine_must_be_one_of_the_three(tmp_path):

@@ -1,11 +1,13 @@
 """Each Caddyfile, in a real Caddy in front of a real gateway."""
 
+import asyncio
+import stat
 from contextlib import asynccontextmanager
 
 import httpx
 import pytest
 
-from tests.deploy.files import DEPLOY
+from tests.deploy.files import DEPLOY, run
 from tests.support.http import http_client
 from tests.support.players import Api, sensible_move
 from tests.support.ports import free_port
@@ -16,19 +18,26 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def proxy(probe_ports, start_program, tmp_path):
+def caddy_variables(probe_ports, tmp_path):
+    return {
+        "HOME": str(tmp_path),
+        "ADMIN_SOCKET": str(tmp_path / "admin"),
+        "SITE": f"http://127.0.0.1:{free_port()}",
+        "PROBE_PORT": str(probe_ports["gateway"]),
+    }
+
+
+@pytest.fixture
+def proxy(caddy_variables, start_program, tmp_path):
     @asynccontextmanager
     async def client_through(kind, *gateway_ports):
-        port = free_port()
-        site, config = f"http://127.0.0.1:{port}", tmp_path / "Caddyfile"
+        site, config = caddy_variables["SITE"], tmp_path / "Caddyfile"
         text = (DEPLOY / f"caddy/{kind}.Caddyfile").read_text()
         config.write_text(text.replace("\treverse_proxy", "\tbind 127.0.0.1\n\treverse_proxy"))
         caddy = start_program(
             *(find_checker("caddy"), "run", "--config", config),
-            HOME=str(tmp_path),
-            SITE=site,
             GATEWAYS=" ".join(f"127.0.0.1:{each}" for each in gateway_ports),
-            PROBE_PORT=str(probe_ports["gateway"]),
+            **caddy_variables,
         )
 
         async def answers():
@@ -65,3 +74,18 @@ async def test_a_move_goes_through_the_proxy_and_is_streamed_back(kind, idle_sta
 async def test_a_machine_whose_gateway_is_gone_is_passed_over(idle_stack, proxy):
     async with proxy("machines", free_port(), idle_stack.port) as http:
         assert [(await http.get("/healthz")).status_code for _ in range(4)] == [200] * 4
+
+
+async def test_caddy_can_be_reloaded_but_not_by_other_users(
+    idle_stack, proxy, caddy_variables, tmp_path
+):
+    # This is the `ExecReload` of Debian's caddy.service.
+    reload = (find_checker("caddy"), "reload", "--config", tmp_path / "Caddyfile", "--force")
+    async with proxy("machines", idle_stack.port) as http:
+        for port, serves in ((free_port(), False), (idle_stack.port, True)):
+            await asyncio.to_thread(run, *reload, GATEWAYS=f"127.0.0.1:{port}", **caddy_variables)
+            response = await http.get("/healthz", headers={"Connection": "close"})
+            assert response.is_success == serves
+            mode = (tmp_path / "admin").stat().st_mode
+            assert stat.S_ISSOCK(mode)
+            assert not mode & (stat.S_IWGRP | stat.S_IWOTH)

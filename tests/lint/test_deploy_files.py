@@ -4,6 +4,7 @@ import re
 import tomllib
 
 from tenthousand.runtime.settings import Settings
+from tenthousand.solved.files import SHIPPED
 from tenthousand_cli.main import app
 from tests.deploy.files import (
     ALERTS,
@@ -65,6 +66,20 @@ def test_no_service_runs_as_root():
     assert re.findall(r"^USER (.+)", DOCKERFILE, re.M) == ["10000:10000"]
     assert not any("user" in each for each in COMPOSE["services"].values())
     assert all(pod["spec"]["securityContext"]["runAsNonRoot"] for pod in PODS.values())
+
+
+def test_a_service_may_look_in_its_home_folder_and_finds_nothing():
+    """asyncpg looks for ~/.postgresql. `make machines` starts the services under this setting."""
+    unit = (DEPLOY / "machines/tenk@.service").read_text()
+    assert re.findall(r"^ProtectHome=(.*)", unit, re.M) == ["tmpfs"]
+
+
+def test_kubernetes_takes_as_many_solved_tables_as_the_page_says():
+    texts = [file.read_text() for file in (*PAGES, DEPLOY / "kustomization.yaml")]
+    flags = re.findall(r"kubectl apply(.*) --kustomize", "".join(texts))
+    assert set(flags) == {" --server-side --force-conflicts"}
+    fitting = 2**20 // (SHIPPED / "classic.solved").stat().st_size
+    assert f"1 MiB, which is {fitting} tables" in texts[0]
 
 
 def test_nothing_stops_compose_from_scaling_a_service():
