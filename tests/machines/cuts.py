@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import math
 import time
+from collections import defaultdict
 from contextlib import suppress
 
 import httpx
@@ -18,6 +20,7 @@ from tests.machines.network import BRIDGE, cut
 from tests.machines.postgres import fetch
 from tests.machines.walkthrough import settle
 from tests.support.http import http_client
+from tests.support.waiting import until
 
 ROUTE_PORT = 6222
 # Longer than the 20 s after which NATS drops a silent connection.
@@ -28,7 +31,7 @@ CUTS = ("one-from-postgres", "all-from-postgres", "one-nats-server", "one-machin
 class Cuts:
     def __init__(self, machines, database_url, crowd):
         self._machines, self._database_url, self._crowd = machines, database_url, crowd
-        self.outages, self.plays_again_s, self.stuck = [], {}, []
+        self.outages, self.plays_again_s, self.found = [], {}, defaultdict(list)
 
     async def inflict(self, name):
         await getattr(self, f"_{name.replace('-', '_')}")(name)
@@ -39,9 +42,13 @@ class Cuts:
         await self._lose_a_worker(name, self._machines[1], [BRIDGE], self._postgres_port)
 
     async def _all_from_postgres(self, _):
+        before = await self._count_connections()
         with cut(ADDRESSES, [BRIDGE], self._postgres_port):
             from_ms = system_clock()
             await asyncio.sleep(CUT_S)
+            # Keepalives pass over the few connections that had an answer on its way.
+            if (left := await self._count_connections()) > before / 2:
+                self.found["dead_connections"].append(f"Postgres kept {left} of {before}")
             self.outages.append(Outage(from_ms, system_clock()))
 
     async def _one_nats_server(self, name):
@@ -69,12 +76,11 @@ class Cuts:
         began_s = time.monotonic()
         with suppress(TimeoutError):
             async with asyncio.timeout(CUT_S), http_client(trust_env=False, timeout=2) as http:
-                while not await self._all_tables_answer(http):  # noqa: ASYNC110
-                    await asyncio.sleep(0.2)
+                await until(lambda: self._all_tables_answer(http), math.inf)
                 self.plays_again_s[name] = round(time.monotonic() - began_s, 1)
                 await asyncio.Future()
         if name not in self.plays_again_s:
-            self.stuck.append(f"{name}: some tables did not answer for as long as the cut lasted")
+            self.found["plays_again"].append(f"{name}: some tables were stuck until the cut ended")
 
     async def _all_tables_answer(self, http):
         """Whether each gateway that the proxy would use can reach the owner of each partition."""
@@ -109,6 +115,10 @@ class Cuts:
                 for client in (await http.get(f"http://{address}:8222/connz")).json()["connections"]
                 if client.get("name") == "tenk-tables"
             ]
+
+    async def _count_connections(self):
+        query = "SELECT 1 FROM pg_stat_activity WHERE host(client_addr) = ANY ($1)"
+        return len(await fetch(self._database_url, query, ADDRESSES))
 
     async def _partitions_of(self, machine):
         taken = [line for line in machine.log("tenk@tables.log") if "partitions_taken" in line]

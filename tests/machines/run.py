@@ -27,7 +27,7 @@ from tests.machines.machine import Machine
 from tests.machines.network import make_bridge
 from tests.machines.postgres import fetch, running_postgres
 from tests.machines.systemctl import LOGS
-from tests.machines.walkthrough import SITE, follow, maintain
+from tests.machines.walkthrough import SITE, follow
 from tests.support.waiting import until
 
 SCRATCH = Path("/dev/shm")
@@ -65,15 +65,13 @@ async def run(machines, cuts, tables, seed):
     def report(stage):
         print(f"{time.monotonic() - began_s:4.0f} s  {stage}", flush=True)
 
-    async with running_postgres(SCRATCH / "postgres") as database_url:
-        await follow(machines, database_url, report)
+    async with running_postgres(SCRATCH / "postgres") as admin_url:
+        database_url = await follow(machines, admin_url, report)
         crowd = Crowd([SITE], seed, think_s=0.6)
         crowd.http.event_hooks["response"].append(_retry_a_bad_gateway)
         network = Cuts(machines, database_url, crowd)
         async with background(crowd.play(tables)):
             await until(lambda: len(crowd.games) >= tables, 90)
-            report("reloading NATS and Caddy")
-            await maintain(machines)
             for name in cuts:
                 report(f"cutting {name}")
                 await network.inflict(name)
@@ -81,7 +79,9 @@ async def run(machines, cuts, tables, seed):
             crowd.stopping = True
             await wait(crowd.finished, FINISH_S)
         evidence = await _stop_and_gather(machines, database_url, crowd, network.outages)
-    found = findings(evidence) | ({"plays_again": network.stuck} if network.stuck else {})
+    found = findings(evidence) | network.found
+    if refused := [line for line in evidence.said if "too many connections" in line]:
+        found["enough_connections"] = refused
     return found, {
         "seconds": round(time.monotonic() - began_s),
         "games": len(crowd.games),
