@@ -53,13 +53,18 @@ class Cuts:
 
     async def _one_nats_server(self, name):
         """Its clients still reach it, but it reaches neither of the other servers."""
-        address = (await self._servers_of_workers())[-1]
-        with cut([address], set(ADDRESSES) - {address}, ROUTE_PORT):
+        machine = self._machines[-1]
+        server = (await self._servers_of("tables"))[machine.address]
+        gateways_servers = set((await self._servers_of("gateway")).values())
+        owned = await self._partitions_of(machine)
+        with cut([server], set(ADDRESSES) - {server}, ROUTE_PORT):
+            if gateways_servers != {server}:  # some players cannot reach this worker
+                self.outages.append(Outage(system_clock(), system_clock(), owned))
             await self._hold(name)
 
     async def _one_machine(self, name):
         """The first machine has the proxy, and the walk-through has no second one."""
-        servers = await self._servers_of_workers()
+        servers = list((await self._servers_of("tables")).values())
         victim = max(self._machines[1:], key=lambda each: servers.count(each.address))
         await self._lose_a_worker(name, victim, {*ADDRESSES, BRIDGE} - {victim.address})
 
@@ -106,15 +111,15 @@ class Cuts:
 
         return set(await asyncio.gather(*map(serves, ADDRESSES))) - {None} == {True}
 
-    async def _servers_of_workers(self):
-        """The address of the NATS server that each table worker happened to choose."""
+    async def _servers_of(self, service):
+        """The address of the NATS server that each copy happened to choose, by the copy's own."""
         async with http_client(trust_env=False) as http:
-            return [
-                address
+            return {
+                client["ip"]: address
                 for address in ADDRESSES
                 for client in (await http.get(f"http://{address}:8222/connz")).json()["connections"]
-                if client.get("name") == "tenk-tables"
-            ]
+                if client.get("name") == f"tenk-{service}"
+            }
 
     async def _count_connections(self):
         query = "SELECT 1 FROM pg_stat_activity WHERE host(client_addr) = ANY ($1)"

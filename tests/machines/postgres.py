@@ -21,7 +21,7 @@ async def running_postgres(path):
     with claim_folder(path) as folder, postgres_server(folder, find_programs().postgres) as server:
         with (path / "postgres/data/pg_hba.conf").open("a") as rules:
             rules.write(f"host all all {BRIDGE}/24 scram-sha-256\n")
-        server.command = [*server.command, "-h", f"{LOOPBACK},{BRIDGE}"]
+        server.command = [*server.command, "-h", f"{LOOPBACK},{BRIDGE}", "-N", "300"]
         server.start()
         try:
             await until(lambda: accepts_connections(database_url(folder)))
