@@ -273,8 +273,8 @@ async def test_the_ranking_puts_wins_first_then_fewer_turns_then_the_higher_tota
     guests = [await api.guest(f"Guest {number}") for number in range(len(results))]
     for guest, result in reversed(list(zip(guests, results, strict=True))):
         table = ok(await guest.post("/v1/daily/table"))["id"]
-        ranked = "UPDATE games SET (won, turns, total, used_hints) = ($2, $3, $4, false)"
-        await stack.sql.execute(f"{ranked} WHERE table_id = $1", table, *result)
+        ranked = "(won, turns, total, used_hints, finished_ms) = ($2, $3, $4, false, opened_ms)"
+        await stack.sql.execute(f"UPDATE games SET {ranked} WHERE table_id = $1", table, *result)
     entries, offset = [], 0
     while offset is not None:
         page = ok(await guests[4].ask("GET", f"/v1/daily/{FIRST}/ranking?limit=2&offset={offset}"))

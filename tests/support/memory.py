@@ -111,6 +111,9 @@ class MemoryStore:
             if game.finished_ms is None or game.finished_ms >= finished_since_ms
         ]
 
+    async def games_running_ids(self, guest):
+        return [game.table_id for game in self._summaries(guest) if game.finished_ms is None]
+
     async def tickets_add(self, guest, now_ms):
         self.tickets.setdefault(guest, StoredTicket(guest, now_ms, now_ms, None, False))
 

@@ -23,7 +23,7 @@ from tenthousand.game.times import to_text
 from tenthousand.refusal import Refusal
 from tenthousand.rules.dice import commitment
 from tenthousand.runtime.clock import Clock
-from tenthousand.store import days, games
+from tenthousand.store import days, games, rankings
 from tenthousand.store.database import Database
 
 RANKING_NOTE = "The ranking is on trust: with no accounts, a second browser can preview the dice."
@@ -72,17 +72,16 @@ class Daily:
 
     async def ranking(self, day: str, page: Page, guest_id: str | None) -> Ranking:
         revealed = (await self.day(day)).seed is not None
-        first, last = page.offset + 1, page.offset + page.limit
-        players, found = await games.ranking(
-            self._database, day, first=first, last=last, guest=guest_id
+        players, shown, own = await rankings.read_page(
+            self._database, day, offset=page.offset, limit=page.limit, guest=guest_id
         )
-        entries = {game.place: _ranked(game, guest_id, revealed=revealed) for game in found}
+        end = page.offset + page.limit
         return Ranking(
             day=day,
             players=players,
-            entries=[entry for place, entry in entries.items() if first <= place <= last],
-            next=last if last < players else None,
-            you=next((entry for entry in entries.values() if entry.you), None),
+            entries=[_ranked(game, guest_id, revealed=revealed) for game in shown],
+            next=end if end < players else None,
+            you=None if own is None else _ranked(own, guest_id, revealed=revealed),
             note=RANKING_NOTE,
         )
 
@@ -102,7 +101,7 @@ class Daily:
         )
 
 
-def _ranked(game: games.RankedGame, guest_id: str | None, *, revealed: bool) -> Ranked:
+def _ranked(game: rankings.RankedGame, guest_id: str | None, *, revealed: bool) -> Ranked:
     you = game.guest == guest_id
     table = game.table if revealed or you else None
     return Ranked(

@@ -79,7 +79,8 @@ class Guests:
         """
         await Matchmaking(self._database, self._clock).cancel(guest.id)
         await self.erase_name(guest.id)
-        for table in await self._recent_tables(guest.id):
+        running = await games.running_ids(self._database, guest.id)
+        for table in dict.fromkeys(running + await self._recent_tables(guest.id)):
             try:
                 await self._owners.ask(GuestCommand(table, guest.id, secrets.token_hex(12), _LEAVE))
             except Refusal as refusal:

@@ -63,6 +63,9 @@ class StoreAudit:
                 report.add(Problem(game.id, None, detail))
         for name, count in (await projections.orphans(self._database)).items():
             report.add(Problem(None, None, f"{count:,} rows in {name} have no log. {_ADVICE}"))
+        for name, count in (await projections.index_errors(self._database)).items():
+            detail = f"{count:,} rows of {name} disagree with games. {_ADVICE}"
+            report.add(Problem(None, None, detail))
         return report
 
     async def rebuild(self, advance: Callable[[int], None]) -> RebuildReport:
@@ -71,6 +74,8 @@ class StoreAudit:
             if problem := await self._rebuild_one(game, report.mended):
                 report.add(problem)
         report.mended.update(await projections.orphans(self._database, remove=True))
+        if problem := await self._rebuild_indexes(report.mended):
+            report.add(problem)
         return report
 
     async def _games(
@@ -94,6 +99,14 @@ class StoreAudit:
             mended.update(wrong)
             game = await projections.one_game(self._database, game.id)
         return Problem(game.id, None, "It kept changing. Run this again.")
+
+    async def _rebuild_indexes(self, mended: Counter[str]) -> Problem | None:
+        """A game may change while its keys are being corrected, so check until all agrees."""
+        for _ in range(MAX_REWRITES):
+            if not (wrong := await projections.index_errors(self._database, mend=True)):
+                return None
+            mended.update(wrong)
+        return Problem(None, None, "The indexes of games kept changing. Run this again.")
 
 
 def _verified(game: StoredGame, *, with_seed: bool) -> State | Problem:

@@ -61,7 +61,7 @@ def _rows(kind: str) -> str:
 
 # FOR SHARE keeps a takeover out until this statement has ended. A bare comparison of epochs would
 # let the new owner read the log while a write of the old owner was still on its way in.
-_COMMIT = text(f"""
+_WRITES = f"""
 WITH held AS (
     SELECT leases.partition FROM {_rows("lease")}
     JOIN leases USING (partition, epoch)
@@ -85,16 +85,6 @@ WITH held AS (
         SELECT excluded.table_id FROM games
         WHERE games.table_id = codes.table_id AND games.finished_ms <= :codes_free_before_ms
     )
-), new_summaries AS (
-    INSERT INTO games SELECT game.*
-    FROM {_rows("summary")}, json_populate_record(NULL::games, body) AS game
-    WHERE partition IN (TABLE held)
-    ON CONFLICT (table_id) DO UPDATE SET
-        (phase, finished_ms, closed_as, guests, seats, winners, won, turns, total, used_hints) = (
-            excluded.phase, excluded.finished_ms, excluded.closed_as, excluded.guests,
-            excluded.seats, excluded.winners, excluded.won, excluded.turns, excluded.total,
-            excluded.used_hints
-        )
 ), moved AS (
     SELECT * FROM {_rows("wake_up")} WHERE partition IN (TABLE held)
 ), set_wake_ups AS (
@@ -104,9 +94,22 @@ WITH held AS (
 ), cleared_wake_ups AS (
     DELETE FROM wake_ups
     WHERE table_id = ANY (ARRAY(SELECT table_id FROM moved WHERE due_ms IS NULL))
-)
-TABLE held
-""")
+)"""
+_SUMMARIES = f"""
+new_summaries AS (
+    INSERT INTO games SELECT game.*
+    FROM {_rows("summary")}, json_populate_record(NULL::games, body) AS game
+    WHERE partition IN (TABLE held)
+    ON CONFLICT (table_id) DO UPDATE SET
+        (phase, finished_ms, closed_as, guests, seats, winners, won, turns, total, used_hints) = (
+            excluded.phase, excluded.finished_ms, excluded.closed_as, excluded.guests,
+            excluded.seats, excluded.winners, excluded.won, excluded.turns, excluded.total,
+            excluded.used_hints
+        )
+)"""
+# The triggers on `games` fire even if no row changes, so a batch of plain moves leaves it out.
+_COMMIT = text(f"{_WRITES} TABLE held")
+_COMMIT_WITH_SUMMARIES = text(f"{_WRITES}, {_SUMMARIES} TABLE held")
 
 
 async def commit(database: Database, writes: Sequence[Write]) -> set[int]:
@@ -132,4 +135,5 @@ async def commit(database: Database, writes: Sequence[Write]) -> set[int]:
     for kind, columns in _COLUMNS.items():
         arrays = zip(*rows[kind], strict=True) if rows[kind] else [() for _ in columns.split(",")]
         values |= {f"{kind}_{n}": array for n, array in enumerate(arrays)}
-    return {partition for (partition,) in await database.run(_COMMIT, values)}
+    statement = _COMMIT_WITH_SUMMARIES if rows["summary"] else _COMMIT
+    return {partition for (partition,) in await database.run(statement, values)}

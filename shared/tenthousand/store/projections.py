@@ -1,5 +1,6 @@
 """The rows that are derived from each log, and how to make them agree with the log again.
 
+`search_keys` and `list_counts` are derived in turn from `games`, and are compared with that.
 Seeds, names and receipts are not projections, because a log does not contain them.
 """
 
@@ -15,7 +16,7 @@ from tenthousand.game.state import State
 from tenthousand.game.summary import summary_of
 from tenthousand.game.times import to_ms
 from tenthousand.store.database import Database
-from tenthousand.store.schema import codes, events, games, wake_ups
+from tenthousand.store.schema import codes, events, games, list_counts, search_keys, wake_ups
 
 GAMES_PER_STATEMENT = 25
 # A wake-up may follow its deadline by a grace period, or by a bot's time to answer, but no more.
@@ -43,6 +44,42 @@ SELECT id,
 FROM (SELECT id FROM ids WHERE id IS NOT NULL LIMIT :limit) AS batch
 """)
 _PROJECTIONS = (games, codes, wake_ups)
+
+_WRONG_KEYS = """
+SELECT guest, day, outcome, mode, opened_ms, table_id, sum(sign) > 0 AS missing FROM (
+    SELECT 1 AS sign, key.* FROM games, search_keys_of(games) AS key
+    UNION ALL SELECT -1, * FROM search_keys
+) AS both_sides
+GROUP BY guest, day, outcome, mode, opened_ms, table_id HAVING sum(sign) <> 0
+"""
+_MEND_KEYS = """
+deleted AS (
+    DELETE FROM search_keys WHERE (guest, day, outcome, mode, opened_ms, table_id)
+        IN (SELECT guest, day, outcome, mode, opened_ms, table_id FROM wrong WHERE NOT missing)
+), inserted AS (
+    INSERT INTO search_keys
+    SELECT guest, day, outcome, mode, opened_ms, table_id FROM wrong WHERE missing
+    ON CONFLICT DO NOTHING
+)"""
+_WRONG_COUNTS = """
+SELECT list, parent, step, sum(running) AS running, sum(finished) AS finished FROM (
+    SELECT node.* FROM games, list_counts_of(games) AS node
+    UNION ALL SELECT list, parent, step, -running, -finished FROM list_counts
+) AS both_sides
+GROUP BY list, parent, step HAVING sum(running) <> 0 OR sum(finished) <> 0
+"""
+# Adding the difference keeps what is committed meanwhile. The order is the triggers' lock order.
+_MEND_COUNTS = """
+corrected AS (
+    INSERT INTO list_counts AS stored
+    SELECT list, parent, step, false, running, finished FROM wrong ORDER BY list, parent, step
+    ON CONFLICT (list, parent, step, by_insert) DO UPDATE SET
+        running = stored.running + excluded.running, finished = stored.finished + excluded.finished
+)"""
+_INDEXES = {
+    search_keys.name: (_WRONG_KEYS, _MEND_KEYS),
+    list_counts.name: (_WRONG_COUNTS, _MEND_COUNTS),
+}
 
 
 class StoredGame(NamedTuple):
@@ -109,6 +146,16 @@ async def orphans(database: Database, *, remove: bool = False) -> dict[str, int]
         found = delete(projection).returning(projection.c.table_id)
         statement = found.where(no_log) if remove else select(projection.c.table_id).where(no_log)
         counts[projection.name] = len(await database.run(statement))
+    return {name: count for name, count in counts.items() if count}
+
+
+async def index_errors(database: Database, *, mend: bool = False) -> dict[str, int]:
+    """Count the rows of each index that disagree with `games`, and correct them if asked."""
+    counts = {}
+    for name, (wrong, correction) in _INDEXES.items():
+        parts = [f"wrong AS ({wrong})", correction] if mend else [f"wrong AS ({wrong})"]
+        statement = text(f"WITH {', '.join(parts)} SELECT count(*) FROM wrong")
+        ((counts[name],),) = await database.run(statement)
     return {name: count for name, count in counts.items() if count}
 
 

@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-REVISION = "0004"
+REVISION = "0005"
 
 metadata = MetaData()
 
@@ -116,8 +116,37 @@ games = Table(
     Index("games_by_code", "code"),
     Index("games_by_time", "opened_ms", "table_id"),
     Index("games_live", "opened_ms", postgresql_where=text("finished_ms IS NULL")),
-    Index("games_of_a_guest", "guests", postgresql_using="gin"),
-    Index("games_ranked", "day", postgresql_where=text("won IS NOT NULL")),
+    Index(
+        "games_ranked",
+        "day",
+        text("ranking_key(won, turns, total, finished_ms)"),
+        "table_id",
+        postgresql_where=text("won IS NOT NULL"),
+    ),
+)
+
+# Triggers on `games` write these two tables. `games.py` and `list_counts.py` explain them.
+search_keys = Table(
+    "search_keys",
+    metadata,
+    Column("guest", Text(collation="C"), primary_key=True),
+    Column("day", Text(collation="C"), primary_key=True),
+    Column("outcome", Text(collation="C"), primary_key=True),
+    Column("mode", Text(collation="C"), primary_key=True),
+    Column("opened_ms", BigInteger, primary_key=True),
+    Column("table_id", Text(collation="C"), primary_key=True),
+)
+
+list_counts = Table(
+    "list_counts",
+    metadata,
+    Column("list", Text(collation="C"), primary_key=True),  # a day, or a guest's id
+    Column("parent", ARRAY(BigInteger), primary_key=True),
+    Column("step", BigInteger, primary_key=True),
+    # A count is the sum of two rows. Inserts have their own, so that commits cannot deadlock.
+    Column("by_insert", Boolean, primary_key=True),
+    Column("running", Integer, nullable=False),
+    Column("finished", Integer, nullable=False),
 )
 
 # The table that had each code last.

@@ -11,7 +11,7 @@ from tenthousand.game.days import reveal_ms
 from tenthousand.game.identifiers import daily_table_id
 from tenthousand.game.listings import Result
 from tenthousand.rules.dice import commitment
-from tenthousand.store import games
+from tenthousand.store import rankings
 from tests.support.games import SEED, solo
 from tests.support.memory import refusal_code
 
@@ -74,10 +74,11 @@ async def test_an_export_ends_with_the_days_seed_once_it_is_revealed(daily, stor
 async def test_a_ranking_hides_others_tables_until_the_reveal(daily, clock, monkeypatch):
     result = Result(won=True, turns=9, total=10_000, used_hints=False)
 
-    async def ranking(*_, **__):
-        return 9, [games.RankedGame(f"t{n}", f"g{n}", "", n, n, result) for n in (1, 2, 3, 9)]
+    async def read_page(*_, guest, **__):
+        *shown, own = (rankings.RankedGame(f"t{n}", f"g{n}", "", n, result) for n in (2, 3, 9))
+        return rankings.RankingPage(9, shown, own if guest else None)
 
-    monkeypatch.setattr(games, "ranking", ranking)
+    monkeypatch.setattr(rankings, "read_page", read_page)
     page = await daily.ranking(TODAY, Page(1, 2), "g9")
     assert [(entry.rank, entry.table) for entry in page.entries] == [(2, None), (3, None)]
     assert (page.players, page.next, page.you.table, page.you.name) == (9, 3, "t9", None)

@@ -30,6 +30,7 @@ def audit_of(clock, monkeypatch):
         monkeypatch.setattr(projections, "every_game", every_game)
         monkeypatch.setattr(projections, "one_game", AsyncMock(return_value=read_again_as))
         monkeypatch.setattr(projections, "orphans", AsyncMock(return_value={}))
+        monkeypatch.setattr(projections, "index_errors", AsyncMock(return_value={}))
         monkeypatch.setattr(projections, "rewrite", AsyncMock())
         return StoreAudit(None, clock)
 

@@ -2,7 +2,7 @@ import multiprocessing
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from figures import benchmarks, exact, latency, timings
+from figures import benchmarks, exact, latency, lists, timings
 
 SOLVES = {"exact": exact.JOBS, "house-rules": exact.HOUSE_RULES_JOBS}
 TIMINGS = {
@@ -10,6 +10,7 @@ TIMINGS = {
     "verifying": timings.verifying,
     "peers": benchmarks.compare,
     "latency": latency.measure,
+    "lists": lists.measure,
 }
 PARTS = [*SOLVES, *TIMINGS]
 

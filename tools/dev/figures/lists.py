@@ -1,0 +1,86 @@
+"""Time the ranking, a guest's lists and the audit's filters, at three sizes of database."""
+
+import asyncio
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import AsyncExitStack
+from pathlib import Path
+from statistics import median
+from urllib.parse import urlsplit
+
+import asyncpg
+from pydantic import SecretStr
+
+from figures import many_games
+from tenthousand.runtime.settings import Settings
+from tenthousand.store.database import open_database
+from tenthousand.store.migrate import migrate_schema
+from tenthousand_cli.stack.folder import claim_folder
+from tenthousand_cli.stack.servers import private_servers
+
+SIZES = (10_000, 100_000, 1_000_000)
+# Postgres may change to a generic plan at a statement's sixth run, so those runs are not timed.
+WARM_UP_ROUNDS = 6
+ROUNDS = 21
+
+
+def measure() -> str:
+    with (
+        tempfile.TemporaryDirectory() as path,
+        claim_folder(Path(path)) as folder,
+        private_servers(folder) as servers,
+    ):
+        return asyncio.run(_measure(servers.database_url))
+
+
+async def _measure(server_url: str) -> str:
+    databases, migrations_s = {}, []
+    async with AsyncExitStack() as opened:
+        for size in SIZES:
+            settings, migration_s = await _upgraded_database(server_url, size)
+            databases[size] = await opened.enter_async_context(open_database(settings))
+            migrations_s.append(migration_s)
+        await _execute(server_url, "CHECKPOINT")  # or it would write while the reads are timed
+        reads = {size: many_games.reads(size) for size in SIZES}
+        lines = [
+            "A tenth of the games are in each ranking, and a tenth are the script's.",
+            f"{f'Games; median ms of {ROUNDS}':40}{''.join(f'{n:11,}' for n in SIZES)}  last ratio",
+        ]
+        for name in reads[SIZES[0]]:
+            times_ms = defaultdict(list)
+            for _ in range(WARM_UP_ROUNDS + ROUNDS):
+                for size in SIZES:  # the sizes take turns, since a machine's speed drifts
+                    began_s = time.perf_counter()
+                    await reads[size][name](databases[size])
+                    times_ms[size].append(1000 * (time.perf_counter() - began_s))
+            lines.append(_row(name, [median(times_ms[size][WARM_UP_ROUNDS:]) for size in SIZES]))
+    return "\n".join([*lines, _row("Migration from schema 0004, seconds", migrations_s)])
+
+
+async def _upgraded_database(server_url: str, size: int) -> tuple[Settings, float]:
+    """The games are stored under the first release's schema, so that the migration is timed too."""
+    await _execute(server_url, f"CREATE DATABASE games_{size}")
+    url = urlsplit(server_url)._replace(path=f"/games_{size}").geturl()
+    settings = Settings(database_url=SecretStr(url))
+    await migrate_schema(settings, "0004")
+    await many_games.fill(url, size)
+    await _execute(url, "VACUUM ANALYZE")
+    began_s = time.perf_counter()
+    await migrate_schema(settings)
+    migration_s = time.perf_counter() - began_s
+    await _execute(url, "VACUUM ANALYZE")  # or autovacuum would do it while the reads are timed
+    return settings, migration_s
+
+
+async def _execute(url: str, statement: str) -> None:
+    connection = await asyncpg.connect(url)
+    try:
+        await connection.execute(statement)
+    finally:
+        await connection.close()
+
+
+def _row(name: str, figures: list[float]) -> str:
+    ratio = figures[-1] / figures[-2]
+    return f"{name:40}{''.join(f'{each:11.2f}' for each in figures)}{ratio:12.2f}"
