@@ -175,7 +175,9 @@ async def test_damaged_projections_are_found_and_rebuilt_without_an_event(api, s
     assert mended == {"games": 2, "codes": 2, "wake_ups": 2}
     assert await projections(stack) == before
     await stack.sql.execute("TRUNCATE games, codes, wake_ups")
-    assert (await run("admin", "rebuild")).returncode == 0
+    mended = json.loads((await run("admin", "rebuild", "--json")).stdout)["mended"]
+    assert "list_counts" in mended  # the restored games were counted a second time
+    assert (await run("audit", "store")).returncode == 0
     assert await projections(stack) == before
     assert await stack.sql.fetchval("SELECT count(*) FROM events") == events
 

@@ -36,7 +36,10 @@ OUTCOMES = ("running", "ended", "closed", *CLOSING_REASONS)
 
 # Few games have had any one code, so their keys are computed instead of stored.
 _KEYS_WITH_CODE = """
-keys AS MATERIALIZED (SELECT key.* FROM games, search_keys_of(games) AS key WHERE code = :code)"""
+keys (guest, day, outcome, mode, opened_ms, table_id) AS MATERIALIZED (
+    SELECT guest, key.day, outcome COLLATE "C", key.mode COLLATE "C", key.opened_ms, games.table_id
+    FROM games, search_keys_of(games) AS key WHERE code = :code
+)"""
 _ALL_KEYS = "keys AS NOT MATERIALIZED (TABLE search_keys)"
 # Subqueries hide the guest and the page's size from the planner. If it expected fewer keys than
 # the page holds, it would read and sort them all. If it expected very many, it would compile (JIT).

@@ -21,7 +21,7 @@ Read = Callable[[Database], Awaitable[object]]
 
 # Of each ten games, one is ranked today, one is ranked yesterday with the same result as all the
 # others of that day, and one is the script's, which opens 30 tables a minute. The other seven are
-# spread over 100 days. The regular has the first 100 games, whatever their total.
+# spread over 100 days. The regular has 70 of those, whatever the total.
 _FILL = f"""
 INSERT INTO games SELECT
     CASE WHEN mode = 'daily' THEN 'd' || replace(day, '-', '') || '-' || left(hash, 22)
@@ -59,12 +59,25 @@ FROM (
     ) AS numbered OFFSET 0
 ) AS game
 """
+# Both have played on each of 30 earlier days.
+_FILL_HISTORIES = f"""
+INSERT INTO games (
+    table_id, mode, preset, day, phase, opened_ms, finished_ms, guests, seats,
+    won, turns, total, used_hints
+)
+SELECT 'd' || to_char(day, 'YYYYMMDD') || '-' || name, 'daily', 'solo', to_char(day, 'YYYY-MM-DD'),
+    'ended', opened_ms, opened_ms + 300000, ARRAY[left(md5(name), 24)], '[]', true, 15, 10000, false
+FROM unnest(ARRAY['regular', 'script']) AS name, generate_series(2, 31) AS ago, LATERAL (
+    SELECT DATE '{TODAY}' - ago, {opens_ms(TODAY)} - ago * CAST({DAY_MS} AS bigint)
+) AS earlier (day, opened_ms)
+"""
 
 
 async def fill(url: str, total: int) -> None:
     connection = await asyncpg.connect(url)
     try:
         await connection.execute(_FILL, total)
+        await connection.execute(_FILL_HISTORIES)
     finally:
         await connection.close()
 

@@ -54,14 +54,15 @@ $$
 # Table workers share rows of `list_counts`, so all must lock them in one order. A commit fires the
 # UPDATE trigger and then the INSERT trigger. Each sorts its rows, and `by_insert` keeps the two
 # triggers' rows apart.
-# Without the first setting, every call would be planned again. Without the second, a plan that was
-# made while the tables were small would go on reading the whole of `search_keys`.
+# The first setting saves planning each call again. The second, and deleting key by key, keep a plan
+# that was made while `search_keys` was small from reading all of it.
 _INDEX_GAMES = """
 CREATE FUNCTION index_games() RETURNS trigger LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     removed games[] := '{}';
     added games[] := '{}';
+    stale search_keys;
 BEGIN
     IF TG_OP <> 'INSERT' THEN
         removed := ARRAY(SELECT CAST(old_games AS games) FROM old_games);
@@ -73,15 +74,17 @@ BEGIN
         RETURN NULL;
     END IF;
 
-    WITH old_keys AS (
+    FOR stale IN
         SELECT key.* FROM unnest(removed) AS game, search_keys_of(game) AS key
-    ), new_keys AS (
-        SELECT key.* FROM unnest(added) AS game, search_keys_of(game) AS key
-    ), deleted AS (
+        EXCEPT SELECT key.* FROM unnest(added) AS game, search_keys_of(game) AS key
+    LOOP
         DELETE FROM search_keys WHERE (guest, day, outcome, mode, opened_ms, table_id)
-            IN (TABLE old_keys EXCEPT TABLE new_keys)
-    )
-    INSERT INTO search_keys TABLE new_keys EXCEPT TABLE old_keys ON CONFLICT DO NOTHING;
+            = (stale.guest, stale.day, stale.outcome, stale.mode, stale.opened_ms, stale.table_id);
+    END LOOP;
+    INSERT INTO search_keys
+    SELECT key.* FROM unnest(added) AS game, search_keys_of(game) AS key
+    EXCEPT SELECT key.* FROM unnest(removed) AS game, search_keys_of(game) AS key
+    ON CONFLICT DO NOTHING;
 
     INSERT INTO list_counts AS stored
     SELECT list, parent, step, TG_OP = 'INSERT', sum(sign * running), sum(sign * finished)
