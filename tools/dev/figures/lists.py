@@ -7,6 +7,7 @@ from collections import defaultdict
 from contextlib import AsyncExitStack
 from pathlib import Path
 from statistics import median
+from typing import Any
 from urllib.parse import urlsplit
 
 import asyncpg
@@ -22,7 +23,9 @@ from tenthousand_cli.stack.servers import private_servers
 SIZES = (10_000, 100_000, 1_000_000)
 # Postgres may change to a generic plan at a statement's sixth run, so those runs are not timed.
 WARM_UP_ROUNDS = 6
-ROUNDS = 21
+ROUNDS = 41
+
+_DATABASE_MB = "SELECT pg_database_size(current_database()) / 1000000"
 
 
 def measure() -> str:
@@ -35,12 +38,13 @@ def measure() -> str:
 
 
 async def _measure(server_url: str) -> str:
-    databases, migrations_s = {}, []
+    databases, migrations_s, growths_mb = {}, [], []
     async with AsyncExitStack() as opened:
         for size in SIZES:
-            settings, migration_s = await _upgraded_database(server_url, size)
+            settings, migration_s, growth_mb = await _upgraded_database(server_url, size)
             databases[size] = await opened.enter_async_context(open_database(settings))
             migrations_s.append(migration_s)
+            growths_mb.append(growth_mb)
         await _execute(server_url, "CHECKPOINT")  # or it would write while the reads are timed
         reads = {size: many_games.reads(size) for size in SIZES}
         lines = [
@@ -55,10 +59,12 @@ async def _measure(server_url: str) -> str:
                     await reads[size][name](databases[size])
                     times_ms[size].append(1000 * (time.perf_counter() - began_s))
             lines.append(_row(name, [median(times_ms[size][WARM_UP_ROUNDS:]) for size in SIZES]))
-    return "\n".join([*lines, _row("Migration from schema 0004, seconds", migrations_s)])
+    lines.append(_row("Migration from schema 0004: seconds", migrations_s))
+    lines.append(_row("Migration from schema 0004: MB added", growths_mb))
+    return "\n".join(lines)
 
 
-async def _upgraded_database(server_url: str, size: int) -> tuple[Settings, float]:
+async def _upgraded_database(server_url: str, size: int) -> tuple[Settings, float, float]:
     """The games are stored under the first release's schema, so that the migration is timed too."""
     await _execute(server_url, f"CREATE DATABASE games_{size}")
     url = urlsplit(server_url)._replace(path=f"/games_{size}").geturl()
@@ -66,17 +72,18 @@ async def _upgraded_database(server_url: str, size: int) -> tuple[Settings, floa
     await migrate_schema(settings, "0004")
     await many_games.fill(url, size)
     await _execute(url, "VACUUM ANALYZE")
+    before_mb = await _execute(url, _DATABASE_MB)
     began_s = time.perf_counter()
     await migrate_schema(settings)
     migration_s = time.perf_counter() - began_s
     await _execute(url, "VACUUM ANALYZE")  # or autovacuum would do it while the reads are timed
-    return settings, migration_s
+    return settings, migration_s, await _execute(url, _DATABASE_MB) - before_mb
 
 
-async def _execute(url: str, statement: str) -> None:
+async def _execute(url: str, statement: str) -> Any:
     connection = await asyncpg.connect(url)
     try:
-        await connection.execute(statement)
+        return await connection.fetchval(statement)
     finally:
         await connection.close()
 
