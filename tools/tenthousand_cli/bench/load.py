@@ -1,6 +1,7 @@
 """What is asked of the service, and what its clients saw."""
 
 from array import array
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple
 
@@ -10,6 +11,7 @@ RULES = {"opening": 500}
 BANK_FROM = 300
 MOVES_PER_GAME = 105  # about, under these rules
 BOT = "expert"
+BOTS_WITH_HOUSE_RULES = 3
 
 
 @Parameter(name="*")
@@ -26,10 +28,12 @@ class Load:
     "Seat Expert in place of each table's second person."
     watchers: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10_000))] = 0
     "How many more sockets follow the first table."
+    house_rules: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=1_000))] = 0
+    "How many more tables open as the measuring begins, each with random rules and three Experts."
 
     @property
     def sockets(self) -> int:
-        return self.tables * (1 if self.bots else 2) + self.watchers
+        return self.tables * (1 if self.bots else 2) + self.watchers + self.house_rules
 
 
 class LastSeen(NamedTuple):
@@ -39,7 +43,7 @@ class LastSeen(NamedTuple):
 
 @dataclass(slots=True)
 class Seen:
-    """The counts start again when the measuring does. Gaps and logs are for the whole run."""
+    """The counts start again when the measuring does. The rest, from `gaps` on, do not."""
 
     moves: int = 0
     games: int = 0
@@ -49,6 +53,9 @@ class Seen:
     watchers_waits_s: "array[float]" = field(default_factory=lambda: array("f"))
     gaps: int = 0
     logs: dict[str, LastSeen] = field(default_factory=dict)
+    # Both are keyed by whether the table has random house rules.
+    bot_moves: Counter[bool] = field(default_factory=Counter)
+    fallbacks: Counter[bool] = field(default_factory=Counter)
 
     def start_again(self) -> None:
         self.moves = self.games = self.updates = self.refusals = 0

@@ -13,8 +13,17 @@ from tenthousand.client.gateway import Gateway
 from tenthousand.client.requests import Identity
 from tenthousand.game.commands import Join, Leave, Rematch
 from tenthousand.refusal import Refusal
+from tenthousand.rules.ruleset import RANGES, Span
 from tenthousand_cli.bench.connection import Event, refused
-from tenthousand_cli.bench.load import BOT, MOVES_PER_GAME, RULES, LastSeen, Load, Seen
+from tenthousand_cli.bench.load import (
+    BOT,
+    BOTS_WITH_HOUSE_RULES,
+    MOVES_PER_GAME,
+    RULES,
+    LastSeen,
+    Load,
+    Seen,
+)
 from tenthousand_cli.bench.pace import Pace
 from tenthousand_cli.bench.players import Players, Stages
 from tenthousand_cli.output import progress_bar
@@ -33,6 +42,7 @@ class LoadGenerator:
         self._load = load
         self._stages = Stages(asyncio.Barrier(load.tables + 1), asyncio.Event())
         self._random = random.Random(0)
+        self._measuring = asyncio.Event()
 
     @asynccontextmanager
     async def playing(self) -> AsyncIterator[None]:
@@ -48,14 +58,30 @@ class LoadGenerator:
                     watchers = 0 if number else self._load.watchers
                     games.append(group.create_task(players.play(table, watchers)))
 
+                async def open_house_tables() -> None:
+                    await self._measuring.wait()
+                    rules = [random_rules(self._random) for _ in range(self._load.house_rules)]
+                    await _in_parallel(self._gateway.url, rules, open_house_table)
+
+                async def open_house_table(gateway: Gateway, rules: dict[str, object]) -> None:
+                    players, table = await self._seat_with_house_rules(gateway, rules)
+                    games.append(group.create_task(players.play(table, 0)))
+
                 await self._for_each("Seating", range(self._load.tables), seat)
                 await self._stages.seated.wait()
                 await self._warm_up()
+                opening = group.create_task(open_house_tables())
                 yield
+                opening.cancel()
+                await asyncio.wait([opening])  # so that it starts no game after the rest have gone
                 for game in games:
                     game.cancel()
         except ExceptionGroup as failures:
             raise _first(failures) from None
+
+    def begin_measuring(self) -> None:
+        self.seen.start_again()
+        self._measuring.set()
 
     async def leave(self) -> None:
         """Every player leaves, so that no turn times out and no stand-in plays on."""
@@ -106,6 +132,24 @@ class LoadGenerator:
         self.tables.append(Players(self._gateway, tokens, pace, self._stages, self.seen))
         return self.tables[-1], view.id
 
+    async def _seat_with_house_rules(
+        self, gateway: Gateway, rules: dict[str, object]
+    ) -> tuple[Players, str]:
+        """The host starts at once, so the bots service has the least time to prepare the rules."""
+        think_ms, host = self._load.think_ms, await gateway.become_guest("Bench host")
+        view = await gateway.open_table(
+            "classic",
+            rules=rules,
+            bots=[BOT] * BOTS_WITH_HOUSE_RULES,
+            bot_pace_ms=min(think_ms, MAX_BOT_PACE_MS),
+        )
+        pace = Pace(think_ms / 1000, head_start=0, offset_s=0)
+        stages = Stages(asyncio.Barrier(1), self._stages.warm)
+        players = Players(self._gateway, [host.token], pace, stages, self.seen, house_rules=True)
+        players.table = view.id
+        self.tables.append(players)
+        return players, view.id
+
     async def _warm_up(self) -> None:
         shown = 0
         with progress_bar("Warming up", self._load.tables) as advance:
@@ -119,21 +163,43 @@ class LoadGenerator:
     async def _for_each(
         self, doing: str, items: Iterable[T], step: Callable[[Gateway, T], Awaitable[None]]
     ) -> None:
-        left = list(items)[::-1]
+        async def step_and_show(gateway: Gateway, item: T) -> None:
+            await step(gateway, item)
+            advance(1)
 
-        async def work() -> None:
-            async with Gateway(self._gateway.url) as gateway:
-                while left:
-                    await step(gateway, left.pop())
-                    advance(1)
+        items = list(items)
+        with progress_bar(doing, len(items)) as advance:
+            await _in_parallel(self._gateway.url, items, step_and_show)
 
-        try:
-            with progress_bar(doing, len(left)) as advance:
-                async with asyncio.TaskGroup() as group:
-                    for _ in range(min(MAX_CONCURRENT_REQUESTS, len(left))):
-                        group.create_task(work())
-        except ExceptionGroup as failures:
-            raise _first(failures) from None
+
+def random_rules(source: random.Random) -> dict[str, object]:
+    """A random value for every house rule."""
+    return {
+        name: source.choice(
+            [*allowed.also, *range(allowed.min, allowed.max + 1, allowed.step)]
+            if isinstance(allowed, Span)
+            else allowed.choices
+        )
+        for name, allowed in RANGES.items()
+    }
+
+
+async def _in_parallel(
+    url: str, items: list[T], step: Callable[[Gateway, T], Awaitable[None]]
+) -> None:
+    left = items[::-1]
+
+    async def work() -> None:
+        async with Gateway(url) as gateway:
+            while left:
+                await step(gateway, left.pop())
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(MAX_CONCURRENT_REQUESTS, len(left))):
+                group.create_task(work())
+    except ExceptionGroup as failures:
+        raise _first(failures) from None
 
 
 def holds(log: bytes, last: LastSeen) -> bool:

@@ -39,7 +39,7 @@ async def measure(generator: LoadGenerator, load: Load, meter: Meter | None) -> 
         return _Reading(*taken, await meter() if meter else None)
 
     await asyncio.sleep(SETTLE_S)
-    seen.start_again()
+    generator.begin_measuring()
     readings = [await read()]
     with progress_bar("Measuring", load.seconds) as advance:
         for second in range(1, load.seconds + 1):
@@ -67,6 +67,10 @@ async def measure(generator: LoadGenerator, load: Load, meter: Meter | None) -> 
         watchers_p99_ms=percentile_ms(watchers_waits_s, 99),
         updates_per_move=round(updates / moves, 2) if moves else None,
         refusals=seen.refusals,
+        bot_moves=seen.bot_moves[False],
+        fallbacks=seen.fallbacks[False],
+        house_rules_bot_moves=seen.bot_moves[True],
+        house_rules_fallbacks=seen.fallbacks[True],
         generator_cores=round((last.generator_s - first.generator_s) / seconds, 3),
     )
     if first.usage and last.usage:

@@ -26,7 +26,14 @@ class Stages(NamedTuple):
 
 class Players:
     def __init__(
-        self, gateway: Address, tokens: Sequence[str], pace: Pace, stages: Stages, seen: Seen
+        self,
+        gateway: Address,
+        tokens: Sequence[str],
+        pace: Pace,
+        stages: Stages,
+        seen: Seen,
+        *,
+        house_rules: bool = False,
     ) -> None:
         self.pace = pace
         self.table = ""
@@ -34,6 +41,7 @@ class Players:
         self._gateway = gateway
         self._stages = stages
         self._seen = seen
+        self._house_rules = house_rules
         self._sent_s: dict[int, float] | None = None  # by decision, while anybody watches
         self._watched: dict[int, int] = {}  # the `seq` that each watcher has reached
 
@@ -107,6 +115,8 @@ class Players:
                 self._seen.updates += 1
                 if event.by != "person" and seat == 0:
                     self._seen.moves += 1
+                    self._seen.bot_moves[self._house_rules] += 1
+                    self._seen.fallbacks[self._house_rules] += event.by == "fallback"
                     self.pace.moved()
         return frame
 

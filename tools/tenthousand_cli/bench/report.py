@@ -28,6 +28,7 @@ class Report(Struct, kw_only=True):
     think_ms: int
     bots: bool
     watchers: int
+    house_rules: int = 0
     moves: int
     games: int
     moves_per_s: float
@@ -36,6 +37,11 @@ class Report(Struct, kw_only=True):
     watchers_p99_ms: float | None
     updates_per_move: float | None
     refusals: int
+    # These four count the warm-up too. The first two leave out the tables with house rules.
+    bot_moves: int = 0
+    fallbacks: int = 0
+    house_rules_bot_moves: int = 0
+    house_rules_fallbacks: int = 0
     seq_gaps: int = 0
     logs_lacking_events: int = 0
     generator_cores: float
@@ -82,6 +88,12 @@ def show(report: Report) -> None:
         ("Stored a move, bytes", report.stored_bytes_per_move, ","),
         ("The relay's lag, ms, at most", report.relay_lag_ms, ","),
         ("Commands refused", report.refusals, ","),
+        *_bot_rows("Bots' moves", report.bot_moves, report.fallbacks),
+        *_bot_rows(
+            "Bots' moves under house rules",
+            report.house_rules_bot_moves,
+            report.house_rules_fallbacks,
+        ),
         ("Gaps seen", report.seq_gaps, ","),
         ("Logs lacking a seen event", report.logs_lacking_events, ","),
         ("Events not relayed", report.unrelayed_events, ","),
@@ -97,3 +109,7 @@ def show(report: Report) -> None:
     console.print(table)
     if (report.other_cores or 0) > BUSY_CORES:
         console.print("Something else kept this machine busy, so run it again.")
+
+
+def _bot_rows(name: str, moves: int, fallbacks: int) -> list[tuple[str, float | None, str]]:
+    return [(name, moves, ","), ("  played by the fallback", fallbacks, ",")] if moves else []
