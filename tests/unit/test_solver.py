@@ -9,10 +9,11 @@ from tenthousand.strategy.exact import player_for
 from tenthousand.strategy.expert import Expert
 from tenthousand.strategy.solver.duel import Duel
 from tenthousand.strategy.solver.match import play_match
-from tenthousand.strategy.solver.points import most_points
+from tenthousand.strategy.solver.points import handicap, mean_turn, most_points
 from tenthousand.strategy.solver.solve import best_turns
 from tenthousand.strategy.solver.solved import Solved
 from tenthousand.strategy.solver.terms import terms_of
+from tenthousand.strategy.solver.turn import NOT_ALLOWED, Plan
 from tests.support.bots import EXPERT, ODD_RULES, SHORT_RULES, TABLES, solved_for
 from tests.support.plain_solver import start_of_turn
 
@@ -45,6 +46,29 @@ def test_the_most_points_in_a_turn(preset, on_board, opening):
     duel = Duel.under(terms_of(house_rules(preset, {})))
     found = [50 * most_points(duel.throws, least).roll(0, 6) for least in (0, duel.opening)]
     assert found == pytest.approx([on_board, opening], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ODD_RULES,
+        house_rules("classic", {"opening": 2_000, "three_pairs": 500, "straight": 500}),
+        house_rules("classic", {"opening": 2_000, "minimum_bank": 1_000, "two_triples": 3_000}),
+    ],
+)
+def test_the_shortcuts_in_preparing_rules_give_what_whole_turns_do(rules):
+    duel, bonuses = Duel.under(terms_of(rules)), range(0, 161, 5)
+
+    def turn(least_bank, bonus):
+        def bank(stakes):
+            return np.where(stakes < least_bank, NOT_ALLOWED, stakes + bonus)
+
+        return Plan(duel.throws, bank, 0, 900).roll(0, 6)
+
+    turns = [turn(duel.opening, bonus) for bonus in bonuses]
+    wanted = [turn(0, 0), np.interp(turn(duel.minimum_bank, 0), turns, bonuses)]
+    cost = handicap(duel.throws, opening=duel.opening, minimum_bank=duel.minimum_bank)
+    assert [mean_turn(duel.throws), cost] == pytest.approx(wanted, rel=1e-12)
 
 
 @pytest.mark.parametrize(("rules", "starter_wins"), SHIPPED_RULES)

@@ -1,15 +1,15 @@
 """The win chance between turns, for any number of seats and any house rules."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 from msgspec.structs import replace
 
 from tenthousand.rules.ruleset import RANGES, Span
-from tenthousand.rules.scoring import ALL_DICE
 from tenthousand.strategy.solver.chase import SAFE_LEAD
-from tenthousand.strategy.solver.duel import Duel
-from tenthousand.strategy.solver.points import handicap, most_points
+from tenthousand.strategy.solver.duel import HALF_A_WIN, Duel
+from tenthousand.strategy.solver.points import handicap, mean_turn
 from tenthousand.strategy.solver.solved import Solved
 from tenthousand.strategy.solver.terms import Terms, throws_of
 from tenthousand.strategy.solver.throws import Floats, Ints
@@ -28,14 +28,13 @@ class Outlook:
         self.duel = duel = Duel.under(terms)
         self.solved = min(tables, key=lambda each: (_distance(terms, each.terms), each.id))
         self.borrowed = self.solved.terms != terms
+        # The outlook keeps these itself, since other rule sets can evict them from `chase`.
+        self._chase = cache(duel.chase)
+        self._chase(HALF_A_WIN)  # every turn's plan needs this one
         self._handicap, self._scale = 0.0, 1.0
         if self.borrowed:
             # Where the dice score more, the target is fewer turns away.
-            solved_turn, own_turn = (
-                most_points(throws, 0).roll(0, ALL_DICE)
-                for throws in (throws_of(self.solved.terms), duel.throws)
-            )
-            self._scale = solved_turn / own_turn
+            self._scale = mean_turn(throws_of(self.solved.terms)) / mean_turn(duel.throws)
             self._handicap = handicap(
                 duel.throws, opening=duel.opening, minimum_bank=duel.minimum_bank
             )
@@ -86,7 +85,7 @@ class Outlook:
         """
         share = np.full(total.shape, 1 / leaders)
         for chaser in chasers:
-            share *= 1 - self.duel.chase(1 / (leaders + 1))[(total - chaser).clip(0, SAFE_LEAD)]
+            share *= 1 - self._chase(1 / (leaders + 1))[(total - chaser).clip(0, SAFE_LEAD)]
         return share
 
     def shares(self, totals: Sequence[int], to_play: int | None) -> list[float]:

@@ -1,14 +1,17 @@
 """Playing a turn for the most points."""
 
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
-from tenthousand.strategy.solver.terms import RULE_SETS
+from tenthousand.rules.ruleset import RANGES, Span
+from tenthousand.strategy.solver.terms import RULE_SETS, steps
 from tenthousand.strategy.solver.throws import SIX, Floats, Ints, Throws
-from tenthousand.strategy.solver.turn import NOT_ALLOWED, Plan, overhang, roll_values
+from tenthousand.strategy.solver.turn import NOT_ALLOWED, Plan, overhang, roll_values, solve_down
 
-_HANDICAPS = np.linspace(0, 160, 33)
+_HANDICAPS = np.arange(0, 161, 5)
+_MAX_OPENING = steps(cast(Span, RANGES["opening"]).max)
 
 
 @lru_cache(maxsize=2 * RULE_SETS)
@@ -19,6 +22,11 @@ def most_points(throws: Throws, least_bank: int) -> Plan:
     return Plan(throws, bank, 0, max(least_bank, _last_worth_rolling(throws)))
 
 
+def mean_turn(throws: Throws) -> float:
+    """The most expected points in a turn that may bank any amount, in steps."""
+    return float(_free_turn(throws)[0, SIX])
+
+
 def handicap(throws: Throws, *, opening: int, minimum_bank: int) -> float:
     """The cost of not being on the board, in steps.
 
@@ -26,10 +34,32 @@ def handicap(throws: Throws, *, opening: int, minimum_bank: int) -> float:
     """
     if opening <= minimum_bank:
         return 0
-    stakes = np.arange(max(opening, _last_worth_rolling(throws)) + 1 + overhang(throws))
-    bank = np.where(stakes < opening, NOT_ALLOWED, stakes)[:, np.newaxis] + _HANDICAPS
-    turns = roll_values(throws, bank, 0)[0, SIX]
-    return float(np.interp(most_points(throws, minimum_bank).roll(0, SIX + 1), turns, _HANDICAPS))
+    (usual,) = _turns_with_bonuses(throws, max(minimum_bank, 1), np.array([0]))
+    return float(np.interp(usual, _turns_with_bonuses(throws, opening, _HANDICAPS), _HANDICAPS))
+
+
+def _turns_with_bonuses(throws: Throws, least_bank: int, bonuses: Ints) -> Floats:
+    """The most that a turn is worth if each bank gets a bonus, for each of these bonuses.
+
+    From `least_bank` on, such a turn is a free one whose stake is higher by the bonus. So only the
+    few stakes below that are solved here.
+    """
+    stakes = np.arange(least_bank + throws.largest_gain)[:, np.newaxis] + bonuses
+    best = _free_turn(throws)[stakes].transpose(0, 2, 1).copy()
+    best[:least_bank] = NOT_ALLOWED
+    return np.asarray(solve_down(throws, best)[0, SIX])
+
+
+@lru_cache(maxsize=RULE_SETS)
+def _free_turn(throws: Throws) -> Floats:
+    """The worth of a turn that may bank any amount, by stake and by dice to throw."""
+    highest_read = _MAX_OPENING + _HANDICAPS[-1] + throws.largest_gain
+    bank = np.arange(max(highest_read, _last_worth_rolling(throws)) + 1.0 + overhang(throws))
+    rolling = roll_values(throws, bank, 0)
+    best: Floats = np.maximum(rolling, bank[: len(rolling), np.newaxis])
+    if throws.must_roll_hot_dice:
+        best[:, SIX] = rolling[:, SIX]
+    return best
 
 
 def _last_worth_rolling(throws: Throws) -> int:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, combinations, combinations_with_replacement
 from math import factorial, prod
 from typing import NamedTuple, Self
@@ -62,18 +62,21 @@ class Throws:
     def scored_by(
         cls, points: Callable[[Dice], int | None], *, must_roll_hot_dice: bool = False
     ) -> Self:
-        worth = {roll: points(roll) for roll in _rolls()}
-        kinds: dict[tuple[int, frozenset[Option]], Kind] = {}
-        for roll, (chance, selections) in _rolls().items():
-            options = frozenset(
-                Option(gain // POINT_STEP, len(roll) - len(keep) or ALL_DICE)
-                for keep in selections
-                if (gain := worth[keep])
-            )
-            if options:
-                kind = kinds.get((len(roll), options)) or Kind(roll, 0, tuple(sorted(options)))
-                kinds[len(roll), options] = kind._replace(chance=kind.chance + chance)
-        return cls(kinds.values(), must_roll_hot_dice=must_roll_hot_dice)
+        # A roll offers itself as a keep, and all that it would offer with one die less. Each set of
+        # keeps is a bit set, in which a keep is bit `6 * gain + dice_kept - 1`.
+        offers: dict[Dice, int] = {(): 0}
+        found: dict[tuple[int, int], tuple[Dice, float]] = {}
+        for roll, (chance, smaller_rolls) in _rolls().items():
+            worth = points(roll)
+            keeps = 1 << (worth // POINT_STEP * ALL_DICE + len(roll) - 1) if worth else 0
+            for smaller in smaller_rolls:
+                keeps |= offers[smaller]
+            offers[roll] = keeps
+            if keeps:
+                example, so_far = found.get((len(roll), keeps), (roll, 0))
+                found[len(roll), keeps] = (example, so_far + chance)
+        kinds = (Kind(example, chance, _options(*key)) for key, (example, chance) in found.items())
+        return cls(kinds, must_roll_hot_dice=must_roll_hot_dice)
 
     def keeping_all(self) -> "Throws":
         """The throws of a player who never leaves a scoring die behind."""
@@ -96,13 +99,19 @@ class Throws:
         return self._chances.dot(best)  # type: ignore[no-any-return]
 
 
+# Most kinds of roll are the same under all house rules.
+@lru_cache(maxsize=4_096)
+def _options(thrown: int, keeps: int) -> tuple[Option, ...]:
+    places = (divmod(bit, ALL_DICE) for bit in range(keeps.bit_length()) if keeps >> bit & 1)
+    return tuple(sorted(Option(gain, thrown - (size + 1) or ALL_DICE) for gain, size in places))
+
+
 @cache
 def _rolls() -> dict[Dice, tuple[float, set[Dice]]]:
-    """Each sorted roll of one to six dice, with its chance and all that can be chosen from it."""
+    """Each sorted roll, fewest dice first, with its chance and its rolls of one die less."""
     rolls = {}
     for size in range(1, ALL_DICE + 1):
         for roll in combinations_with_replacement(range(1, 7), size):
             orders = factorial(size) // prod(map(factorial, Counter(roll).values()))
-            chosen = {keep for kept in range(size) for keep in combinations(roll, kept + 1)}
-            rolls[roll] = (orders / 6**size, chosen)
+            rolls[roll] = (orders / 6**size, set(combinations(roll, size - 1)))
     return rolls

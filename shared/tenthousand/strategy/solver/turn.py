@@ -42,13 +42,22 @@ def roll_values(throws: Throws, bank: Floats, farkle: Floats | float) -> Floats:
     if throws.must_roll_hot_dice:
         best[:top, SIX] = NOT_ALLOWED
         best[top:, SIX] *= 1 - throws.farkle[SIX]
-    rows = best.reshape(-1, *bank.shape[1:])
-    rolling = np.empty_like(best[:top])
-    for stake in reversed(range(top)):
+    return solve_down(throws, best)[: len(bank) - overhang(throws)] + farkle
+
+
+def solve_down(throws: Throws, best: Floats) -> Floats:
+    """The pass itself, with a farkle worth nothing. It returns the values of rolling on.
+
+    `best` is indexed by stake and by dice to throw. Its last `largest_gain` rows must be final. The
+    others hold the value of banking, and are raised in place wherever rolling is better.
+    """
+    rows = best.reshape(-1, *best.shape[2:])
+    rolling = np.empty_like(best[: -throws.largest_gain])
+    for stake in reversed(range(len(rolling))):
         rolling[stake] = value = throws.expect(rows[stake * ALL_DICE :])
         here = best[stake]
         np.maximum(here, value, out=here)
-    return rolling[: len(bank) - overhang(throws)] + farkle
+    return rolling
 
 
 def last_worth_rolling(throws: Throws, bank: Floats, farkle: Floats | float) -> int:
