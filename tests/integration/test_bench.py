@@ -78,6 +78,16 @@ async def test_a_run_on_a_deployment_shows_a_table_and_leaves_no_seat_taken(idle
     assert await idle_stack.sql.fetchval(deserted) == 0
 
 
+async def test_a_run_counts_the_bots_moves_and_fallbacks_of_each_kind_of_table(
+    idle_stack, tmp_path
+):
+    await idle_stack.start(rate_limits="off")
+    options = ("--url", idle_stack.url, "--tables", 1, "--bots", "--house-rules", 2, "--json")
+    report = json.loads((await bench(tmp_path, *options, "--seconds", 5)).stdout)
+    assert report["bot_moves"] > report["fallbacks"] == 0
+    assert report["house_rules_bot_moves"] > report["house_rules_fallbacks"] == 0
+
+
 def without(event_type, read):
     async def lossy(*given):
         return [line for line in await read(*given) if event_type not in line]

@@ -1,18 +1,24 @@
+import asyncio
 import json
 from itertools import pairwise
 
 import msgspec
 import pytest
+from faststream.nats import NatsRoute
 
+from tenthousand.app import hints
 from tenthousand.bus import subjects
 from tenthousand.game.events import decode_event
 from tenthousand.game.evolve import fold
 from tenthousand.game.times import to_ms
 from tenthousand.solved.files import write_table
+from tenthousand.strategy import expert
 from tenthousand.strategy.position import position_in
+from tenthousand.strategy.solver.outlook import Outlook
+from tenthousand_bots import handlers
 from tests.support.bots import EVERY_LEVEL, EXPERT, ODD_RULES, solved_for
 from tests.support.logs import assert_finished_and_fair, of_type
-from tests.support.players import QUICK, sensible_move
+from tests.support.players import QUICK, ok, sensible_move
 from tests.support.waiting import until
 
 
@@ -42,7 +48,8 @@ async def impersonate_easy(stack, reply):
         if (move := reply(requests[-1]["table"], len(requests))) is not None:
             await message.respond(move if isinstance(move, bytes) else json.dumps(move).encode())
 
-    await stack.nats.subscribe(subjects.bot("easy"), cb=answer)
+    for subject in (subjects.bot("easy"), subjects.repeat(subjects.bot("easy"))):
+        await stack.nats.subscribe(subject, cb=answer)
     await stack.nats.flush()
     return requests
 
@@ -85,6 +92,58 @@ async def test_a_lost_request_is_sent_again_and_names_nobody(api, stack):
     assert requests[0] == requests[1]
     seen = json.dumps(requests)
     assert not any(s in seen for s in ("Ana", table.guests[0].id, (await table.view())["code"]))
+
+
+async def test_a_frozen_worker_is_passed_over_for_moves_hints_advice_and_reviews(
+    api, stack, monkeypatch
+):
+    """To NATS, a frozen worker is a member of each queue group that never answers."""
+    ended = await api.game(rules=QUICK)
+    await ended.finish()
+    hinted = await api.game(rules={"hints": True})
+    mover, swallowed = hinted.mover(await hinted.view()), set()
+
+    async def swallow(message):
+        if message.reply:
+            swallowed.add(message.subject)
+
+    groups = dict.fromkeys((subjects.HINTS, subjects.ADVICE, subjects.REVIEWS), "bots")
+    groups[subjects.bot("easy")] = "easy"
+    for subject, group in groups.items():
+        await stack.nats.subscribe(subject, queue=group, cb=swallow)
+    await stack.nats.flush()
+
+    def outside_the_groups(handler, subject, *, queue, **options):
+        return NatsRoute(handler, f"{subject}.unused" if queue else subject, **options)
+
+    # NATS picks a member at random. The healthy worker leaves, so the frozen one is always picked.
+    monkeypatch.setattr(handlers, "NatsRoute", outside_the_groups)
+    monkeypatch.setattr(hints, "REVIEW_TIMEOUT_S", 6)
+    await stack.restart("bots")
+
+    asked = {"preset": "classic", "totals": [0, 0], "at_stake": 0, "dice": []}
+    rolls, *answers = await asyncio.gather(
+        bot_rolls(await bots_turn(api)),
+        mover.post(f"/v1/tables/{hinted.id}/hint"),
+        api.http.post("/v1/advice", json=asked),
+        api.http.get(f"/v1/tables/{ended.id}/review"),
+    )
+    assert (rolls[0]["by"], [answer.status_code for answer in answers]) == ("bot", [200] * 3)
+    assert swallowed == set(groups)
+
+
+async def test_every_worker_prepares_a_lobbys_house_rules(api, stack, monkeypatch):
+    await stack.start("bots 2")
+    prepared = []
+
+    def prepare(terms, tables):
+        prepared.append(terms.target)
+        return Outlook(terms, tables)
+
+    monkeypatch.setattr(expert, "Outlook", prepare)
+    request = {"preset": "classic", "bots": ["expert"], "rules": {"target": 3_050}}
+    ok(await (await api.guest()).post("/v1/tables", json=request))
+    await until(lambda: prepared == [3_050, 3_050])
 
 
 async def test_a_bots_turn_resumes_after_a_restart_without_anyone_asking(api, stack):

@@ -4,7 +4,7 @@ from tenthousand.game.decide import give_hint
 from tenthousand.refusal import Refusal
 from tenthousand.strategy.advice import advise
 from tenthousand.strategy.levels import easy
-from tenthousand.strategy.possible import check_possible
+from tenthousand.strategy.possible import check_plausible, check_reachable
 from tests.support.bots import EXPERT, position
 from tests.support.games import Game, classic, types
 
@@ -82,8 +82,12 @@ def test_another_levels_move_is_rated_as_expert_rates_it():
     ],
 )
 def test_an_impossible_position_is_refused_with_its_cause(asked, cause):
+    def check():
+        check_plausible(asked, "classic")
+        check_reachable(asked)
+
     with pytest.raises(Refusal, match=cause):
-        check_possible(asked, "classic")
+        check()
 
 
 def hint(game, guest="A", decision=None):

@@ -20,6 +20,7 @@ from tenthousand.bus.messages import (
     decode_answers,
 )
 from tenthousand.bus.owners import PARTITIONS, partition_of
+from tenthousand.bus.questions import rules_decoder
 from tenthousand.bus.uptime import Uptime
 from tenthousand.game.opening import Setting
 from tenthousand.refusal import Problem
@@ -31,6 +32,7 @@ from tenthousand_tables.batch_loop import (
     BatchLoop,
     Io,
 )
+from tenthousand_tables.bots.preparing import MAX_LOBBY_EVENTS
 from tenthousand_tables.ownership.partition import Partition
 from tenthousand_tables.table import BotReply, Job
 
@@ -49,7 +51,7 @@ class Worker:
         self.partitions = {n: Partition(n, 1, 0, math.inf) for n in range(PARTITIONS)}
         self.names = {"ana": "Ana", "bo": "Bo"}
         self.commits, self.loads, self.bot_requests, self.fallbacks = [], [], [], []
-        self.published = defaultdict(list)
+        self.published, self.prepared = defaultdict(list), []
         self.bot_replies = asyncio.Queue()
         self.failure = lambda writes: None
         self.fenced, self.slow_to_load = set(), set()
@@ -68,7 +70,10 @@ class Worker:
 
     async def publish(self, subject, payload):
         assert len(payload) <= MAX_BATCH_BYTES
-        self.published[subject].append([answer.result for answer in decode_answers(payload)])
+        if subject == subjects.PREPARE_RULES:
+            self.prepared += [rules.target for rules in rules_decoder.decode(payload)]
+        else:
+            self.published[subject].append([answer.result for answer in decode_answers(payload)])
 
     async def load(self, slot):
         self.loads.append(slot.id)
@@ -307,3 +312,30 @@ async def test_a_bot_is_asked_once_for_each_decision_and_the_fallback_is_reporte
     assert json.loads(worker.results(subjects.UPDATES)[0].events[0])["by"] == "fallback"
     assert worker.fallbacks == [(decision, "late")]
     assert worker.bot_requests[1:] == ([table.state.decision] if table.state.bot_to_move else [])
+
+
+def set_target(table, target, **others):
+    return command(table, "set_rules", id=str(target), rules={"target": target, **others})
+
+
+async def test_house_rules_are_announced_once_expert_or_hints_will_need_them(worker):
+    await worker.open("plain", bots=("expert",))
+    await worker.run(command("plain", "start"), set_target("a", 3_000), add_bot("a"))
+    assert worker.prepared == []
+    await worker.run(command("a", "add_bot", bot="expert"))
+    await worker.run(set_target("b", 4_000, hints=True))
+    assert worker.prepared == [3_000, 4_000]
+    await worker.run(command("a", "start"), command("a", "ready"))
+    assert (worker.prepared, worker.slot("a").table.state.phase) == (
+        [3_000, 4_000, 3_000],
+        "playing",
+    )
+
+
+async def test_a_host_who_keeps_changing_the_rules_has_only_a_few_and_the_last_prepared(worker):
+    await worker.open("busy", bots=("expert",))
+    for target in range(2_000, 4_050, 50):
+        await worker.run(set_target("busy", target))
+    await worker.run(command("busy", "start"))
+    assert 1 < len(worker.prepared) <= MAX_LOBBY_EVENTS
+    assert worker.prepared[-1] == 4_000

@@ -1,6 +1,5 @@
 """The services' FastStream handlers and middleware, on FastStream's test broker."""
 
-import json
 import math
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
@@ -21,7 +20,6 @@ from tenthousand_bots import handlers as bots
 from tenthousand_tables import handlers as tables
 from tenthousand_tables.ownership.partition import Partition
 from tenthousand_tables.table import Job
-from tests.support.bots import EXPERT
 from tests.support.games import classic
 from tests.support.guards import metric
 
@@ -71,11 +69,25 @@ async def test_a_message_that_cannot_be_decoded_is_logged():
     assert [(line["event"], line["subject"]) for line in lines] == [("handler_failed", WORKER)]
 
 
-async def test_a_bots_move_is_its_handlers_reply():
-    game = classic()
-    game.roll("1 5 2 3 3 4")
-    request = msgspec.json.encode(BotRequest(view_for_bots(game.state, 0)))
-    async with serving("bots", bots.create_router(), expert=EXPERT) as broker:
-        move = json.loads((await broker.request(request, subjects.bot("easy"))).body)
+async def test_a_bots_request_is_queued_and_its_repeat_has_half_the_time():
+    game, queued = classic(), []
+    request = BotRequest(view_for_bots(game.state, 0))
+    worker = SimpleNamespace(queue_move=lambda *arguments: queued.append(arguments))
+    async with serving("bots", bots.create_router(), worker=worker) as broker:
+        for subject in (subjects.bot("easy"), subjects.repeat(subjects.bot("easy"))):
+            await broker.publish(msgspec.json.encode(request), subject, reply_to="inbox")
         assert (await broker.request(b"", subjects.ping("bots"))).body == b"ready"
-    assert (move["decision"], move["keep"], move["version"]) == (game.state.decision, [1, 5], "1")
+    assert queued == [("easy", request.table, "inbox", timeout_s) for timeout_s in (3, 1.5)]
+
+
+async def test_a_full_worker_refuses_a_question_but_leaves_its_repeat_to_the_others():
+    refused = []
+
+    async def publish(subject, _payload):
+        refused.append(subject)
+
+    full = SimpleNamespace(queue_question=lambda *_: False)
+    async with serving("bots", bots.create_router(), worker=full, publish=publish) as broker:
+        await broker.publish(b"log", subjects.REVIEWS, reply_to="first")
+        await broker.publish(b"log", subjects.repeat(subjects.REVIEWS), reply_to="repeat")
+    assert refused == ["first"]

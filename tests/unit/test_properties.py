@@ -22,7 +22,7 @@ from tenthousand.rules.ruleset import RANGES, Span
 from tenthousand.rules.scoring import without
 from tenthousand.strategy.levels import LEVELS, move_of
 from tenthousand.strategy.position import position_in
-from tenthousand.strategy.possible import check_possible
+from tenthousand.strategy.possible import check_plausible, check_reachable
 from tests.support.audit import report
 from tests.support.bots import EVERY_LEVEL, review_of
 from tests.support.games import Game
@@ -149,7 +149,8 @@ def test_listed_keeps_are_accepted_and_accepted_selections_resolve_to_the_larges
 def test_a_position_that_a_game_reaches_is_possible_and_its_choices_are_the_legal_moves(game):
     for _, view in zip(range(150), play_at_random(game), strict=False):
         position, turn = position_in(view), view.turn
-        check_possible(position, view.preset)
+        check_plausible(position, view.preset)
+        check_reachable(position)
         legal = {(keep.dice, "roll") for keep in turn.keeps} or {((), "roll")}
         legal |= {(keep.dice, "bank") for keep in turn.keeps if keep.can_bank}
         assert {(choice.keep, choice.then) for choice in position.choices()} == legal

@@ -1,61 +1,88 @@
-"""What a bot worker hears from NATS: requests for moves, and questions from gateways."""
+"""What a bot worker hears from NATS. A handler only queues a job, which sends the reply later."""
 
-import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable
+from typing import Any
 
 import msgspec
 from faststream.nats import NatsRoute, NatsRouter
 from faststream.nats.message import NatsMessage
 
 from tenthousand.bus import subjects
-from tenthousand.bus.bots import BotRequest, BotSignature
+from tenthousand.bus.bots import ANSWER_MS, BotRequest
 from tenthousand.bus.faststream_app import FromContext, decoding_with
-from tenthousand.bus.questions import AdviceQuestion, advice_decoder
-from tenthousand.runtime.logs import log, log_about
-from tenthousand.strategy.expert import Expert, every_level
-from tenthousand.strategy.levels import LEVELS, VERSIONS, move_of
-from tenthousand_bots.metrics import MOVE_SECONDS
-from tenthousand_bots.work_queue import WorkQueue
+from tenthousand.bus.questions import (
+    ADVICE_TIMEOUT_S,
+    REVIEW_TIMEOUT_S,
+    AdviceQuestion,
+    advice_decoder,
+    rules_decoder,
+)
+from tenthousand.rules.ruleset import Rules
+from tenthousand.strategy.levels import LEVELS
+from tenthousand_bots.advice import TOO_BUSY
+from tenthousand_bots.worker import Worker
 
-_LEVEL_BY_SUBJECT = {subjects.bot(level): level for level in LEVELS}
+_request_decoder = msgspec.json.Decoder(BotRequest)
 
 
 def create_router() -> NatsRouter:
-    request = decoding_with(msgspec.json.Decoder(BotRequest).decode)
-    moves = [
-        NatsRoute(on_move_request, subject, queue=level, decoder=request)
-        for subject, level in _LEVEL_BY_SUBJECT.items()
-    ]
-    # A work queue answers these later.
-    questions = [
-        NatsRoute(on_question, subject, queue="bots", decoder=decoding_with(decode), no_reply=True)
-        for subject, decode in (
-            (subjects.HINTS, advice_decoder.decode),
-            (subjects.ADVICE, advice_decoder.decode),
-            (subjects.REVIEWS, bytes),
-        )
-    ]
-    return NatsRouter(handlers=[*moves, *questions])
+    """One worker of a queue group gets a request. Every worker gets a repeat, at half time."""
+    routes = [_route(on_rules, subjects.PREPARE_RULES, rules_decoder.decode)]
+    for level in LEVELS:
+        subject, decode, timeout_s = subjects.bot(level), _request_decoder.decode, ANSWER_MS / 1000
+        routes += [
+            _route(_move_handler(level, timeout_s), subject, decode, queue=level),
+            _route(_move_handler(level, timeout_s / 2), subjects.repeat(subject), decode),
+        ]
+    for subject, decode_question, timeout_s in (
+        (subjects.HINTS, advice_decoder.decode, ADVICE_TIMEOUT_S),
+        (subjects.ADVICE, advice_decoder.decode, ADVICE_TIMEOUT_S),
+        (subjects.REVIEWS, bytes, REVIEW_TIMEOUT_S),
+    ):
+        first = _question_handler(subject, timeout_s, is_repeat=False)
+        repeat = _question_handler(subject, timeout_s / 2, is_repeat=True)
+        routes += [
+            _route(first, subject, decode_question, queue="bots"),
+            _route(repeat, subjects.repeat(subject), decode_question),
+        ]
+    return NatsRouter(handlers=routes)
 
 
-async def on_move_request(
-    request: BotRequest, message: FromContext[NatsMessage], expert: FromContext[Expert]
-) -> bytes:
-    # A subscription with a backlog never waits by itself, and would hold up the other levels.
-    await asyncio.sleep(0)
-    view, level = request.table, _LEVEL_BY_SUBJECT[message.raw_message.subject]
-    log_about(table=view.id)
-    with MOVE_SECONDS.labels(level).time():
-        move = move_of(every_level(expert)[level], view)
-    log.debug("bot_moved", bot=level, decision=move.decision)
-    solved_table = expert.outlook(view.rules).solved.id if level == "expert" else None
-    signature = BotSignature(VERSIONS[level], solved_table)
-    return msgspec.json.encode(msgspec.to_builtins(move) | msgspec.to_builtins(signature))
+async def on_rules(rule_sets: list[Rules], worker: FromContext[Worker]) -> None:
+    for rules in rule_sets:
+        worker.queue_rules(rules)
 
 
-async def on_question(
-    question: AdviceQuestion | bytes,
-    message: FromContext[NatsMessage],
-    work_queues: FromContext[Mapping[str, WorkQueue[AdviceQuestion | bytes]]],
-) -> None:
-    await work_queues[message.raw_message.subject].put(question, message.reply_to)
+def _move_handler(level: str, timeout_s: float) -> Callable[..., Awaitable[None]]:
+    async def on_move_request(
+        request: BotRequest, message: FromContext[NatsMessage], worker: FromContext[Worker]
+    ) -> None:
+        worker.queue_move(level, request.table, message.reply_to, timeout_s)
+
+    return on_move_request
+
+
+def _question_handler(
+    subject: str, timeout_s: float, *, is_repeat: bool
+) -> Callable[..., Awaitable[None]]:
+    async def on_question(
+        question: AdviceQuestion | bytes,
+        message: FromContext[NatsMessage],
+        worker: FromContext[Worker],
+        publish: FromContext[Callable[[str, bytes], Awaitable[None]]],
+    ) -> None:
+        is_queued = worker.queue_question(subject, question, message.reply_to, timeout_s)
+        # A full worker does not refuse a repeat, since another worker may be about to answer it.
+        if not is_queued and not is_repeat:
+            await publish(message.reply_to, TOO_BUSY)
+
+    return on_question
+
+
+def _route(
+    handler: Callable[..., Awaitable[None]],
+    subject: str,
+    decode: Callable[[bytes], Any],
+    queue: str = "",
+) -> NatsRoute:
+    return NatsRoute(handler, subject, queue=queue, decoder=decoding_with(decode), no_reply=True)

@@ -1,71 +1,102 @@
-"""Questions of one kind, answered one at a time in the gaps between bots' moves."""
+"""Share a worker's time among its queues, so that no kind of work can hold up another.
+
+A job is a generator, which does a few milliseconds of work each time that it is advanced. The next
+step always goes to the queue that has had the least time for its weight. So while several queues
+have jobs, they split the worker's time by their weights, whatever their jobs cost. A queue that is
+alone gets all of it.
+
+Handlers only queue jobs, and they run between steps. So a request's age is counted from its arrival
+by this machine's own clock, and need not be read from the sender's.
+"""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from typing import Generic, TypeVar
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from nats.aio.client import Client
-
-from tenthousand.bus import messages
-from tenthousand.bus.connection import publish_or_drop
-from tenthousand.bus.questions import Answered
-from tenthousand.refusal import Refusal, too_busy
 from tenthousand.runtime.logs import log
 from tenthousand.runtime.tasks import stopping
-from tenthousand_bots.metrics import QUESTIONS
 
-Question = TypeVar("Question")
+# A job yields None between its steps. If it has a reply, it yields that last.
+Steps = Iterator[bytes | None]
 
-# Longer than the few turns of the event loop that a waiting request for a move needs.
-_GAP_S = 0.001
-
-
-async def let_moves_through() -> None:
-    await asyncio.sleep(_GAP_S)
+# A job expires this long before its sender gives up, since its reply needs time to arrive.
+REPLY_MARGIN_S = 0.2
 
 
-class WorkQueue(Generic[Question]):
-    """A question is refused if the queue is full, and dropped once its sender has given up."""
+class Job(NamedTuple):
+    steps: Steps
+    reply_to: str
+    expires_s: float
 
+
+@dataclass(eq=False)
+class WorkQueue:
+    weight: int
+    max_jobs: int
+    count: Callable[[str], None] = lambda _outcome: None  # "answered" or "shed"
+    jobs: deque[Job] = field(default_factory=deque)
+    used_s: float = 0  # divided by the weight
+
+
+class Scheduler:
     def __init__(
         self,
-        nats: Client,
-        kind: str,
-        answer: Callable[[Question], Awaitable[bytes]],
-        max_queued: int,
-        timeout_s: float,
+        publish: Callable[[str, bytes], Awaitable[None]],
+        now_s: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._nats = nats
-        self._kind = kind
-        self._answer = answer
-        self._timeout_s = timeout_s
-        self._queue: asyncio.Queue[tuple[Question, str, float]] = asyncio.Queue(max_queued)
+        self._publish = publish
+        self._now_s = now_s
+        self._busy: list[WorkQueue] = []
+        self._has_work = asyncio.Event()
+        self._least_used_s = 0.0
 
-    async def put(self, question: Question, reply_to: str) -> None:
-        try:
-            self._queue.put_nowait((question, reply_to, time.monotonic() + self._timeout_s))
-        except asyncio.QueueFull:
-            QUESTIONS.labels(self._kind, "shed").inc()
-            await self._reply(reply_to, Answered(problem=too_busy().problem))
+    def put(self, queue: WorkQueue, steps: Steps, reply_to: str, timeout_s: float) -> bool:
+        """False means that the queue is full."""
+        if len(queue.jobs) >= queue.max_jobs:
+            queue.count("shed")
+            return False
+        if not queue.jobs:
+            queue.used_s = max(queue.used_s, self._least_used_s)  # an idle queue saves up no time
+            self._busy.append(queue)
+        queue.jobs.append(Job(steps, reply_to, self._now_s() + timeout_s - REPLY_MARGIN_S))
+        self._has_work.set()
+        return True
 
     async def run(self) -> None:
         while not stopping():
-            question, reply_to, expires_s = await self._queue.get()
-            in_time = time.monotonic() < expires_s
-            QUESTIONS.labels(self._kind, "answered" if in_time else "shed").inc()
-            if in_time:
-                await self._reply(reply_to, await self._attempt(question))
-                await let_moves_through()
+            await self._has_work.wait()
+            await self.run_step()
+            await asyncio.sleep(0)  # lets replies leave, and handlers queue what has arrived
 
-    async def _attempt(self, question: Question) -> Answered:
+    async def run_step(self) -> None:
+        began_s = self._now_s()
+        self._drop_expired(began_s)
+        if not self._busy:
+            self._has_work.clear()
+            return
+        queue = min(self._busy, key=lambda queue: queue.used_s)
+        self._least_used_s, job = queue.used_s, queue.jobs[0]
         try:
-            return Answered(await self._answer(question))
-        except Refusal as refusal:
-            return Answered(problem=refusal.problem)
+            reply = next(job.steps, b"")
         except Exception:
-            log.exception("question_failed", kind=self._kind)
-            return Answered(problem=too_busy().problem)
+            log.exception("job_failed")
+            reply = b""
+        queue.used_s += (self._now_s() - began_s) / queue.weight
+        if reply is not None:
+            self._remove_first(queue, "answered")
+        if reply:
+            await self._publish(job.reply_to, reply)
 
-    async def _reply(self, subject: str, answer: Answered) -> None:
-        await publish_or_drop(self._nats, subject, messages.encode(answer))
+    def _drop_expired(self, now_s: float) -> None:
+        for queue in list(self._busy):
+            while queue.jobs and queue.jobs[0].expires_s <= now_s:
+                self._remove_first(queue, "shed")
+
+    def _remove_first(self, queue: WorkQueue, outcome: str) -> None:
+        queue.jobs.popleft()
+        queue.count(outcome)
+        if not queue.jobs:
+            self._busy.remove(queue)

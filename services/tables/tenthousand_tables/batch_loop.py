@@ -38,12 +38,14 @@ from tenthousand.bus.uptime import Uptime
 from tenthousand.game.state import State
 from tenthousand.game.view import view_of
 from tenthousand.refusal import Problem, Refusal, unavailable
+from tenthousand.rules.ruleset import Rules
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import debugging, log
 from tenthousand.runtime.tasks import BackgroundTasks, Work, stopping
 from tenthousand.store.commits import Write
 from tenthousand.store.database import StoreFailed
 from tenthousand_tables import metrics
+from tenthousand_tables.bots.preparing import should_prepare
 from tenthousand_tables.decisions import Change, decide_job, needs_loading
 from tenthousand_tables.ownership.partition import Partition, Slot
 from tenthousand_tables.table import BotReply, Job, Table
@@ -78,6 +80,7 @@ class BatchLoop:
         # A slot that has jobs is in one place: here, in the commit, or with a task beside the loop.
         self._ready: deque[Slot] = deque()
         self._answers: defaultdict[str, list[Answer]] = defaultdict(list)  # by subject
+        self._rules_to_prepare: list[Rules] = []
         self._has_work = asyncio.Event()
         self._tasks = BackgroundTasks()
         self._logs_requests = debugging()
@@ -206,6 +209,8 @@ class BatchLoop:
             slot.partition.committed = write.first_position + len(write.events) - 1
         for event in write.events:
             metrics.events_committed(event.type).inc()
+        if should_prepare(table.state, write.events):
+            self._rules_to_prepare.append(table.state.rules)
         if change.fallback_reason and isinstance(job.request, BotReply):
             self._tasks.start(self._io.report_fallback(job.request, change.fallback_reason))
         if change.answers_job:
@@ -291,6 +296,10 @@ class BatchLoop:
         for subject, answers in by_subject.items():
             for payload in encode_batches(answers):
                 await self._io.publish(subject, payload)
+        if self._rules_to_prepare:
+            rule_sets, self._rules_to_prepare = self._rules_to_prepare, []
+            for payload in encode_batches(rule_sets):
+                await self._io.publish(subjects.PREPARE_RULES, payload)
 
 
 def _has_room(partition: Partition, job: Job) -> bool:

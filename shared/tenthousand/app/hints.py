@@ -1,17 +1,14 @@
 """Hints, advice and reviews, as encoded JSON. The bots service computes them."""
 
-import asyncio
-import time
 import zlib
 from collections.abc import Mapping
-from contextlib import suppress
 
 from nats.aio.client import Client
-from nats.errors import Error as NatsError
 
 from tenthousand.app.owners import TableOwners
 from tenthousand.app.tables import Tables
 from tenthousand.bus import messages, subjects
+from tenthousand.bus.bot_workers import first_reply
 from tenthousand.bus.messages import LogHint
 from tenthousand.bus.questions import (
     ADVICE_TIMEOUT_S,
@@ -26,11 +23,10 @@ from tenthousand.refusal import Refusal, too_busy
 from tenthousand.rules.ruleset import house_rules
 from tenthousand.strategy.levels import LEVELS
 from tenthousand.strategy.position import Position, position_in
-from tenthousand.strategy.possible import check_possible
+from tenthousand.strategy.possible import check_plausible
 
 # Long enough for a bot worker to restart.
 RETRY_FOR_S = 2
-RETRY_S = 0.2
 
 
 class Hints:
@@ -54,7 +50,7 @@ class Hints:
             choices = ", ".join(LEVELS)
             raise Refusal("invalid", f"There is no level {level!r}. Choose from {choices}.")
         position = Position(house_rules(preset, rules or {}), totals, at_stake, dice)
-        check_possible(position, preset)
+        check_plausible(position, preset)
         question = messages.encode(AdviceQuestion(position, level))
         return await self._ask_bots(subjects.ADVICE, question, ADVICE_TIMEOUT_S)
 
@@ -83,14 +79,12 @@ class Hints:
         return await self._ask_bots(subjects.REVIEWS, pack_log(stored.lines), REVIEW_TIMEOUT_S)
 
     async def _ask_bots(self, subject: str, question: bytes, timeout_s: float) -> bytes:
-        give_up_s = time.monotonic() + RETRY_FOR_S
-        while time.monotonic() < give_up_s:
-            if self._nats.is_connected:
-                with suppress(NatsError):
-                    reply = await self._nats.request(subject, question, timeout_s)
-                    answer = answered_decoder.decode(reply.data)
-                    if answer.problem is not None:
-                        raise Refusal.of(answer.problem)
-                    return zlib.decompress(answer.packed)
-            await asyncio.sleep(RETRY_S)
-        raise too_busy()
+        reply = await first_reply(
+            self._nats, subject, question, timeout_s=timeout_s, retry_for_s=RETRY_FOR_S
+        )
+        if reply is None:
+            raise too_busy()
+        answer = answered_decoder.decode(reply)
+        if answer.problem is not None:
+            raise Refusal.of(answer.problem)
+        return zlib.decompress(answer.packed)

@@ -1,4 +1,4 @@
-"""What gateways ask of the bots service, and its answers."""
+"""What the bots service is asked, other than moves, and its answers."""
 
 import zlib
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from tenthousand.game.events import Event, decode_event
 from tenthousand.refusal import Problem
+from tenthousand.rules.ruleset import Rules
 from tenthousand.strategy.position import Position
 
 # How long a gateway waits for an answer. A question that is older is dropped.
@@ -32,6 +33,7 @@ class Answered(Struct, frozen=True):
 
 advice_decoder = msgspec.msgpack.Decoder(AdviceQuestion)
 answered_decoder = msgspec.msgpack.Decoder(Answered)
+rules_decoder = msgspec.msgpack.Decoder(list[Rules])  # to prepare
 _log_decoder = msgspec.json.Decoder(list[Event])
 
 

@@ -16,6 +16,7 @@ LEASES_CHANGED = "tenk_private.leases"
 HINTS = "tenk_private.expert.hints"
 ADVICE = "tenk_private.expert.advice"
 REVIEWS = "tenk_private.expert.reviews"
+PREPARE_RULES = "tenk_private.expert.rules"
 
 
 def event(table: str, event_type: str) -> str:
@@ -30,6 +31,15 @@ def worker(process: str) -> str:
 def bot(name: str) -> str:
     """A built-in level has a private subject, so that no outside bot can answer for it."""
     return f"tenk_private.bots.{name}" if name in LEVELS else f"tenk.bots.{name}"
+
+
+def repeat(subject: str) -> str:
+    """Where a request with no answer is sent again.
+
+    A queue group could pick the same frozen worker twice, so all the bots service's workers listen
+    here. An outside bot has only its one public subject.
+    """
+    return f"{subject}.repeat" if subject.startswith("tenk_private.") else subject
 
 
 def bot_refused(name: str) -> str:

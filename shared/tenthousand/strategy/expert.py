@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -22,7 +23,10 @@ PLANS = 1_024
 
 class Expert:
     def __init__(self, tables: Sequence[Solved]) -> None:
-        self._outlooks = lru_cache(RULE_SETS)(partial(Outlook, tables=tables))
+        self._tables = tables
+        # A rule set stays prepared for as long as any cache holds its outlook.
+        self._prepared: WeakValueDictionary[Terms, Outlook] = WeakValueDictionary()
+        self._outlooks = lru_cache(RULE_SETS)(self._outlook)
         self._plans = lru_cache(PLANS)(self._plan)
 
     def __call__(self, position: Position) -> Choice:
@@ -30,7 +34,17 @@ class Expert:
             return FIRST_ROLL
         return best_of(position.choices(), partial(self.win_chance, position))
 
+    def with_own_caches(self) -> "Expert":
+        """An Expert that shares this one's prepared rule sets, and can evict none of them."""
+        other = Expert(self._tables)
+        other._prepared = self._prepared
+        return other
+
+    def is_prepared(self, rules: Rules) -> bool:
+        return terms_of(rules) in self._prepared
+
     def outlook(self, rules: Rules) -> Outlook:
+        """This prepares the rules if they are new, which takes as long as several turns' plans."""
         return self._outlooks(terms_of(rules))
 
     def plan(self, position: Position) -> Plan:
@@ -47,6 +61,10 @@ class Expert:
             return position.still_to_play <= 1
         totals = [steps(total) for total in position.totals]
         return len(totals) == 2 and self.outlook(position.rules).covers(totals)
+
+    def _outlook(self, terms: Terms) -> Outlook:
+        outlook = self._prepared[terms] = self._prepared.get(terms) or Outlook(terms, self._tables)
+        return outlook
 
     def _plan(
         self, terms: Terms, totals: tuple[int, ...], least_bank: int, to_play: int | None

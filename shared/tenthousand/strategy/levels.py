@@ -11,6 +11,7 @@ Level = Callable[[Position], Choice]
 # A level's version is logged with its moves. Raise it whenever the level plays differently.
 VERSIONS = {"easy": "1", "medium": "1", "hard": "1", "expert": "1"}
 LEVELS = tuple(VERSIONS)
+SOLVER_LEVELS = ("hard", "expert")  # new house rules must be prepared for these
 FALLBACK = "medium"
 
 

@@ -12,9 +12,18 @@ from tenthousand.strategy.position import Position
 MOST_POINTS = 100_000
 
 
-def check_possible(position: Position, preset: str) -> None:
+def check_plausible(position: Position, preset: str) -> None:
+    """The quick checks, which a gateway can make between moves."""
     if cause := _problem_with_totals(position, preset) or _problem_with_turn(position):
         raise Refusal("invalid", cause)
+
+
+def check_reachable(position: Position) -> None:
+    """The check that is slow for new rules. The position must be plausible."""
+    at_stake, dice = position.at_stake, position.dice
+    if dice and not _reachable_stakes(position.rules)[len(dice)] >> at_stake // POINT_STEP & 1:
+        count = "1 die" if len(dice) == 1 else f"{len(dice)} dice"
+        raise Refusal("invalid", f"No keeps leave {count} to throw with {at_stake:,} at stake.")
 
 
 def _problem_with_totals(position: Position, preset: str) -> str | None:
@@ -40,9 +49,6 @@ def _problem_with_turn(position: Position) -> str | None:
         return "Points are at stake, so `dice` must hold a roll." if at_stake else None
     if not legal_keeps(dice, position.rules):
         return "Nothing in these dice scores. It is a farkle, and there is no move to make."
-    if not _reachable_stakes(position.rules)[len(dice)] >> at_stake // POINT_STEP & 1:
-        count = "1 die" if len(dice) == 1 else f"{len(dice)} dice"
-        return f"No keeps leave {count} to throw with {at_stake:,} at stake."
     return None
 
 

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 from nats.errors import NoRespondersError
 
-from tenthousand.app import hints as hints_module
 from tenthousand.app.hints import Hints
 from tenthousand.app.tables import Tables
+from tenthousand.bus import bot_workers
 from tenthousand.bus.messages import LogHint, encode
 from tenthousand.bus.questions import Answered, advice_decoder, pack
 from tenthousand.refusal import too_busy
@@ -54,7 +54,7 @@ def decision(store):
 async def test_a_hint_outlasts_a_bot_workers_restart_and_is_logged_once(
     hints, bots, owners, decision, monkeypatch
 ):
-    monkeypatch.setattr(hints_module, "RETRY_S", 0)
+    monkeypatch.setattr(bot_workers, "RETRY_S", 0)
     bots.answers.insert(0, None)
     assert json.loads(await hints.hint("example", "A", None)) == {"best": "bank"}
     assert [question.decision for question in bots.questions] == [decision, decision]
