@@ -78,14 +78,21 @@ async def test_a_run_on_a_deployment_shows_a_table_and_leaves_no_seat_taken(idle
     assert await idle_stack.sql.fetchval(deserted) == 0
 
 
+@pytest.mark.parametrize("has_bot_worker", [True, False])
 async def test_a_run_counts_the_bots_moves_and_fallbacks_of_each_kind_of_table(
-    idle_stack, tmp_path
+    idle_stack, tmp_path, has_bot_worker
 ):
-    await idle_stack.start(rate_limits="off")
-    options = ("--url", idle_stack.url, "--tables", 1, "--bots", "--house-rules", 2, "--json")
-    report = json.loads((await bench(tmp_path, *options, "--seconds", 5)).stdout)
-    assert report["bot_moves"] > report["fallbacks"] == 0
-    assert report["house_rules_bot_moves"] > report["house_rules_fallbacks"] == 0
+    await idle_stack.start("gateway", "tables", *["bots"] * has_bot_worker, rate_limits="off")
+    load = ("--tables", 1, "--bots", "--house-rules", 2, "--think-ms", 10, "--seconds", 8)
+    done = await asyncio.to_thread(
+        tenk, tmp_path, "bench", "--url", idle_stack.url, "--json", *load
+    )
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
+    for kind in ("", "house_rules_"):
+        moves = report[f"{kind}bot_moves"]
+        assert moves > 0
+        assert report[f"{kind}fallbacks"] == (0 if has_bot_worker else moves)
 
 
 def without(event_type, read):
