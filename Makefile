@@ -10,7 +10,7 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadgroup --ignore
 SHIPPED := shared/tenthousand/solved
 
 .PHONY: run play test test-slow test-all test-tools lint format setup
-.PHONY: packages pins solved figures faults specs restart-bench
+.PHONY: packages pins solved figures faults machines specs restart-bench
 
 run: setup
 	@exec $(BIN)/tenk up $(ARGS)
@@ -37,6 +37,9 @@ test-tools: packages
 faults: setup
 	@$(WORKBENCH) get nats || true
 	PYTHONPATH=tools/dev $(BIN)/python -m tests.faults.run $(ARGS)
+
+machines: setup
+	PYTHONPATH=tools/dev $(BIN)/python -m tests.machines $(ARGS)
 
 restart-bench: setup
 	$(BIN)/python -m tests.faults.restart $(ARGS)

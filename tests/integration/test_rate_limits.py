@@ -238,3 +238,14 @@ async def test_all_of_an_addresss_guests_and_sockets_share_one_rate_of_play(gate
         assert (await socket.ask(type="leave"))["code"] == "rate_limited"
     assert refusal(await ana.send(table, type="start")) == LIMITED
     await api.view(table)
+
+
+async def test_advice_under_new_house_rules_has_a_lower_rate(gateway_with):
+    api = await gateway_with("bots", NEW_RULES=few(limits.NEW_RULES, 1))
+    for rules, status in [
+        ({"target": 5000}, 200),
+        ({"target": 6000}, 429),
+        ({"target": 5000}, 200),
+    ]:
+        answer = await api.http.post("/v1/advice", json=ADVICE | {"rules": rules})
+        assert answer.status_code == status

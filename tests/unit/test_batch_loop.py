@@ -10,6 +10,7 @@ import pytest
 from tenthousand.bus import subjects
 from tenthousand.bus.messages import (
     MAX_BATCH_BYTES,
+    CheckHint,
     GuestCommand,
     OpenLobby,
     ReadNames,
@@ -339,3 +340,16 @@ async def test_a_host_who_keeps_changing_the_rules_has_only_a_few_and_the_last_p
     await worker.run(command("busy", "start"))
     assert 1 < len(worker.prepared) <= MAX_LOBBY_EVENTS
     assert worker.prepared[-1] == 4_000
+
+
+async def test_a_hint_is_checked_with_no_commit(worker):
+    await worker.run(add_bot("a"), command("a", "start"), command("a", "ready"))
+    table = worker.slot("a").table
+    while table.state.bot_to_move:
+        worker.bot_replies.put_nowait(b"")  # the fallback plays
+        await worker.run()
+    decision = table.state.decision
+    asked = [("ana", None), ("ana", decision), ("ana", decision - 1), ("bo", decision)]
+    await worker.run(*(CheckHint("a", *each) for each in asked), CheckHint("b", "ana", None))
+    assert sorted(worker.codes()) == ["not_seated", "ok", "ok", "stale", "wrong_phase"]
+    assert worker.commits == []

@@ -3,13 +3,14 @@
 import zlib
 from collections.abc import Mapping
 
+import msgspec
 from nats.aio.client import Client
 
 from tenthousand.app.owners import TableOwners
-from tenthousand.app.tables import Tables
+from tenthousand.app.tables import Tables, checked_id
 from tenthousand.bus import messages, subjects
 from tenthousand.bus.bot_workers import first_reply
-from tenthousand.bus.messages import LogHint
+from tenthousand.bus.messages import CheckHint, LogHint
 from tenthousand.bus.questions import (
     ADVICE_TIMEOUT_S,
     MAX_REVIEW_EVENTS,
@@ -18,7 +19,7 @@ from tenthousand.bus.questions import (
     answered_decoder,
     pack_log,
 )
-from tenthousand.game.decide import turn_to_hint
+from tenthousand.game.view import View
 from tenthousand.refusal import Refusal, too_busy
 from tenthousand.rules.ruleset import house_rules
 from tenthousand.strategy.levels import LEVELS
@@ -59,13 +60,12 @@ class Hints:
 
         So a hint that fails leaves no event, and no hint is given without its event.
         """
-        state = (await self._tables.stored(table)).state
-        if decision is None:
-            decision = state.decision if state.turn else 0
-        turn_to_hint(state, guest=guest_id, decision=decision)
-        question = messages.encode(AdviceQuestion(position_in(state), decision=decision))
+        allowed = await self._owners.ask(CheckHint(checked_id(table), guest_id, decision))
+        view = msgspec.json.decode(allowed.view, type=View)
+        assert view.turn is not None
+        question = messages.encode(AdviceQuestion(position_in(view), decision=view.turn.decision))
         hint = await self._ask_bots(subjects.HINTS, question, ADVICE_TIMEOUT_S)
-        await self._owners.ask(LogHint(state.id, guest_id, decision))
+        await self._owners.ask(LogHint(table, guest_id, view.turn.decision))
         return hint
 
     async def review(self, table: str) -> bytes:

@@ -3,13 +3,14 @@
 import json
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 from nats.errors import NoRespondersError
 
 from tenthousand.app.hints import Hints
 from tenthousand.app.tables import Tables
 from tenthousand.bus import bot_workers
-from tenthousand.bus.messages import LogHint, encode
+from tenthousand.bus.messages import CheckHint, LogHint, Update, encode
 from tenthousand.bus.questions import Answered, advice_decoder, pack
 from tenthousand.refusal import too_busy
 from tests.support.games import solo
@@ -43,11 +44,12 @@ def hints(bots, store, clock, owners):
 
 
 @pytest.fixture
-def decision(store):
+def decision(store, owners):
     game = store.games["example"] = solo()
     while game.state.bot_to_move:
         game.roll("2 2 3 3 4 6")
     game.roll("1 1 5 2 3 4")
+    owners.update = Update("example", game.state.seq, [], msgspec.json.encode(game.view))
     return game.state.decision
 
 
@@ -58,7 +60,7 @@ async def test_a_hint_outlasts_a_bot_workers_restart_and_is_logged_once(
     bots.answers.insert(0, None)
     assert json.loads(await hints.hint("example", "A", None)) == {"best": "bank"}
     assert [question.decision for question in bots.questions] == [decision, decision]
-    assert owners.asked == [LogHint("example", "A", decision)]
+    assert owners.asked == [CheckHint("example", "A", None), LogHint("example", "A", decision)]
 
 
 async def test_a_hint_that_cannot_be_logged_is_not_given(hints, owners, decision):
@@ -69,14 +71,14 @@ async def test_a_hint_that_cannot_be_logged_is_not_given(hints, owners, decision
 async def test_a_hint_that_cannot_be_computed_is_not_logged(hints, bots, owners, decision):
     bots.answers = [Answered(problem=too_busy().problem)]
     assert await refusal_code(hints.hint("example", "A", decision)) == "unavailable"
-    assert owners.asked == []
+    assert owners.asked == [CheckHint("example", "A", decision)]
 
 
-async def test_a_request_that_is_refused_never_reaches_the_bots(hints, bots, decision):
+async def test_a_request_that_is_refused_never_reaches_the_bots(hints, bots, owners, decision):
+    owners.refuse[CheckHint] = "stale"
     position = {"preset": "solo", "rules": None, "totals": (0, 0), "at_stake": 0}
     refused = [
         (hints.hint("example", "A", decision - 1), "stale"),
-        (hints.hint("example", "B", decision), "not_seated"),
         (hints.hint("no.such.*", "A", decision), "not_found"),
         (hints.review("example"), "wrong_phase"),
         (hints.advice(**position, dice=(2, 2, 3, 3, 4, 6), level=None), "invalid"),

@@ -5,12 +5,13 @@ number of clients that they track.
 """
 
 import math
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
 from tenthousand.refusal import Refusal
+from tenthousand.rules.ruleset import Rules
 from tenthousand.runtime.clock import Clock
 from tenthousand_gateway import limits
 from tenthousand_gateway.limits import Rate
@@ -84,11 +85,19 @@ class RateLimits:
         self.wrong_codes = limit(limits.WRONG_CODES)
         self.renames = limit(limits.RENAMES)
         self.advice = limit(limits.ADVICE)
+        self._new_rules = limit(limits.NEW_RULES)
+        self._recent_rules: deque[Rules] = deque(maxlen=limits.RECENT_RULE_SETS)
         self.reviews = limit(limits.REVIEWS)
         self.qr_codes = limit(limits.QR_CODES)
         # Counted by guest, since a new HTTP connection costs a client nothing.
         self.http_commands = limit(limits.COMMANDS)
         self.for_one_socket = partial(limit, limits.COMMANDS)  # each call makes a new limit
+
+    def spend_if_new(self, address: str, rules: Rules) -> None:
+        """Advice under rules that a bot worker must first prepare costs ten times as much CPU."""
+        if rules not in self._recent_rules:
+            self._new_rules.spend(address)
+            self._recent_rules.appendleft(rules)
 
     def charge_for_events(self, address: str, events: int) -> None:
         """Reading a long table costs more, since its whole log may have to be loaded."""

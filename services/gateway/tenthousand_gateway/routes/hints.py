@@ -10,6 +10,7 @@ from tenthousand.app.guests import Guest
 from tenthousand.app.hints import Hints
 from tenthousand.bus.questions import MAX_REVIEW_EVENTS
 from tenthousand.game.commands import Selection
+from tenthousand.rules.ruleset import house_rules
 from tenthousand.strategy.reports import Advice, Review
 from tenthousand_gateway.limits.addresses import address_of
 from tenthousand_gateway.limits.admission import AS_READ
@@ -56,8 +57,15 @@ async def _limit_advice(connection: Connection, _: object) -> None:
     guards=[_limit_advice],
     opt=AS_READ,
 )
-async def advice(data: Body[AdviceRequest], hints: Given[Hints]) -> Response[Advice]:
+async def advice(
+    data: Body[AdviceRequest],
+    client_address: Given[str],
+    hints: Given[Hints],
+    rate_limits: Given[RateLimits],
+) -> Response[Advice]:
     """A farkle, or a position that no game can reach, is `invalid`."""
+    if data.rules:
+        rate_limits.spend_if_new(client_address, house_rules(data.preset, data.rules))
     return json_response(await hints.advice(**asdict(data)))
 
 
