@@ -1,4 +1,4 @@
-"""A small disk that can really be filled: a tmpfs, mounted in a namespace of its own.
+"""A disk that can really be filled: a tmpfs, mounted in a namespace of its own.
 
 A shell holds the namespace, and other processes reach the disk through that shell's root in /proc.
 The shell ends with this process, so no mount is ever left behind.
@@ -6,14 +6,19 @@ The shell ends with this process, so no mount is ever left behind.
 
 import errno
 import os
+import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-# Postgres's write-ahead log takes up to half of this. Only the part in use takes memory.
-SIZE = "2g"
-_MOUNT_AND_WAIT = f'mount -t tmpfs -o size={SIZE} tmpfs "$1" && echo mounted && read _'
+USUAL_SIZE = "50%"  # of the memory, of which a tmpfs takes only what it holds
+# A tmpfs cannot shrink below what it holds, and Postgres may add a 16 MB log file at any moment.
+SPARE_BYTES = 32 * 2**20
+_MOUNT_AND_RESIZE = """
+mount -t tmpfs tmpfs "$1" && echo ok || exit
+while read size; do mount --options-mode ignore -o "remount,size=$size" "$1" && echo ok; done
+"""
 
 
 class NoDisk(Exception):
@@ -21,23 +26,27 @@ class NoDisk(Exception):
 
 
 @contextmanager
-def small_disk():
+def private_disk():
     # Root must keep the machine's users, since it runs Postgres as one of them.
     unshare = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with tempfile.TemporaryDirectory() as mount_point:
         # With `env`, a missing `unshare` is reported like any other failure.
-        command = ["env", *unshare, "sh", "-c", _MOUNT_AND_WAIT, "sh", mount_point]
+        command = ["env", *unshare, "sh", "-c", _MOUNT_AND_RESIZE, "sh", mount_point]
         with subprocess.Popen(command, text=True, start_new_session=True, **pipes) as shell:
-            if (said := shell.stdout.readline().strip()) != "mounted":
+            if (said := shell.stdout.readline().strip()) != "ok":
                 raise NoDisk(f"The full disk is left out, since no tmpfs can be mounted: {said}")
-            yield Disk(Path(f"/proc/{shell.pid}/root{Path(mount_point).resolve()}"))
+            yield Disk(Path(f"/proc/{shell.pid}/root{Path(mount_point).resolve()}"), shell)
 
 
 class Disk:
-    def __init__(self, path):
-        self.path = path
+    def __init__(self, path, shell):
+        self.path, self._shell = path, shell
         self._filler = path / "filler"
+
+    def shrink(self):
+        """Leave little room, since filling gigabytes can take a minute."""
+        self._resize(shutil.disk_usage(self.path).used + SPARE_BYTES)
 
     def fill(self):
         """Take all the room that is free now."""
@@ -52,3 +61,9 @@ class Disk:
 
     def free(self):
         self._filler.unlink(missing_ok=True)
+        self._resize(USUAL_SIZE)
+
+    def _resize(self, size):
+        print(size, file=self._shell.stdin, flush=True)
+        said = self._shell.stdout.readline().strip()
+        assert said == "ok", said

@@ -17,7 +17,7 @@ from tenthousand.runtime.tasks import background, wait
 from tests.faults.checker import Evidence, findings
 from tests.faults.cluster import SERVICES, running_cluster
 from tests.faults.crowd import Crowd
-from tests.faults.disk import NoDisk, small_disk
+from tests.faults.disk import NoDisk, private_disk
 from tests.faults.schedule import EVERY_FAULT, FULL_DISK, Schedule, rounds
 from tests.faults.stream import read_stream
 from tests.support.logs import of_type
@@ -103,7 +103,7 @@ def main():
     choices, disk, left_out = EVERY_FAULT, None, None
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         try:
-            disk = stack.enter_context(small_disk())
+            disk = stack.enter_context(private_disk())
         except NoDisk as reason:
             choices, left_out = [fault for fault in EVERY_FAULT if fault != FULL_DISK], reason
             print(left_out)
@@ -119,7 +119,7 @@ def main():
         try:
             found, figures = asyncio.run(running)
         finally:
-            if asked.keep and disk:
+            if asked.keep and disk and (disk.path / "postgres").exists():
                 shutil.copytree(disk.path / "postgres", asked.keep / "postgres")
     # Recovery time is checked only by this command, because no test is timed.
     if slow := [s for s in figures["plays_again_s"].get("kill", ()) if s > PLAYS_AGAIN_S]:

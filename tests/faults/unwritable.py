@@ -19,6 +19,7 @@ async def full_disk(cluster):
         await asyncio.to_thread(cluster.disk.fill)
 
     try:
+        cluster.disk.shrink()
         await fill()
         async with background(every(0.2, fill)):  # Postgres frees some room by itself
             yield
