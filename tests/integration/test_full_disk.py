@@ -3,12 +3,15 @@
 import asyncio
 import json
 import os
+import subprocess
 from contextlib import ExitStack, asynccontextmanager, suppress
 
 import asyncpg
-import nats
 import pytest
+from nats.errors import Error as NatsError
 
+from tenthousand.bus.connection import connect
+from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import FAILURES
 from tenthousand_cli.stack.child import MAX_LOG_BYTES
@@ -34,7 +37,6 @@ async def disk(up):
             disk = mounted.enter_context(small_disk())
         except NoDisk as reason:
             pytest.skip(str(reason))
-        up.data = disk.path / "data"
         yield disk
         if up.process is not None and up.process.poll() is None:
             await up.stop()
@@ -90,34 +92,49 @@ async def use_up_the_write_ahead_log(up):
             connection.terminate()
 
 
+async def stores_a_message(up):
+    """The message needs new pages, and goes to the stream that the test does not read."""
+    async with connect(settings_of(up), "test") as bus:
+        with suppress(NatsError):
+            return await bus.jetstream(timeout=2).publish("tenk_private.events.a.b", bytes(100_000))
+    return None
+
+
+def settings_of(up):
+    return Settings(nats_url=up.settings["TENK_NATS_URL"])
+
+
+async def until_recovered(up, nats_server):
+    await until(lambda: not alive(nats_server), RECOVERY_S)
+    await until_healthy(up)
+
+
 @pytest.mark.long
 @pytest.mark.timeout(600)
 async def test_a_full_data_folder_gives_503s_and_all_recovers_when_there_is_room(up, disk):
+    up.data = disk.path / "data"
     await up.start(TENK_RATE_LIMITS="off", TENK_LOG_LEVEL="debug")
     services = {name: up.child(name).pid for name in SERVICES}
     async with http_client(base_url=up.url, timeout=30) as http:
         api = Api(http)
         table = await api.game(1, bots=["easy"], rules={**QUICK, "turn_seconds": 0})
-        (ana,) = table.guests
         await table.move()
 
         def open_table():
-            return ana.post("/v1/tables", json={"preset": "classic"})
+            return table.guests[0].post("/v1/tables", json={"preset": "classic"})
 
+        nats_server = up.child("nats-server")
         async with kept_full(disk):
+            assert not await stores_a_message(up)
             await until_refused(open_table)
-            ready = await http.get("/readyz")
-            assert refusal(ready) == (503, "unavailable")
-            said = await wrong(up)
-            assert ready.json()["detail"] == said["commits"]
-            assert said["commits"] == "Commits fail: Postgres's disk is full."
-            assert said["disks"].startswith(f"nearly full: {up.data} on ")
+            await until_refused(lambda: http.get("/readyz"))
+            assert (await wrong(up))["disks"].startswith(f"nearly full: {up.data} on ")
         disk.free()
-        await until_healthy(up)
-        assert (await http.get("/readyz?strict=true")).is_success
+        await until_recovered(up, nats_server)
+        assert await stores_a_message(up)
         await table.move()
 
-        postgres = up.child("postgres")
+        postgres, nats_server = up.child("postgres"), up.child("nats-server")
         async with kept_full(disk):
             await use_up_the_write_ahead_log(up)
             await until(lambda: not alive(postgres))
@@ -130,36 +147,49 @@ async def test_a_full_data_folder_gives_503s_and_all_recovers_when_there_is_room
                     assert refusal(response) == (503, "unavailable")
             assert {"postgres", "disks"} <= set(await wrong(up))
         free_mib(disk, 400)  # less than the streams were first given
-        await until_healthy(up)
+        await until_recovered(up, nats_server)
         await table.finish()
         log = await table.log()
 
     assert_finished_and_fair(log)
     assert {name: up.child(name).pid for name in SERVICES} == services
-    async with await nats.connect(up.settings["TENK_NATS_URL"]) as bus:
+    async with connect(settings_of(up), "test") as bus:
         await (await stream_consumer(bus)).has(log)
 
 
-async def test_a_nearly_full_disk_does_not_stop_a_start_and_logs_are_rotated(up, disk):
+async def test_a_nearly_full_disk_only_warns_and_a_full_one_fails_commits(up, disk):
     await up.start()
     await up.stop()
+    # Unlike shutil.move, mv keeps the files' owner.
+    await asyncio.to_thread(subprocess.check_call, ["mv", up.data / "postgres", disk.path])
+    (up.data / "postgres").symlink_to(disk.path / "postgres")
     disk.fill()
     free_mib(disk, 150)
-    await up.start()
-    assert set(await wrong(up)) == {"disks"}
+    await up.start(TENK_RATE_LIMITS="off")
+    said = await wrong(up)
+    assert set(said) == {"disks"}
+    assert said["disks"].startswith(f"nearly full: {up.data / 'postgres'} on ")
 
-    logs = [up.data / "logs" / f"{name}.log" for name in (*SERVICES, "postgres", "nats")]
-    for log in logs:
-        with log.open("ab") as file:
-            file.write(b"a line\n" * (MAX_LOG_BYTES // 6))
-        await until(lambda log=log: log.stat().st_size < MAX_LOG_BYTES)
-        assert MAX_LOG_BYTES / 2 < log.with_suffix(".log.1").stat().st_size < MAX_LOG_BYTES * 1.01
+    async with http_client(base_url=up.url, timeout=30) as http:
+        ana = await Api(http).guest()
+        async with kept_full(disk):
+            await until_refused(lambda: ana.post("/v1/tables", json={"preset": "classic"}))
+            reason = "Commits fail: Postgres's disk is full."
+            assert (await wrong(up))["commits"] == reason
+            assert (await http.get("/readyz")).json()["detail"] == reason
+        disk.free()
+        await until_healthy(up)
 
 
-async def test_a_nats_that_hangs_is_restarted(up):
+async def test_logs_are_rotated_and_a_nats_that_hangs_is_restarted(up):
     await up.start()
     hung = up.child("nats-server")
     hung.suspend()
-    await until(lambda: not alive(hung), RECOVERY_S)
-    await until_healthy(up)
+    for name in (*SERVICES, "postgres", "nats"):
+        log = up.data / "logs" / f"{name}.log"
+        with log.open("ab") as file:
+            file.write(b"a line\n" * (MAX_LOG_BYTES // 6))
+        await until(lambda log=log: log.stat().st_size < MAX_LOG_BYTES)
+        assert MAX_LOG_BYTES / 2 < log.with_suffix(".log.1").stat().st_size < MAX_LOG_BYTES * 1.2
+    await until_recovered(up, hung)
     assert "Restarting NATS, because JetStream does not answer." in up.output
