@@ -14,10 +14,15 @@ case "$TENK_DATABASE_URL" in
     *\'*) echo "Write each ' in TENK_DATABASE_URL as %27." >&2; exit 2 ;;
 esac
 
+# A password goes into a URL percent-encoded.
+encoded() {
+    printf %s "$1" | sed 's/%/%25/g; s|/|%2F|g; s/?/%3F/g; s/#/%23/g; s/,/%2C/g; s/ /%20/g'
+}
+
 servers='' routes='' proxies='' gateways=''
 for address; do
-    servers="$servers${servers:+,}nats://tenk:$NATS_PASSWORD@$address:4222"
-    routes="$routes${routes:+, }\"nats://route:$ROUTE_PASSWORD@$address:6222\""
+    servers="$servers${servers:+,}nats://tenk:$(encoded "$NATS_PASSWORD")@$address:4222"
+    routes="$routes${routes:+, }\"nats://route:$(encoded "$ROUTE_PASSWORD")@$address:6222\""
     proxies="$proxies${proxies:+,}$address"
     gateways="$gateways${gateways:+ }$address:10000"
 done
@@ -39,6 +44,7 @@ TENK_PUBLIC_URL='$TENK_PUBLIC_URL'
 TENK_TRUSTED_PROXIES=$proxies
 TENK_OPERATOR_TOKEN='${TENK_OPERATOR_TOKEN:-}'
 TENK_SOLVED_PATH='$folder/solved'
+TENK_DISK_PATH=/var/lib/tenk-nats
 TENK_NATS_USERS_PATH='$folder/users/users.conf'
 END
 

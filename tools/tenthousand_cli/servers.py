@@ -1,9 +1,7 @@
 """Choose the Postgres and NATS that an operator's command connects to."""
 
-from pydantic import SecretStr
-
 from tenthousand.runtime.fault import Fault
-from tenthousand.runtime.settings import Settings, read_settings
+from tenthousand.runtime.settings import Settings, private_settings, read_settings
 from tenthousand_cli.discovery import local_stack
 from tenthousand_cli.stack.folder import USERS_FILE
 
@@ -21,9 +19,9 @@ def operators_settings(*needed: str) -> Settings:
     if local is None:
         raise Fault(f"No `tenk up` is running here. Start one, or set {missing}.")
     folder, variables = local
-    theirs = Settings(
-        database_url=SecretStr(variables["TENK_DATABASE_URL"]),
-        nats_url=SecretStr(variables["TENK_NATS_URL"]),
+    theirs = private_settings(
+        variables["TENK_DATABASE_URL"],
+        variables["TENK_NATS_URL"],
         nats_users_path=folder / USERS_FILE,
     )
     if others := [name for name, value in given.items() if value != getattr(theirs, name)]:

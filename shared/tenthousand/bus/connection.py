@@ -10,13 +10,13 @@ from typing import Any
 from nats.aio.client import Client
 from nats.errors import Error as NatsError
 
-from tenthousand.bus import subjects
+from tenthousand.bus import quorum, subjects
 from tenthousand.bus.login import Login, explain_failure, is_refusal, read_logins
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.logs import log
 from tenthousand.runtime.metrics import NATS_ERRORS
 from tenthousand.runtime.settings import Settings
-from tenthousand.runtime.tasks import background, stopping
+from tenthousand.runtime.tasks import background, every, stopping
 
 CONNECT_TIMEOUT_S = 10
 FLUSH_TIMEOUT_S = 1
@@ -93,8 +93,12 @@ class ConnectionMonitor:
         finally:
             self._establishing = False
 
-    async def watch(self) -> None:
-        await self._closed.wait()
+    async def watch(self, nats: Client, login: Login) -> None:
+        check = partial(quorum.leave_isolated_server, nats, login)
+        # A revocable user may not ask JetStream anything.
+        loops = [] if self._revocable else [every(quorum.CHECK_INTERVAL_S, check)]
+        async with background(*loops):
+            await self._closed.wait()
         if self._refused:
             message = "NATS refuses the login for TENK_NATS_URL. It may have been revoked."
             raise Fault(f"{message} {self._explain(self._last_error)}".strip())
@@ -147,7 +151,7 @@ async def connect(
     login = await monitor.choose_login(settings, connect_s)
     await monitor.establish(nats.connect(**login.options(), **monitor.options()), connect_s)
     try:
-        async with background(monitor.watch()):
+        async with background(monitor.watch(nats, login)):
             yield nats
     finally:
         await disconnect(nats)

@@ -19,6 +19,7 @@ from nats.errors import Error as NatsError
 
 from tenthousand.bus import subjects
 from tenthousand.bus.connection import ConnectionMonitor, disconnect
+from tenthousand.bus.faststream_login import broker_login
 from tenthousand.bus.reports import reporting
 from tenthousand.bus.uptime import Heartbeat, Uptime, decode_heartbeat
 from tenthousand.bus.watchdog import CHECK_INTERVAL_S, Watchdog
@@ -81,7 +82,8 @@ async def run_app(
     A table worker hands its tables over as its lifespan ends, and needs NATS to do so.
     """
     monitor = ConnectionMonitor(service)
-    broker = create_broker(service, router, servers=settings.nats_servers(), **monitor.options())
+    login = await monitor.choose_login(settings)
+    broker = create_broker(service, router, **broker_login(login), **monitor.options())
     app = FastStream(broker, lifespan=lifespan, serializer=None, logger=None)
     await monitor.establish(broker.connect())
     nats, watchdog = broker.connection, Watchdog(broker.connection)
@@ -95,7 +97,7 @@ async def run_app(
                 watchdog.watch(subscriber.get_log_context(None)["subject"], subscriber)
             checks = app.context.get("readiness_checks", ())
             async with (
-                background(monitor.watch(), every(CHECK_INTERVAL_S, watchdog.check)),
+                background(monitor.watch(nats, login), every(CHECK_INTERVAL_S, watchdog.check)),
                 serve_probes(settings, service, watchdog.why_not_ready, *checks),
                 reporting(nats, service),
             ):

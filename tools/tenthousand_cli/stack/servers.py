@@ -6,10 +6,8 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
-from pydantic import SecretStr
-
 from tenthousand.runtime.fault import Fault
-from tenthousand.runtime.settings import Settings
+from tenthousand.runtime.settings import Settings, private_settings
 from tenthousand.store.database import WrongPassword, accepts_connections
 from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import Folder
@@ -31,9 +29,7 @@ class Servers(NamedTuple):
         return self.children[1]
 
     def settings(self) -> Settings:
-        return Settings(
-            database_url=SecretStr(self.database_url), nats_url=SecretStr(self.nats_url)
-        )
+        return private_settings(self.database_url, self.nats_url)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import httpx
 
 from tenthousand.bus.connection import connect, is_ready
-from tenthousand.runtime.settings import Settings, read_settings
+from tenthousand.runtime.settings import NATS_FILES, Settings, read_settings
 from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import Folder
 from tenthousand_cli.stack.servers import until_ready
@@ -20,6 +20,7 @@ SERVICES = ("gateway", "tables", "bots", "scheduler")
 def running_services(folder: Folder, variables: Mapping[str, str]) -> Iterator[Sequence[Child]]:
     # PYTHONSAFEPATH stops `-m` from importing, say, a queue.py in the current folder.
     usual = {**os.environ, "PYTHONSAFEPATH": "1", "TENK_DISK_PATH": str(folder.path)}
+    usual |= {f"TENK_{name.upper()}": "" for name in NATS_FILES}  # an empty setting is not set
     services = [
         Child(
             f"The {name} service",

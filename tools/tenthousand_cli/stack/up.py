@@ -32,7 +32,6 @@ from tenthousand_cli.stack.servers import private_servers
 from tenthousand_cli.stack.services import running_services, until_playable
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-_OPERATOR = "TENK_OPERATOR_TOKEN"
 POLL_S = 0.2
 STABLE_AFTER_S = 10
 MAX_BACKOFF_S = 5
@@ -73,13 +72,14 @@ def _run(data: Path, port: int, *, lan: bool, restored: bool) -> None:
                 "TENK_PORT": str(port),
                 "TENK_DATABASE_URL": servers.database_url,
                 "TENK_NATS_URL": servers.nats_url,
-                _OPERATOR: os.environ.get(_OPERATOR) or folder.access.operator_token,
+                "TENK_OPERATOR_TOKEN": folder.access.operator_token,
             }
             if others:
                 variables["TENK_PUBLIC_URL"] = others[0]
             write_private(folder.path / "env", "".join(f"{k}={v}\n" for k, v in variables.items()))
             settings = servers.settings()
-            asyncio.run(migrate_all(settings))
+            if warning := asyncio.run(migrate_all(settings)):
+                _say(warning)
             if restored:
                 asyncio.run(_after_restore(settings))
             with running_services(folder, variables) as services, announce(url, port, folder.path):

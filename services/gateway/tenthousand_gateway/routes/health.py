@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from tenthousand.app.health import Readiness
 from tenthousand.refusal import Refusal
-from tenthousand_gateway.limits.admission import NEVER_SHED
+from tenthousand_gateway.limits.admission import AS_PLAY, NEVER_SHED
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import documented
 
@@ -27,7 +27,7 @@ async def alive() -> Health:
     return Health("alive")
 
 
-@get("/readyz", summary="Check that a game can be played")
+@get("/readyz", summary="Check that a game can be played", opt=AS_PLAY)
 async def ready(
     readiness: Given[Readiness], strict: Annotated[str, QueryParameter(**_STRICT)] = "false"
 ) -> Health:
