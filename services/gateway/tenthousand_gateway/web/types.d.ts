@@ -366,10 +366,14 @@ declare interface components {
         GuestRequest: {
             name: string;
         };
-        /** Health */
+        /**
+         * Health
+         * @description `warnings` are sentences about trouble that does not stop play yet.
+         */
         Health: {
             /** @enum {string} */
             status: "alive" | "ready";
+            warnings: string[];
         };
         /**
          * HeartbeatFrame
