@@ -50,7 +50,8 @@ async def _try_server(login: Login, server: str) -> bool:
     async def ignore(_: Exception) -> None:
         pass
 
-    trial, options = Client(), login.options() | {"servers": [server]}
+    trial, options = Client(), login.options()
+    options["servers"] = [server]
     try:
         async with asyncio.timeout(TIMEOUT_S):
             await trial.connect(**options, allow_reconnect=False, error_cb=ignore)
