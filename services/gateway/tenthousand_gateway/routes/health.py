@@ -19,7 +19,7 @@ class Health(Struct, omit_defaults=True):
     """`warnings` are sentences about trouble that does not stop play yet."""
 
     status: Literal["alive", "ready"]
-    warnings: list[str] = []
+    warnings: list[str] | None = None
 
 
 @get("/healthz", summary="Check that the gateway is alive", opt=NEVER_SHED)
@@ -37,7 +37,7 @@ async def ready(
     warnings = await readiness.warnings()
     if warnings and strict == "true":
         raise Refusal("unavailable", " ".join(warnings))
-    return Health("ready", warnings)
+    return Health("ready", warnings or None)
 
 
 router = Router("/", tags=["Service"], route_handlers=[alive, ready])
