@@ -12,7 +12,6 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-USUAL_SIZE = "50%"  # of the memory, of which a tmpfs takes only what it holds
 # A tmpfs cannot shrink below what it holds, and Postgres may add a 16 MB log file at any moment.
 SPARE_BYTES = 32 * 2**20
 _MOUNT_AND_RESIZE = """
@@ -26,7 +25,8 @@ class NoDisk(Exception):
 
 
 @contextmanager
-def private_disk():
+def private_disk(size="50%"):
+    """The size may be a share of the memory, of which a tmpfs takes only what it holds."""
     # Root must keep the machine's users, since it runs Postgres as one of them.
     unshare = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
@@ -35,13 +35,14 @@ def private_disk():
         command = ["env", *unshare, "sh", "-c", _MOUNT_AND_RESIZE, "sh", mount_point]
         with subprocess.Popen(command, text=True, start_new_session=True, **pipes) as shell:
             if (said := shell.stdout.readline().strip()) != "ok":
-                raise NoDisk(f"The full disk is left out, since no tmpfs can be mounted: {said}")
-            yield Disk(Path(f"/proc/{shell.pid}/root{Path(mount_point).resolve()}"), shell)
+                raise NoDisk(f"No tmpfs can be mounted, so no disk can be filled: {said}")
+            yield Disk(Path(f"/proc/{shell.pid}/root{Path(mount_point).resolve()}"), shell, size)
 
 
 class Disk:
-    def __init__(self, path, shell):
-        self.path, self._shell = path, shell
+    def __init__(self, path, shell, size):
+        self.path, self._shell, self._size = path, shell, size
+        self._resize(size)
         self._filler = path / "filler"
 
     def shrink(self):
@@ -61,7 +62,7 @@ class Disk:
 
     def free(self):
         self._filler.unlink(missing_ok=True)
-        self._resize(USUAL_SIZE)
+        self._resize(self._size)
 
     def _resize(self, size):
         print(size, file=self._shell.stdin, flush=True)

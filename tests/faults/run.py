@@ -105,7 +105,10 @@ def main():
         try:
             disk = stack.enter_context(private_disk())
         except NoDisk as reason:
-            choices, left_out = [fault for fault in EVERY_FAULT if fault != FULL_DISK], reason
+            choices, left_out = (
+                [fault for fault in EVERY_FAULT if fault != FULL_DISK],
+                f"The full disk is left out. {reason}",
+            )
             print(left_out)
         planned, report = rounds(asked.seed, asked.faults, choices), partial(print, flush=True)
         running = run(

@@ -4,7 +4,7 @@ from tenthousand.bus.owners import partition_of
 from tenthousand.game.times import to_text
 from tests.faults.checker import outage_rule, time_to_reconnect
 from tests.faults.crowd import Game
-from tests.faults.disk import NoDisk, private_disk
+from tests.faults.disk import private_disk
 from tests.faults.run import run
 from tests.faults.schedule import EVERY_FAULT, FULL_DISK, READ_ONLY, UNWRITABLE, Outage, rounds
 
@@ -34,11 +34,8 @@ async def test_no_seen_move_is_lost_and_no_table_sticks(tmp_path):
 
 @pytest.fixture
 def disk():
-    try:
-        with private_disk() as disk:
-            yield disk
-    except NoDisk as reason:
-        pytest.skip(str(reason))
+    with private_disk() as disk:
+        yield disk
 
 
 async def plays_through(fault, path, **shape):

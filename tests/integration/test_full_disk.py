@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 import subprocess
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 
 import asyncpg
 import pytest
@@ -16,7 +16,7 @@ from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import FAILURES
 from tenthousand_cli.stack.child import MAX_LOG_BYTES
 from tenthousand_cli.stack.services import SERVICES
-from tests.faults.disk import NoDisk, small_disk
+from tests.faults.disk import private_disk
 from tests.support.forked import tenk
 from tests.support.http import http_client
 from tests.support.logs import assert_finished_and_fair
@@ -32,11 +32,7 @@ RECOVERY_S = 90
 
 @pytest.fixture
 async def disk(up):
-    with ExitStack() as mounted:
-        try:
-            disk = mounted.enter_context(small_disk())
-        except NoDisk as reason:
-            pytest.skip(str(reason))
+    with private_disk("2g") as disk:
         yield disk
         if up.process is not None and up.process.poll() is None:
             await up.stop()

@@ -7,6 +7,7 @@ import os
 import sys
 from collections import Counter
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from litestar.routes import HTTPRoute
@@ -21,7 +22,7 @@ from tests.support.stack import OPERATOR_TOKEN
 
 EXAMPLES = os.environ.get("TENK_FUZZ_EXAMPLES", "8")
 SEED = os.environ.get("TENK_FUZZ_SEED", "1")
-QUERIES = {"page", "page_size", "after", "status", "origin"}
+QUERIES = {"page", "page_size", "after", "status", "origin", "strict"}
 CHECKS = (
     "not_a_server_error",
     "status_code_conformance",
@@ -31,7 +32,7 @@ CHECKS = (
 
 
 def test_every_route_is_described_with_the_body_and_the_query_that_it_reads():
-    app = create_app(dict.fromkeys(Services.__annotations__), None, ())
+    app = create_app(dict.fromkeys(Services.__annotations__, Mock()), ())
     paths = describe_routes()["paths"]
     for route in app.routes:
         if not isinstance(route, HTTPRoute) or route.path in PAGES or "/web/" in route.path:

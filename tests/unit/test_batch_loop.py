@@ -343,6 +343,7 @@ async def test_a_host_who_keeps_changing_the_rules_has_only_a_few_and_the_last_p
 
 
 async def test_a_hint_is_checked_with_no_commit(worker):
+    await worker.run(*(command(table, "set_rules", rules={"hints": True}) for table in "ab"))
     await worker.run(add_bot("a"), command("a", "start"), command("a", "ready"))
     table = worker.slot("a").table
     while table.state.bot_to_move:

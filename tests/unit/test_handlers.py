@@ -17,6 +17,7 @@ from tenthousand.bus.uptime import Uptime
 from tenthousand.bus.watchdog import Watchdog
 from tenthousand.game.view import view_for_bots
 from tenthousand_bots import handlers as bots
+from tenthousand_gateway.live.reconnections import Reconnections
 from tenthousand_tables import handlers as tables
 from tenthousand_tables.ownership.partition import Partition
 from tenthousand_tables.table import Job
@@ -58,7 +59,7 @@ async def test_a_heartbeat_ends_an_outage():
     times = iter(range(100))
     uptime = Uptime(lambda: next(times))
     async with serving("tables", tables.create_router(WORKER), uptime=uptime) as broker:
-        await broker.publish(b"up", subjects.GATEWAY_HEARTBEAT)
+        await broker.publish(next(Reconnections().heartbeats()), subjects.GATEWAY_HEARTBEAT)
     assert uptime.served_since_ms() == uptime.served_since_ms() == 0
 
 

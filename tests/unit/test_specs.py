@@ -69,7 +69,7 @@ def test_asyncapi_has_a_valid_example_of_each_message_and_error(streams):
         for example in message["examples"]:
             streams.check(message["payload"], example["payload"])
             shown.append(example["payload"])
-    assert {each["type"] for each in shown if "hash" in each} == TYPES
+    assert {each["type"] for each in shown if {"seq", "hash"} <= each.keys()} == TYPES
     assert {each["code"] for each in shown if each.get("type") == "refused"} == set(get_args(Code))
 
 

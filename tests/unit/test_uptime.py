@@ -115,13 +115,6 @@ def test_tickets_need_only_some_gateway(owner):
     assert owner.uptime.served_since_ms() == 0
 
 
-def test_the_heartbeats_of_a_released_gateway_keep_the_clocks_running(owner):
-    for now_s in range(101):
-        owner.now_s = now_s
-        owner.uptime.record_heartbeat(decode_heartbeat(b"up"))
-    assert owner.put_off_until_s() is None
-
-
 def test_heartbeats_are_numbered_and_each_process_has_its_own_name():
     first, second = Reconnections().heartbeats(), Reconnections().heartbeats()
     one, two, other = (decode_heartbeat(next(each)) for each in (first, first, second))

@@ -99,7 +99,7 @@ async def run_app(
             async with (
                 background(monitor.watch(nats, login), every(CHECK_INTERVAL_S, watchdog.check)),
                 serve_probes(settings, service, watchdog.why_not_ready, *checks),
-                reporting(nats, service),
+                reporting(nats, service, settings),
             ):
                 yield
     finally:

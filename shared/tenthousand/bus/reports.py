@@ -13,6 +13,7 @@ from nats.errors import Error as NatsError
 
 from tenthousand.bus.connection import PING_TIMEOUT_S, publish_or_drop
 from tenthousand.runtime.disks import Disk, fullest_disk, watched_folder
+from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 
 REPORTS = "tenk_private.reports"
@@ -41,10 +42,10 @@ decode_overview = msgspec.msgpack.Decoder(Overview).decode
 
 
 @asynccontextmanager
-async def reporting(nats: Client, service: str) -> AsyncIterator[None]:
+async def reporting(nats: Client, service: str, settings: Settings) -> AsyncIterator[None]:
     """A process that is stopped says so. One that fails, is killed or freezes only falls silent."""
     identity = (secrets.token_hex(8), service, f"pid {os.getpid()} on {socket.gethostname()}")
-    folder = watched_folder()
+    folder = watched_folder(settings)
 
     async def send(report: Report) -> None:
         await publish_or_drop(nats, REPORTS, msgspec.msgpack.encode(report))

@@ -34,10 +34,7 @@ class Heartbeat(msgspec.Struct, frozen=True):
     reconnecting: bool  # since the last heartbeat, a client has resumed, waited or been refused
 
 
-def decode_heartbeat(payload: bytes) -> Heartbeat:
-    if payload == b"up":  # from a gateway of release 0.1.0, during an upgrade
-        return Heartbeat("", 0, reconnecting=False)
-    return msgspec.msgpack.decode(payload, type=Heartbeat)
+decode_heartbeat = msgspec.msgpack.Decoder(Heartbeat).decode
 
 
 class _Heard(NamedTuple):

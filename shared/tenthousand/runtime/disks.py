@@ -1,6 +1,5 @@
 """How much room a disk has left."""
 
-import os
 import shutil
 import socket
 from contextlib import suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.settings import Settings
 
 # A disk is nearly full below both of these, since a tenth of a large disk is still a lot of room.
 MIN_FREE_SHARE = 0.1
@@ -29,12 +29,11 @@ class Disk(Struct, frozen=True):
         return f"{self.name} has {free:,} of {size:,} MiB free"
 
 
-def watched_folder() -> Path | None:
-    if not (folder := os.environ.get("TENK_DISK_PATH")):
-        return None
-    if fullest_disk(Path(folder)) is None:
-        raise Fault(f"TENK_DISK_PATH: cannot find {folder}.")
-    return Path(folder)
+def watched_folder(settings: Settings) -> Path | None:
+    """`Settings` does not check it, since other commands may run before a server has made it."""
+    if settings.disk_path is not None and fullest_disk(settings.disk_path) is None:
+        raise Fault(f"TENK_DISK_PATH: cannot find {settings.disk_path}.")
+    return settings.disk_path
 
 
 def fullest_disk(folder: Path) -> Disk | None:

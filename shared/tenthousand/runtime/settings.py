@@ -39,6 +39,7 @@ class Settings(BaseSettings):
     metrics_port: int | None = Field(default=None, ge=1, le=65_535)
     stream_replicas: int | None = Field(default=None, ge=1, le=5)
     nats_users_path: Path | None = None
+    disk_path: Path | None = None
     solved_path: Path | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 

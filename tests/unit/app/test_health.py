@@ -12,6 +12,7 @@ from tenthousand.bus.reports import Overview
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.disks import Disk, fullest_disk, watched_folder
 from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.settings import read_settings
 from tenthousand.store import leases
 from tenthousand.store.health import STUCK_MS, Figures
 
@@ -79,10 +80,10 @@ def test_a_disk_is_nearly_full_under_both_a_tenth_and_5_gib(free_gib, size_gib, 
 def test_a_watched_folder_must_exist(monkeypatch, tmp_path):
     (tmp_path / "inside").mkdir()
     monkeypatch.setenv("TENK_DISK_PATH", str(tmp_path))
-    assert fullest_disk(watched_folder()).name.startswith(f"{tmp_path} on ")
+    assert fullest_disk(watched_folder(read_settings())).name.startswith(f"{tmp_path} on ")
     monkeypatch.setenv("TENK_DISK_PATH", str(tmp_path / "typo"))
     with pytest.raises(Fault, match=r"TENK_DISK_PATH: cannot find .*typo"):
-        watched_folder()
+        watched_folder(read_settings())
 
 
 def test_a_scheduler_that_started_later_does_not_hide_a_silent_process():

@@ -43,7 +43,7 @@ def _local_folder(settings: Settings) -> Path | None:
     """This command reads that disk itself, since a full one can stop the servers too."""
     if (local := local_stack()) and local[1].get("TENK_DATABASE_URL") == settings.database_dsn():
         return local[0]
-    return watched_folder()
+    return watched_folder(settings)
 
 
 def _render(status: Status) -> Group:

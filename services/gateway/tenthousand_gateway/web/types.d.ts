@@ -373,7 +373,7 @@ declare interface components {
         Health: {
             /** @enum {string} */
             status: "alive" | "ready";
-            warnings: string[];
+            warnings?: string[];
         };
         /**
          * HeartbeatFrame
