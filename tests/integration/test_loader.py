@@ -12,7 +12,7 @@ from tenthousand_tables.loader import READERS_PER_QUEUE, Loader
 from tenthousand_tables.ownership.partition import Slot
 from tenthousand_tables.table import Job
 from tests.support.players import sensible_move
-from tests.support.waiting import until
+from tests.support.waiting import WAIT_TIMEOUT_S, until
 
 
 @pytest.fixture
@@ -21,8 +21,8 @@ async def database(stack):
         yield database
 
 
-async def load(loader, table, request=ReadView):
-    slot = Slot(table, partition=None)
+async def load(loader, table, request=ReadView, in_memory=None):
+    slot = Slot(table, partition=None, table=in_memory)
     slot.jobs.append(Job(request(table)))
     await loader.load(slot)
     return slot.table
@@ -96,7 +96,7 @@ async def test_a_read_that_hangs_or_a_caller_who_leaves_holds_up_no_other(
         assert (await staying).state.id == stayed
 
 
-async def test_a_table_is_loaded_for_play_while_every_view_waits(api, database, monkeypatch):
+async def test_a_table_in_play_does_not_wait_for_views_of_old_games(api, database, monkeypatch):
     table, loader, run, hanging = await api.game(), Loader(database), database.run, []
 
     async def hang_for_views(*given):
@@ -111,5 +111,9 @@ async def test_a_table_is_loaded_for_play_while_every_view_waits(api, database, 
         for count in range(1, READERS_PER_QUEUE + 1):
             views.append(asyncio.create_task(load(loader, "old")))
             await until(lambda count=count: len(hanging) == count)
-        assert (await load(loader, table.id, WakeUp)).state.id == table.id
+        async with asyncio.timeout(WAIT_TIMEOUT_S):
+            in_play = await load(loader, table.id, WakeUp)
+            # A table's jobs are taken in order, so its moves wait for a watcher's view.
+            assert await load(loader, table.id, ReadView, in_memory=in_play) is in_play
+        assert in_play.state.id == table.id
         assert all(view.cancel() for view in views)

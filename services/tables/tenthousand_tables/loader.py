@@ -4,7 +4,8 @@ A worker that takes over needs thousands of tables at once. Read one by one, the
 waiting for a connection, and be asked for again faster than they came. So a reader takes all that
 is waiting, and reads it in two statements.
 
-Views have a queue of their own, so that people who look through old games delay no move.
+Tables that are read only for a view have a queue of their own, so that people who look through old
+games delay no move. A view of a table in memory stays out of it, since moves may wait behind it.
 """
 
 import asyncio
@@ -56,7 +57,7 @@ class Loader:
             if isinstance(request, OpenLobby | OpenBriefing) and (day := setting_of(request).day):
                 job.day_seed = await read_day_seed(self._database, day)
         only_views = all(isinstance(job.request, ReadView) for job in load.jobs)
-        (self._for_views if only_views else self._for_play).put_nowait(load)
+        (self._for_views if only_views and slot.table is None else self._for_play).put_nowait(load)
         await load.done
 
     async def run(self) -> None:
