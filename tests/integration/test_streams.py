@@ -163,6 +163,37 @@ async def test_a_failed_read_of_a_lost_update_closes_no_socket(api, stack, nats_
         assert socket.events == await table.log()
 
 
+async def test_a_gateway_that_stays_without_nats_closes_only_players_sockets(
+    api, stack, nats_link, monkeypatch
+):
+    monkeypatch.setattr("tenthousand_gateway.live.cut_off.FIRST_WAIT_S", 0.1)
+    table, port = await api.game(), free_port()
+    await stack.start("gateway 2", nats_url=nats_link.url, port=port)
+    async with api.socket(table.id, port=port) as watcher:
+        await watcher.receive()
+        for _ in range(2):  # the second time, the player has come back to the same gateway
+            async with api.socket(table.id, port=port, token=table.guests[0].token) as player:
+                await player.receive()
+                nats_link.cut()
+                with pytest.raises(ConnectionClosed) as closed:
+                    await player.receive_until(lambda view: False)
+                assert closed.value.rcvd.code == 1012
+        last = (await table.move())["table"]["seq"]
+        await watcher.receive_until(lambda view: view["seq"] == last)
+
+
+async def test_an_open_socket_plays_on_while_its_gateway_is_without_postgres(
+    api, stack, postgres_link
+):
+    table, port = await api.game(), free_port()
+    await stack.start("gateway 2", database_url=postgres_link.url, port=port)
+    view = await table.view()
+    async with api.socket(table.id, port=port, token=table.mover(view).token) as socket:
+        await socket.receive()
+        postgres_link.cut()
+        assert (await socket.ask(**sensible_move(view)))["events"]
+
+
 async def test_a_log_that_cannot_be_read_troubles_only_its_own_table(api, stack):
     broken, sound = await api.game(), await api.game()
     async with api.socket(broken.id) as lost, api.socket(sound.id) as spared:

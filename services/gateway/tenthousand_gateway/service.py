@@ -31,6 +31,7 @@ from tenthousand_gateway.limits.connections import STALL_CHECK_S, Connections, r
 from tenthousand_gateway.limits.queues import Queues
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.limits.uvicorn_guards import server_options
+from tenthousand_gateway.live.cut_off import close_players_while_cut_off
 from tenthousand_gateway.live.fan_out import SWEEP_INTERVAL_S, FanOut
 from tenthousand_gateway.live.gateway_heartbeat import send_heartbeat
 from tenthousand_gateway.live.presence import Presence
@@ -67,6 +68,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
             serve_probes(settings, "gateway", watchdog.why_not_ready, reserved.why_not_ready),
             background(
                 every(GATEWAY_HEARTBEAT_S, partial(send_heartbeat, reserved, nats, heartbeats)),
+                close_players_while_cut_off(nats, live.fan_out),
                 every(SWEEP_INTERVAL_S, live.fan_out.sweep),
                 every(STALL_CHECK_S, connections.close_stalled),
                 every(CHECK_INTERVAL_S, watchdog.check),

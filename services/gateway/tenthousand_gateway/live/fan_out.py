@@ -24,8 +24,9 @@ MAX_QUEUED = 64
 class Follower:
     """One client's place in a table's log, and the updates that wait for it."""
 
-    def __init__(self, table: str, tables: Tables) -> None:
+    def __init__(self, table: str, tables: Tables, *, is_player: bool = False) -> None:
         self.table = table
+        self.is_player = is_player  # a socket that may send commands
         self.seq = 0
         self.view = b""
         # The guest and id of the client's command in flight. Its update arrives as its answer.
@@ -81,10 +82,10 @@ class FanOut:
         self._closed = False
 
     @contextmanager
-    def follow(self, table: str) -> Iterator[Follower]:
+    def follow(self, table: str, *, is_player: bool = False) -> Iterator[Follower]:
         if self._closed:
             raise unavailable()
-        follower = Follower(checked_id(table), self._tables)
+        follower = Follower(checked_id(table), self._tables, is_player=is_player)
         followers = self._followers.setdefault(table, set())
         followers.add(follower)
         try:
@@ -117,6 +118,12 @@ class FanOut:
         self._closed = True
         for table in self._followers:
             self._close_followers(table)
+
+    def close_players(self) -> None:
+        for followers in self._followers.values():
+            for follower in followers:
+                if follower.is_player:
+                    follower.close()
 
     async def _repair(self, table: str) -> None:
         """After a failure the next sweep tries again: reconnecting would only add to the load."""

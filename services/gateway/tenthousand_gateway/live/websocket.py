@@ -74,7 +74,7 @@ async def _run_session(socket: Socket, address: str, table: str, live: Live) -> 
     with live.reconnections.waiting(hello.after), queue.slot(address):
         guest = await live.access.optional_guest(hello.token)
         await live.access.check_table(table, hello.token)
-    with live.fan_out.follow(table) as follower:
+    with live.fan_out.follow(table, is_player=guest is not None) as follower:
         with live.reconnections.waiting(hello.after), queue.slot(address):
             missed = await follower.start(hello.after, hello.hash)
         live.rate_limits.charge_for_events(address, follower.seq)
