@@ -1,6 +1,7 @@
 """A gateway's readiness, and the checks of the whole service that `tenk status` shows."""
 
 import asyncio
+import time
 from collections.abc import Coroutine, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -31,6 +32,7 @@ T = TypeVar("T")
 CONNECT_TIMEOUT_S = 2
 LISTEN_S = 1.2  # long enough for two of a gateway's heartbeats
 CHECK_TIMEOUT_S = 8
+READINESS_PAUSE_S = 0.1  # between the end of one check and the start of the next
 
 
 class Check(Struct, frozen=True):
@@ -51,26 +53,47 @@ class _Bus(NamedTuple):
 
 
 class Readiness:
+    """Anyone can ask, so callers share their checks, and no answer names a host or a path."""
+
     def __init__(self, database: Database, nats: Client, watchdog: Watchdog) -> None:
         self._database = database
         self._nats = nats
         self._watchdog = watchdog
+        self._checking = asyncio.Lock()
+        self._checked_s = float("-inf")
+        self._reason: str | None = None
+        self._warnings: list[str] = []
 
-    async def check(self) -> None:
-        """Refuse with the reason, unless a game can be played through this gateway."""
+    async def check(self) -> list[str]:
+        """Give the warnings if a game can be played through this gateway, or else refuse."""
+        asked_s = time.monotonic()
+        async with self._checking:
+            if self._checked_s <= asked_s:  # otherwise a check ended while this caller waited
+                await asyncio.sleep(max(self._checked_s + READINESS_PAUSE_S - time.monotonic(), 0))
+                reason = await self._why_not_ready()
+                self._warnings = [] if reason else await self._read_warnings()
+                self._reason, self._checked_s = reason, time.monotonic()
+        if self._reason:
+            raise Refusal("unavailable", self._reason)
+        return self._warnings
+
+    async def _why_not_ready(self) -> str | None:
         if not self._nats.is_connected:
-            raise Refusal("unavailable", "The gateway cannot reach NATS.")
+            return "The gateway cannot reach NATS."
         if self._watchdog.silent():
-            raise Refusal("unavailable", "The gateway has stopped hearing from NATS.")
+            return "The gateway has stopped hearing from NATS."
         if reason := await self._database.why_not_ready() or await why_commits_fail(self._nats):
-            raise Refusal("unavailable", reason)
+            return reason
+        try:
+            owned = await leases.count_owned(self._database)
+        except StoreFailed:
+            return "It cannot reach Postgres."
         # A lease outlasts a killed worker by some seconds, so a worker must answer as well.
-        owned = await leases.count_owned(self._database)
         if owned < PARTITIONS or not await is_ready(self._nats, "tables"):
-            raise Refusal("unavailable", "Some tables have no worker.")
+            return "Some tables have no worker."
+        return None
 
-    async def warnings(self) -> list[str]:
-        """Anyone can read these, so they name no host, process or folder."""
+    async def _read_warnings(self) -> list[str]:
         if (overview := await ask_overview(self._nats)) is None:
             return ["No scheduler answers."]
         found = {

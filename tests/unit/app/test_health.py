@@ -1,5 +1,6 @@
 """The verdicts of `tenk status`, and a gateway's readiness."""
 
+import asyncio
 from types import SimpleNamespace
 from unittest.mock import AsyncMock
 
@@ -14,6 +15,7 @@ from tenthousand.runtime.disks import Disk, fullest_disk, watched_folder
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import read_settings
 from tenthousand.store import leases
+from tenthousand.store.database import StoreFailed
 from tenthousand.store.health import STUCK_MS, Figures
 
 GIB = 1024**3
@@ -113,3 +115,39 @@ async def test_a_gateway_says_why_it_is_not_ready(
     nats, listener = SimpleNamespace(is_connected=connected), SimpleNamespace(silent=lambda: silent)
     with pytest.raises(Refusal, match=reason):
         await Readiness(database, nats, listener).check()
+
+
+@pytest.fixture
+def readiness(monkeypatch):
+    async def count_owned(_):
+        await asyncio.sleep(0)
+        return 64
+
+    disk = Disk("/srv/tenk on dice", 0, GIB)
+    overview = Overview({"bots (pid 7 on dice)": 12}, [disk], "dice:4222 cannot be reached.")
+    monkeypatch.setattr(leases, "count_owned", AsyncMock(side_effect=count_owned))
+    monkeypatch.setattr(health, "is_ready", AsyncMock(return_value=True))
+    monkeypatch.setattr(health, "why_commits_fail", AsyncMock(return_value=None))
+    monkeypatch.setattr(health, "ask_overview", AsyncMock(return_value=overview))
+    database = SimpleNamespace(why_not_ready=AsyncMock(return_value=None))
+    nats, watchdog = SimpleNamespace(is_connected=True), SimpleNamespace(silent=lambda: False)
+    return Readiness(database, nats, watchdog)
+
+
+async def test_public_warnings_name_no_host_process_or_path(readiness):
+    assert await readiness.check() == [
+        "A process has fallen silent.",
+        "A disk is nearly full.",
+        "NATS has lost a server or a stream.",
+    ]
+
+
+async def test_a_crowd_shares_one_readiness_check_and_a_later_caller_gets_a_new_one(readiness):
+    def crowd():
+        return asyncio.gather(*(readiness.check() for _ in range(500)), return_exceptions=True)
+
+    assert all(len(warnings) == 3 for warnings in await crowd())
+    assert leases.count_owned.await_count == health.ask_overview.await_count == 1
+    leases.count_owned.side_effect = StoreFailed(OSError("10.0.0.9 is away"))
+    assert {refusal.detail for refusal in await crowd()} == {"It cannot reach Postgres."}
+    assert leases.count_owned.await_count == 2

@@ -33,8 +33,7 @@ async def ready(
 ) -> Health:
     if strict not in ("true", "false"):
         raise Refusal("invalid", "`strict` must be true or false.")
-    await readiness.check()
-    warnings = await readiness.warnings()
+    warnings = await readiness.check()
     if warnings and strict == "true":
         raise Refusal("unavailable", " ".join(warnings))
     return Health("ready", warnings or None)
