@@ -5,12 +5,15 @@ from urllib.parse import ParseResult
 
 from nats.aio.client import Client
 from nats.errors import Error as NatsError
+from nats.js.api import PeerInfo
 from nats.js.errors import NotFoundError
 
 from tenthousand.bus.streams import DAILY_NEWS, EVENTS, SEALED_EVENTS
 from tenthousand.runtime.disks import Disk
 
 TIMEOUT_S = 2
+MAX_REPLICA_LAG = 100
+MAX_REPLICA_SILENCE_NS = 3 * 10**9
 
 
 async def nats_fault(nats: Client) -> str | None:
@@ -40,9 +43,17 @@ async def _stream_fault(nats: Client) -> str | None:
         if info.cluster and info.cluster.replicas and not info.cluster.leader:
             return f"The stream {name} has no leader."
         peers = (info.cluster and info.cluster.replicas) or []
-        if lost := [str(peer.name) for peer in peers if peer.offline or not peer.current]:
+        if lost := [str(peer.name) for peer in peers if is_lost(peer)]:
             return f"The replica of {name} on {', '.join(lost)} is lost or behind."
     return None
+
+
+def is_lost(replica: PeerInfo) -> bool:
+    """NATS calls a replica not `current` whenever the latest write is still on its way to it."""
+    # `active` is the time since the leader heard from the replica, or 0 if it never has.
+    heard = 0 < (replica.active or 0) <= MAX_REPLICA_SILENCE_NS
+    keeps_up = replica.current or (heard and (replica.lag or 0) <= MAX_REPLICA_LAG)
+    return bool(replica.offline) or not keeps_up
 
 
 def _other_servers(nats: Client) -> list[ParseResult]:

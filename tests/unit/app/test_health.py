@@ -6,10 +6,12 @@ from unittest.mock import AsyncMock
 
 import pytest
 from msgspec.structs import replace
+from nats.js.api import PeerInfo
 
 from tenthousand.app import health
 from tenthousand.app.health import Check, Readiness, check_overviews, judge
 from tenthousand.bus.reports import Overview
+from tenthousand.bus.server_health import is_lost
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.disks import Disk, fullest_disk, watched_folder
 from tenthousand.runtime.fault import Fault
@@ -86,6 +88,21 @@ def test_a_watched_folder_must_exist(monkeypatch, tmp_path):
     monkeypatch.setenv("TENK_DISK_PATH", str(tmp_path / "typo"))
     with pytest.raises(Fault, match=r"TENK_DISK_PATH: cannot find .*typo"):
         watched_folder(read_settings())
+
+
+@pytest.mark.parametrize(
+    ("replica", "lost"),
+    [
+        (PeerInfo(current=True, active=60_000_000), False),
+        (PeerInfo(current=False, active=7_000_000, lag=2), False),  # as a healthy cluster gives
+        (PeerInfo(current=False, active=7_000_000, lag=5_000), True),
+        (PeerInfo(current=False, active=4 * 10**9, lag=2), True),
+        (PeerInfo(current=False, active=0), True),
+        (PeerInfo(current=False, offline=True, active=7_000_000), True),
+    ],
+)
+def test_a_replica_is_not_lost_for_a_write_that_is_on_its_way(replica, lost):
+    assert is_lost(replica) == lost
 
 
 def test_a_scheduler_that_started_later_does_not_hide_a_silent_process():
