@@ -7,6 +7,8 @@ import pytest
 
 from tenthousand.app.health import read_status
 from tenthousand.runtime.disks import Disk
+from tenthousand.runtime.fault import Fault
+from tenthousand_tables.service import serve
 from tests.faults.cluster import running_cluster
 from tests.support.guards import metric
 from tests.support.http import http_client
@@ -53,6 +55,14 @@ async def test_a_nearly_full_disk_is_a_warning(api, stack, monkeypatch, tmp_path
     await until(lambda: metric("tenk_check_failing", check="disks") == 1)
     await stack.stop("scheduler")
     await until_warned(api, "No scheduler answers.")
+
+
+async def test_a_worker_with_a_wrong_disk_path_takes_no_lease(idle_stack, tmp_path):
+    settings = idle_stack.settings().model_copy(update={"disk_path": tmp_path / "typo"})
+    with pytest.raises(Fault, match="TENK_DISK_PATH: cannot find"):
+        async with serve(settings, idle_stack.clock):
+            pass
+    assert await idle_stack.sql.fetchval("SELECT count(*) FROM workers") == 0
 
 
 @pytest.mark.slow

@@ -24,6 +24,7 @@ from tenthousand.bus.reports import reporting
 from tenthousand.bus.uptime import Heartbeat, Uptime, decode_heartbeat
 from tenthousand.bus.watchdog import CHECK_INTERVAL_S, Watchdog
 from tenthousand.runtime.clock import Clock
+from tenthousand.runtime.disks import watched_folder
 from tenthousand.runtime.logs import log
 from tenthousand.runtime.metrics import HANDLER_SECONDS
 from tenthousand.runtime.probes import serve_probes
@@ -81,6 +82,7 @@ async def run_app(
 
     A table worker hands its tables over as its lifespan ends, and needs NATS to do so.
     """
+    folder = watched_folder(settings)  # a wrong one must fail before a worker takes any table
     monitor = ConnectionMonitor(service)
     login = await monitor.choose_login(settings)
     broker = create_broker(service, router, **broker_login(login), **monitor.options())
@@ -99,7 +101,7 @@ async def run_app(
             async with (
                 background(monitor.watch(nats, login), every(CHECK_INTERVAL_S, watchdog.check)),
                 serve_probes(settings, service, watchdog.why_not_ready, *checks),
-                reporting(nats, service, settings),
+                reporting(nats, service, folder),
             ):
                 yield
     finally:

@@ -1,10 +1,12 @@
 """Workers and schedulers report every second, and a scheduler sums up what it has heard."""
 
+import asyncio
 import os
 import secrets
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -12,8 +14,7 @@ from nats.aio.client import Client
 from nats.errors import Error as NatsError
 
 from tenthousand.bus.connection import PING_TIMEOUT_S, publish_or_drop
-from tenthousand.runtime.disks import Disk, fullest_disk, watched_folder
-from tenthousand.runtime.settings import Settings
+from tenthousand.runtime.disks import Disk, fullest_disk
 from tenthousand.runtime.tasks import background, every
 
 REPORTS = "tenk_private.reports"
@@ -42,16 +43,17 @@ decode_overview = msgspec.msgpack.Decoder(Overview).decode
 
 
 @asynccontextmanager
-async def reporting(nats: Client, service: str, settings: Settings) -> AsyncIterator[None]:
+async def reporting(nats: Client, service: str, folder: Path | None) -> AsyncIterator[None]:
     """A process that is stopped says so. One that fails, is killed or freezes only falls silent."""
     identity = (secrets.token_hex(8), service, f"pid {os.getpid()} on {socket.gethostname()}")
-    folder = watched_folder(settings)
 
     async def send(report: Report) -> None:
         await publish_or_drop(nats, REPORTS, msgspec.msgpack.encode(report))
 
     async def report() -> None:
-        await send(Report(*identity, disk=fullest_disk(folder) if folder else None))
+        # A large folder or a slow disk must not hold up the event loop.
+        disk = await asyncio.to_thread(fullest_disk, folder) if folder else None
+        await send(Report(*identity, disk=disk))
 
     async with background(every(REPORT_INTERVAL_S, report)):
         yield
