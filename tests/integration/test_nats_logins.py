@@ -266,3 +266,11 @@ async def test_tenk_up_ignores_the_files_of_another_nats(up):
     await up.start(**files)
     done = await asyncio.to_thread(tenk, up.home, "admin", "resend", "--since=2026-01-01", **files)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+async def test_a_comma_in_a_password_is_explained_and_the_password_is_not_shown():
+    settings = Settings(nats_url=f"nats://tenk:secret,secret@127.0.0.1:{free_port()}")
+    with pytest.raises(Fault, match="with the login percent-encoded") as raised:
+        async with connect(settings, "test"):
+            pass
+    assert "secret" not in str(raised.value)

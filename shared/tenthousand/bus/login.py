@@ -80,6 +80,8 @@ def explain_failure(settings: Settings, cause: str) -> str:
         notes += [f"{name} is {path or 'not set'}." for name, path in files.items()]
     if len(written) > 1 and is_refusal(cause):
         notes.append("The URLs' logins differ, so none of them was percent-decoded.")
+    if "invalid connect url" in cause:
+        notes.append("Write nats://USER:PASSWORD@HOST:PORT, with the login percent-encoded.")
     return " ".join(notes)
 
 
