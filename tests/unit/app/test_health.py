@@ -166,5 +166,5 @@ async def test_a_crowd_shares_one_readiness_check_and_a_later_caller_gets_a_new_
     assert all(len(warnings) == 3 for warnings in await crowd())
     assert leases.count_owned.await_count == health.ask_overview.await_count == 1
     leases.count_owned.side_effect = StoreFailed(OSError("10.0.0.9 is away"))
-    assert {refusal.detail for refusal in await crowd()} == {"It cannot reach Postgres."}
+    assert set(map(str, await crowd())) == {"It cannot reach Postgres."}
     assert leases.count_owned.await_count == 2
