@@ -6,13 +6,16 @@ import signal
 import pytest
 
 from tenthousand.app.health import read_status
+from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.disks import Disk
 from tenthousand.runtime.fault import Fault
+from tenthousand.runtime.settings import Settings
 from tenthousand_tables.service import serve
 from tests.faults.cluster import running_cluster
 from tests.support.guards import metric
 from tests.support.http import http_client
 from tests.support.players import Api, ok, refusal
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 
@@ -57,12 +60,12 @@ async def test_a_nearly_full_disk_is_a_warning(api, stack, monkeypatch, tmp_path
     await until_warned(api, "No scheduler answers.")
 
 
-async def test_a_worker_with_a_wrong_disk_path_takes_no_lease(idle_stack, tmp_path):
-    settings = idle_stack.settings().model_copy(update={"disk_path": tmp_path / "typo"})
+async def test_a_wrong_disk_path_stops_a_worker_before_it_connects(tmp_path):
+    nowhere = f"127.0.0.1:{free_port()}"
+    urls = {"database_url": f"postgresql://{nowhere}/tenk", "nats_url": f"nats://{nowhere}"}
     with pytest.raises(Fault, match="TENK_DISK_PATH: cannot find"):
-        async with serve(settings, idle_stack.clock):
+        async with serve(Settings(**urls, disk_path=tmp_path / "typo"), system_clock):
             pass
-    assert await idle_stack.sql.fetchval("SELECT count(*) FROM workers") == 0
 
 
 @pytest.mark.slow
