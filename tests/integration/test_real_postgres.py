@@ -6,6 +6,7 @@ import subprocess
 from contextlib import asynccontextmanager
 from urllib.parse import quote, urlsplit
 
+import asyncpg
 import pytest
 from pydantic import SecretStr
 from sqlalchemy import text
@@ -36,6 +37,7 @@ SELECT ssl, client_dn, inet_server_port() AS port, current_setting('application_
 FROM pg_stat_ssl WHERE pid = pg_backend_pid()
 """)
 LOCALHOST = "postgresql://tenk:{password}@localhost:{port}/postgres"
+STANDBY = "postgresql://tenk:{password}@localhost:{standby}/postgres"
 
 
 @pytest.fixture(scope="module")
@@ -121,6 +123,32 @@ async def test_a_url_connects_as_it_says(pair, monkeypatch, url, expected):
     assert session.items() >= {"port": port_of(pair.primary), **expected}.items()
 
 
+@pytest.mark.parametrize(
+    ("query", "variables"),
+    [
+        ("host=/nowhere&port={standby}&dbname=other&user=other&password=other", {}),
+        ("ssl_min_protocol_version=TLSv1_2", {}),
+        ("service=missing", {}),
+        ("service=strict", {}),
+        ("", {"PGCHANNELBINDING": "require", "PGGSSENCMODE": "require", "PGREQUIREAUTH": "md5"}),
+        ("", {"PGREQUIREPEER": "postgres", "PGSSLCERTMODE": "disable", "PGSSLCRLDIR": "/crl"}),
+        ("", {"PGSSLROOTCERT": "system"}),
+    ],
+)
+async def test_what_connected_in_the_first_release_reaches_the_same_server(
+    pair, tmp_path, monkeypatch, query, variables
+):
+    """That release gave the URL to asyncpg as it was."""
+    (tmp_path / ".pg_service.conf").write_text("[strict]\nchannel_binding=require\n")
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    url = filled(f"{LOCALHOST}?{query}", pair)
+    released = await asyncpg.connect(url)
+    session = dict(await released.fetchrow(SESSION.text))
+    await released.close()
+    assert await session_at(url) == session
+
+
 async def test_the_files_in_the_home_folder_are_used(pair, tmp_path):
     (tmp_path / ".postgresql").mkdir()
     (tmp_path / ".postgresql/root.crt").symlink_to(pair.certificates / "server.crt")
@@ -140,19 +168,20 @@ async def test_the_files_in_the_home_folder_are_used(pair, tmp_path):
         ("sslmode=verify-full&sslrootcert={files}/stranger.crt", "certificate.*self.signed"),
         ("sslmode=require&sslrootcert={files}/stranger.crt", "certificate.*self.signed"),
         ("sslrootcert=system", "certificate.*self.signed"),
-        ("sslmode=verify-full&sslrootcert={files}/server.crt&host=127.0.0.1", "address mismatch"),
         ("sslmode=verify-ca&sslrootcert={files}/server.key", "`sslrootcert` cannot be loaded"),
         ("sslcert={files}/client.crt&sslkey={files}/server.key", "`sslcert`.*`sslkey`.*mismatch"),
-        ("sslmode=require&port={standby}", "does not offer TLS"),
-        ("ssl=true&port={standby}", "does not offer TLS"),
-        ("target_session_attrs=primary&port={standby}", "`target_session_attrs`"),
+        (STANDBY + "?sslmode=require", "does not offer TLS"),
+        (STANDBY + "?ssl=true", "does not offer TLS"),
+        (STANDBY + "?target_session_attrs=primary", "`target_session_attrs`"),
+        (STANDBY + "?sslmode=require&port={port}", "TLS.*`port` is ignored"),
+        (STANDBY + "?sslmode=require&service=missing", "TLS.*`service` is ignored"),
         ("sslmode=require&channel_binding=require", "`channel_binding`"),
         ("pgbouncer=true", 'parameter "pgbouncer"'),
     ],
 )
 async def test_a_url_that_cannot_work_gets_its_cause_and_no_password(pair, query, cause):
     with pytest.raises(Fault, match=cause) as raised:
-        await session_at(filled(f"{LOCALHOST}?{query}", pair))
+        await session_at(filled(query if "://" in query else f"{LOCALHOST}?{query}", pair))
     assert urlsplit(pair.primary).password not in str(raised.value)
     assert "\n" not in str(raised.value)
 

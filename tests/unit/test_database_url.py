@@ -30,7 +30,7 @@ def options_of(url):
         ("postgresql:///db?host=a,2001:db8::1&port=1,2", [("a", 1), ("2001:db8::1", 2)]),
         ("postgresql:///db?host=a:1,[::1]:2", [("a", 1), ("::1", 2)]),
         ("postgresql://u:p@/db?host=/cloudsql/a:b:c", [("/cloudsql/a:b:c", 5432)]),
-        ("postgresql://u:p@localhost/db?host=/cloudsql/a:b:c", [("/cloudsql/a:b:c", 5432)]),
+        ("postgresql://:1/db?host=a", [("a", 1)]),
         ("postgresql://u:p@%2Fcloudsql%2Fa%3Ab%3Ac:1/db", [("/cloudsql/a:b:c", 1)]),
         ("postgresql://a:1?user=ana@server", [("a", 1)]),
     ],
@@ -73,7 +73,6 @@ def test_a_password_that_breaks_the_url_is_not_quoted(password):
         "target_session_attrs=writable",
         "connect_timeout=soon",
         "port=1,2",
-        "service=missing",
         "hostaddr=127.0.0.1&sslmode=verify-full",
         "sslrootcert=missing.crt&sslmode=require",
         "sslcrl=missing.crl&sslmode=require",
@@ -87,11 +86,13 @@ def test_an_option_that_cannot_be_honoured_is_named(query):
 
 
 def test_a_variable_counts_unless_the_url_overrides_it(monkeypatch):
-    monkeypatch.setenv("PGCHANNELBINDING", "require")
+    monkeypatch.setenv("PGSSLMODE", "always")
     monkeypatch.setenv("PGPORT", "6432")
-    with pytest.raises(Fault, match="PGCHANNELBINDING"):
+    with pytest.raises(Fault, match="PGSSLMODE"):
         read_url("postgresql://host/db")
-    assert read_url("postgresql://a,b:1?channel_binding=prefer").hosts == [("a", 6432), ("b", 1)]
+    assert read_url("postgresql://a,b:1?sslmode=prefer").hosts == [("a", 6432), ("b", 1)]
+    monkeypatch.setenv("PGPORT", "1,2")
+    assert read_url("postgresql://a,b?sslmode=prefer").hosts == [("a", 1), ("b", 2)]
 
 
 def test_the_systems_authorities_are_trusted_only_with_the_hosts_name():

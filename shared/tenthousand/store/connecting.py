@@ -28,11 +28,12 @@ Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
 
 
 class ConnectFailed(ConnectionError):
-    def __init__(self, causes: list[BaseException]) -> None:
+    def __init__(self, causes: list[BaseException], ignored: list[str]) -> None:
         """There is one cause for each host, in order."""
         reasons = [_describe(cause) for cause in causes]
         numbered = "; ".join(f"host {n}: {reason}" for n, reason in enumerate(reasons, 1))
-        super().__init__(numbered if reasons[1:] else reasons[0])
+        reason = numbered if reasons[1:] else reasons[0]
+        super().__init__(f"{reason}. {' '.join(ignored)}" if ignored else reason)
         self.temporary = any(map(_is_temporary, causes))
         self.wrong_password = any(isinstance(each, asyncpg.InvalidPasswordError) for each in causes)
 
@@ -63,7 +64,8 @@ async def connect(url: DatabaseUrl, within_s: float, statement_s: float | None) 
             opened = [each for each in attempts if each.done() and not each.exception()]
             wanted = [each for each in opened if is_read_only(each.result()) == url.wants_read_only]
             if not pending and not opened:
-                raise ConnectFailed([cause for each in attempts if (cause := each.exception())])
+                causes = [cause for each in attempts if (cause := each.exception())]
+                raise ConnectFailed(causes, url.ignored)
             chosen = next(iter(wanted if pending else wanted or opened), None)
         return chosen.result()
     finally:
@@ -86,6 +88,7 @@ async def _open(
             url.dsn,
             host=host.name,
             port=host.port,
+            timeout=within_s,
             command_timeout=statement_s,
             statement_cache_size=cached_statements,
         )

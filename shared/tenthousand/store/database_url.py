@@ -3,6 +3,9 @@
 asyncpg knows only some of libpq's options, and sends the others to the server as settings. So each
 of those is handled here, dropped if nothing depends on it, or refused by name. No message quotes a
 host, a port or an unchecked value, since in a mistyped URL any of them can be part of the password.
+
+Release 0.1.0 left all this to asyncpg, and what connected then must reach the same database now. So
+where asyncpg ignores something that `psql` would obey or refuse, this module ignores it too.
 """
 
 import configparser
@@ -46,6 +49,12 @@ _CHOICES = {
     "target_session_attrs": ("any", "read-write", "primary", *_WANTS_READ_ONLY),
     "load_balance_hosts": ("disable", "random"),
 }
+# asyncpg also takes values such as `verify_full` and `TLSv1_2`.
+_ALSO_WITH_UNDERSCORE = {
+    "sslmode": "-",
+    "ssl_min_protocol_version": ".",
+    "ssl_max_protocol_version": ".",
+}
 # Each statement's time limit finds a dead connection, and all text is UTF-8.
 _WITHOUT_EFFECT = (
     *("keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count"),
@@ -67,7 +76,6 @@ _UNSUPPORTED: dict[str, tuple[str, ...]] = {
 _FROM_ENVIRONMENT = (
     *("host", "port", "target_session_attrs"),
     *("sslmode", "sslrootcert", "sslcrl", "sslcert", "sslkey"),
-    *("channel_binding", "gssencmode", "require_auth", "requirepeer", "sslcertmode", "sslcrldir"),
 )
 
 
@@ -82,12 +90,24 @@ class DatabaseUrl:
     dsn: str = field(repr=False)  # all the rest, in asyncpg's terms
     connect_timeout_s: int | None
     wants_read_only: bool
+    ignored: list[str]  # a sentence for each option without effect, which may explain a failure
 
 
 def read_url(url: str) -> DatabaseUrl:
-    options = _options_in(url)
+    parts, options = _split(url)
+    ignored = [
+        f"The option `{name}` is ignored, because the URL has a {name} before its `?`."
+        for name, value in parts.items()
+        if options.get(name, value) != value
+    ]
+    options |= parts
+    if options.get("sslrootcert") == "system":
+        options.setdefault("sslmode", "verify-full")
     if service := options.pop("service", None):
-        options = _service_options(service) | options
+        file = os.environ.get("PGSERVICEFILE", "~/.pg_service.conf")
+        if not (found := _service_options(file, service)):
+            ignored.append(f"The option `service` is ignored, because {file} has no such service.")
+        options = found | options
     options = _environment_options() | options
     _check_values(options)
     hosts = _take_hosts(options)
@@ -100,19 +120,21 @@ def read_url(url: str) -> DatabaseUrl:
     dropped = (*_WITHOUT_EFFECT, *_UNSUPPORTED)
     query = urlencode({name: value for name, value in options.items() if name not in dropped})
     wants_read_only = options.get("target_session_attrs") in _WANTS_READ_ONLY
-    return DatabaseUrl(hosts, f"postgresql://?{query}", connect_timeout_s, wants_read_only)
+    return DatabaseUrl(hosts, f"postgresql://?{query}", connect_timeout_s, wants_read_only, ignored)
 
 
-def _options_in(url: str) -> dict[str, str]:
-    parts = _URL.fullmatch(url.strip())
-    if parts is None:
+def _split(url: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The parts before the `?` and the options after it, both under libpq's names."""
+    found = _URL.fullmatch(url.strip())
+    if found is None:
         raise Fault(_INVALID.format("it has an @ in its host"))
-    options = {name: unquote(parts[name]) for name in ("user", "password", "dbname") if parts[name]}
-    if parts["hosts"]:
-        names, ports = zip(*map(_split_port, parts["hosts"].split(",")), strict=True)
-        options |= {"host": unquote(",".join(names)), "port": unquote(",".join(ports))}
+    parts = {name: unquote(found[name]) for name in ("user", "password", "dbname") if found[name]}
+    names, ports = zip(*map(_split_port, found["hosts"].split(",")), strict=True)
+    for name, values in (("host", names), ("port", ports)):
+        if any(values):
+            parts[name] = unquote(",".join(values))
     try:
-        options |= parse_qsl((parts["query"] or "").rstrip("&"), strict_parsing=True)
+        options = dict(parse_qsl((found["query"] or "").rstrip("&"), strict_parsing=True))
     except ValueError:
         raise Fault(_INVALID.format("an option is not NAME=VALUE")) from None
     if database := options.pop("database", None):
@@ -121,17 +143,17 @@ def _options_in(url: str) -> dict[str, str]:
         options.setdefault("sslmode", "require" if mode == "true" else mode)
     if options.pop("requiressl", None) == "1":
         options.setdefault("sslmode", "require")
-    return {name: value for name, value in options.items() if value}
+    return parts, options
 
 
-def _service_options(service: str) -> dict[str, str]:
-    file = os.environ.get("PGSERVICEFILE", "~/.pg_service.conf")
+def _service_options(file: str, service: str) -> dict[str, str]:
     services = configparser.ConfigParser(interpolation=None)
     try:
         services.read(_expanded(file))
-        return {name: value for name, value in services[service].items() if value}
-    except (configparser.Error, KeyError, UnicodeError):
+    except (configparser.Error, UnicodeError):
         raise Fault(f"Cannot read TENK_DATABASE_URL's `service` from {file}.") from None
+    options = services.items(service) if services.has_section(service) else []
+    return {name: value for name, value in options if value and name not in _UNSUPPORTED}
 
 
 def _environment_options() -> dict[str, str]:
@@ -148,8 +170,9 @@ def _bad_option(name: str, complaint: str) -> Fault:
 
 
 def _check_values(options: dict[str, str]) -> None:
-    if "sslmode" in options:
-        options["sslmode"] = options["sslmode"].replace("_", "-")  # asyncpg's other spelling
+    for name, separator in _ALSO_WITH_UNDERSCORE.items():
+        if name in options:
+            options[name] = options[name].replace("_", separator)
     if options.get("channel_binding") == "require":
         raise _bad_option(
             "channel_binding",
@@ -201,11 +224,10 @@ def _take_connect_timeout(options: dict[str, str]) -> int | None:
 
 def _prepare_tls(options: dict[str, str]) -> None:
     """Load each file that asyncpg will load, because its errors do not say which one is wrong."""
-    system = options.get("sslrootcert") == "system"
-    mode = options.get("sslmode", "verify-full" if system else "prefer")
+    mode = options.get("sslmode", "prefer")
     trial = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if mode in ("require", "verify-ca", "verify-full"):
-        if system:
+        if options.get("sslrootcert") == "system":
             # Anyone can get a certificate from a public CA, so only the name in it proves anything.
             options |= {"sslmode": "verify-full", "sslrootcert": _system_certificates()}
         elif mode != "require" and "sslrootcert" not in options:
