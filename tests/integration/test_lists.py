@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import subprocess
 from itertools import count
 
 import asyncpg
@@ -22,6 +23,7 @@ from tenthousand.store import games, leases, projections, rankings
 from tenthousand.store.commits import Write, commit
 from tenthousand.store.database import open_database
 from tenthousand.store.migrate import migrate_schema
+from tenthousand_cli.stack.programs import environment_for, find_programs
 
 DAYS = ["2026-03-01", "2026-03-02", "2026-03-03"]
 GUESTS = ["ana", "bo", "cy", "di"]
@@ -232,6 +234,25 @@ async def test_damaged_indexes_are_found_and_mended_while_games_are_played(datab
     assert list(mended) == named
     assert await projections.index_errors(database) == {}
     await assert_ranked_plainly(database, DAYS[0])
+
+
+@pytest.mark.local_programs
+@pytest.mark.parametrize("option", ["--single-transaction", "--jobs=2"])
+async def test_a_restored_dump_has_the_same_lists_and_keeps_them_up(
+    database, stack_database, empty_database, tmp_path, option
+):
+    """pg_restore empties the search path, so a function that it runs can name no other."""
+    await Games(8).play(database, 100)
+    programs, dump = find_programs().postgres, tmp_path / "tenk.dump"
+    for command in (
+        [programs / "pg_dump", "--format=custom", f"--file={dump}", stack_database],
+        [programs / "pg_restore", "--no-owner", option, f"--dbname={empty_database}", dump],
+    ):
+        await asyncio.to_thread(subprocess.run, command, env=environment_for(programs), check=True)
+    async with open_database(settings_for(empty_database), timeout_s=60) as restored:
+        await assert_ranked_plainly(restored, DAYS[0])
+        await Games(9).play(restored, 100)
+        assert await projections.index_errors(restored) == {}
 
 
 class Explaining:
