@@ -3,7 +3,9 @@
 from urllib.parse import urlsplit
 
 import pytest
+from sqlalchemy import text
 
+from tenthousand.store import database as database_module
 from tenthousand.store.database import StoreFailed, open_database
 from tenthousand.store.leases import enrol
 from tests.support.waiting import until
@@ -15,7 +17,8 @@ async def set_read_only(stack, value):
     await stack.sql.execute(f"ALTER DATABASE {name} SET default_transaction_read_only = {value}")
 
 
-async def test_a_connection_that_was_refused_a_write_is_not_used_again(idle_stack):
+async def test_a_connection_that_was_refused_a_write_is_not_used_again(idle_stack, monkeypatch):
+    monkeypatch.setattr(database_module, "MIN_LIFETIME_S", 0)
     await set_read_only(idle_stack, "on")
     async with open_database(idle_stack.settings()) as database:
         with pytest.raises(StoreFailed, match="read-only transaction") as raised:
@@ -24,6 +27,18 @@ async def test_a_connection_that_was_refused_a_write_is_not_used_again(idle_stac
         await set_read_only(idle_stack, "off")
         await enrol(database, "a worker")
     assert await idle_stack.sql.fetchval("SELECT id FROM workers") == "a worker"
+
+
+async def test_refused_writes_do_not_each_cost_a_new_connection(idle_stack, monkeypatch):
+    monkeypatch.setattr(database_module, "MIN_LIFETIME_S", 3_600)
+    await set_read_only(idle_stack, "on")
+    sessions = set()
+    async with open_database(idle_stack.settings()) as database:
+        for _ in range(20):
+            with pytest.raises(StoreFailed, match="read-only transaction"):
+                await enrol(database, "a worker")
+            sessions.update(await database.run(text("SELECT pg_backend_pid()")))
+    assert len(sessions) == 1
 
 
 async def test_readiness_names_the_setting_and_recovers_without_a_write(idle_stack):

@@ -254,15 +254,21 @@ async def test_a_game_goes_on_after_the_address_has_led_to_a_standby(pair, serve
             sent = await table.mover(view).send(table.id, **sensible_move(view), id="once")
             return sent.is_success
 
+        async def sign_up():
+            return (await api.http.post("/v1/guests", json={"name": "Cy"})).status_code
+
+        async def can_sign_up():
+            return await sign_up() == 201
+
         address.move_to(pair.standby)
         address.cut()
         address.restore()
         assert not await move()
         assert (await table.view())["id"] == table.id
-        assert (await api.http.post("/v1/guests", json={"name": "Cy"})).status_code == 503
+        assert await sign_up() == 503
         address.move_to(pair.primary)
         await until(move)
-        await api.guest()
+        await until(can_sign_up)
         await table.finish()
 
 

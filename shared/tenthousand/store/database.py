@@ -28,7 +28,7 @@ TIMEOUT_S = 4
 CONNECTIONS = 5
 CONNECTIONS_FOR_READS = 3  # the most that reads use at once, which leaves the others to play
 CONNECT_TIMEOUT_S = 10
-READ_ONLY_LIFETIME_S = 1
+MIN_LIFETIME_S = 1  # or a read-only database would get a new connection for each refused write
 
 FAILURES = (SQLAlchemyError, *DRIVER_FAILURES)
 
@@ -147,11 +147,10 @@ class _Recycler:
         """Runs before every statement, and needs no round trip."""
         connection, now_s = adapted.driver_connection, time.monotonic()
         opened_s = entry.info.setdefault("opened_s", now_s)
-        if (
-            connection.is_closed()
-            or opened_s < self._failed_s
+        if connection.is_closed() or (
+            now_s > opened_s + MIN_LIFETIME_S
             # A pool that only reads gets no error from a standby, and would read old rows for ever.
-            or (now_s > opened_s + READ_ONLY_LIFETIME_S and is_read_only(connection))
+            and (opened_s < self._failed_s or is_read_only(connection))
         ):
             connection.terminate()  # the pool's own way of closing would wait for a silent server
             raise DisconnectionError
