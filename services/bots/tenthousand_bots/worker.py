@@ -32,7 +32,8 @@ class Worker:
         self._presets = [expert.outlook(preset.rules) for preset in PRESETS.values()]
 
         self._moves = WorkQueue(weight=8, max_jobs=4_096)
-        # A table is in this queue only once, and one such job costs as much as a dozen moves.
+        # This weight is high because one such job costs as much as a dozen moves, and a table
+        # needs only one unless its rules are evicted.
         self._moves_with_new_rules = WorkQueue(weight=24, max_jobs=1_024)
         self._rules_to_prepare = WorkQueue(weight=1, max_jobs=512)
         self._questions = {
