@@ -15,6 +15,7 @@ import msgspec
 from tenthousand.bus.bots import ANSWER_MS, late, play_reply
 from tenthousand.game import lobby, turns
 from tenthousand.game.decide import bot_move
+from tenthousand.game.limits import MAX_EVENTS
 from tenthousand.game.moves import Mover
 from tenthousand.game.opening import Setting, new_table
 from tenthousand.game.state import State
@@ -28,7 +29,6 @@ from tenthousand.strategy.levels import LEVELS
 from tenthousand.strategy.position import position_in
 from tenthousand_cli.kit.function import BotFailed, BotFunction
 
-MAX_TURNS = 2_000
 _REPEAT_INTERRUPT_S = 0.25  # in case the bot's function catches the first one
 
 # The name of every outside bot's seat, since FILE:FUNCTION is not a valid bot name.
@@ -86,8 +86,6 @@ class Arena:
     def _play_game(self, seated: list[str], seed: bytes, deal: Deal) -> tuple[int, ...]:
         state = self._begin(seated, seed)
         while (turn := state.turn) is not None:
-            if turn.number > MAX_TURNS:
-                raise Fault(f"A game had no winner after {MAX_TURNS:,} rounds. Does no bot bank?")
             bot = seated[turn.seat]
             if bot in LEVELS:
                 move = self._levels[bot](position_in(state)).move(state.decision)
@@ -99,7 +97,8 @@ class Arena:
             if problem is not None:
                 deal.fallbacks[bot] += 1
                 deal.first_reasons.setdefault(bot, problem.detail)
-        assert state.winners is not None
+        if state.winners is None:
+            raise Fault(f"A game had no winner after {MAX_EVENTS:,} events. Does no bot bank?")
         return state.winners
 
     def _begin(self, seated: list[str], seed: bytes) -> State:
