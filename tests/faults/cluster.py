@@ -89,8 +89,10 @@ class Cluster:
         self.nats_urls = [f"nats://127.0.0.1:{port}" for port, _ in ports]
         self.processes += [self._node(number, ports) for number in range(nodes)]
         self.gateways, self.probes = [], {}
+        # A sabotaged worker is alone, or whether a gateway ever asks it again would be chance.
+        table_workers = 1 if sabotage else 2
         for kind in SERVICES:
-            for number in range(1, (2 if kind == "tables" else copies) + 1):
+            for number in range(1, (table_workers if kind == "tables" else copies) + 1):
                 self.processes.append(self._service(kind, number, sabotage))
 
     def of(self, kind):

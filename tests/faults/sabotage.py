@@ -3,6 +3,8 @@
 import asyncio
 import sys
 
+from sqlalchemy import text
+
 from tenthousand.runtime.process import run_service
 from tenthousand.store import commits, leases
 from tenthousand_tables.ownership.lease_holder import LeaseHolder
@@ -21,6 +23,9 @@ def fencing():
     async def never_deposed(database, worker):
         renewed = await renew(database, worker)
         if worker and not renewed:
+            # The leases now look as if another worker held them, so the gateway is ready again.
+            await database.run(text("UPDATE leases SET epoch = epoch + 1"))
+            await database.run(text("UPDATE workers SET expires_at = now() + interval '1 hour'"))
             await asyncio.Event().wait()
         return renewed
 
