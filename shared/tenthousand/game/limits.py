@@ -4,5 +4,5 @@
 MAX_LOBBY_EVENTS = 1_000
 # Without this limit, one player could close a game by leaving and returning until the log is full.
 MAX_RETURNS_PER_SEAT = 200
-# The table closes when a turn starts past this. Six bots under the slowest rules need a third.
+# A table closes when a turn starts past this. Six bots under the slowest rules need under half.
 MAX_EVENTS = 10_000
