@@ -19,22 +19,25 @@ from tests.support.ports import free_port
 from tests.support.waiting import until
 
 
-async def until_wrong(settings, *names):
-    """Wait until just these checks fail, and give what they say."""
+async def until_wrong(settings, *names, saying=()):
+    """Wait until just these checks fail, and until what they say has each of these texts.
+
+    A check fails with its first fault, so it may name a second fault only a moment later.
+    """
     details = {}
 
     async def only_these_fail():
         details.clear()
         status = await read_status(settings)
         details.update({check.name: check.detail for check in status.checks if not check.ok})
-        return set(details) == set(names)
+        said = " ".join(details.values())
+        return set(details) == set(names) and all(text in said for text in saying)
 
     try:
         await until(only_these_fail, 60)
     except AssertionError as error:
         error.add_note(str(details))
         raise
-    return " ".join(details.values())
 
 
 async def until_warned(api, *warnings):
@@ -53,7 +56,7 @@ async def test_a_nearly_full_disk_is_a_warning(api, stack, monkeypatch, tmp_path
     await stack.restart("bots")
     await until_warned(api, "A disk is nearly full.")
     assert refusal(await api.http.get("/readyz?strict=true")) == (503, "unavailable")
-    assert f"nearly full: {tmp_path} on " in await until_wrong(stack.settings(), "disks")
+    await until_wrong(stack.settings(), "disks", saying=[f"nearly full: {tmp_path} on "])
     await stack.restart("scheduler")
     await until(lambda: metric("tenk_check_failing", check="disks") == 1)
     await stack.stop("scheduler")
@@ -87,9 +90,8 @@ async def test_frozen_workers_and_lost_nats_servers_are_named_until_they_are_bac
             worker.signal(signal.SIGSTOP)
         await until_warned(api, "A process has fallen silent.")
         await until_alerted("processes")
-        said = await until_wrong(settings, "processes")
-        for worker in frozen:
-            assert f"{worker.kind} (pid {worker.child.pid} on {os.uname().nodename})" in said
+        names = [f"{each.kind} (pid {each.child.pid} on {os.uname().nodename})" for each in frozen]
+        await until_wrong(settings, "processes", saying=names)
 
         frozen[0].signal(signal.SIGCONT)
         await frozen[1].kill()
@@ -101,7 +103,7 @@ async def test_frozen_workers_and_lost_nats_servers_are_named_until_they_are_bac
         await server.kill()
         await until_alerted("nats")
         await until_warned(api, "NATS has lost a server or a stream.")
-        assert cluster.nats_urls[2].removeprefix("nats://") in await until_wrong(settings, "nats")
+        await until_wrong(settings, "nats", saying=[cluster.nats_urls[2].removeprefix("nats://")])
         server.start()
         await until_wrong(settings)
         await until_warned(api)
