@@ -13,7 +13,7 @@ from tenthousand_gateway.web_files import WebFile, WebFiles
 
 # The paths of the game's own router. Each gets the same page, which holds no game data.
 PAGES = [
-    *("/", "/bots", "/find", "/today", "/rules"),
+    *("/", "/bots", "/find", "/today", "/rules", "/transfer"),
     *("/join/{name:str}", "/table/{name:str}", "/replay/{name:str}"),
 ]
 _CONTENT_SECURITY_POLICY = (

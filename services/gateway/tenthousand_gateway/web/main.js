@@ -8,6 +8,17 @@ import { rules } from "./screens/rules.js";
 import { openSettings } from "./screens/settings.js";
 import { table } from "./screens/table.js";
 import { today } from "./screens/today.js";
+import { transfer } from "./screens/transfer.js";
 import { buildShell } from "./ui/shell.js";
 
-startRouter(buildShell(openSettings), { "": home, bots, find, today, rules, join, table, replay });
+startRouter(buildShell(openSettings), {
+  "": home,
+  bots,
+  find,
+  today,
+  rules,
+  join,
+  table,
+  replay,
+  transfer,
+});

@@ -75,6 +75,12 @@ export async function read(path, signal) {
   return (await askIfGuest(path, signal)) ?? ask("GET", path, { signal });
 }
 
+/** @param {Guest} other */
+export function become(other) {
+  remember("guest", other);
+  remember("name", other.name);
+}
+
 export function forgetGuest() {
   forget("guest");
 }
