@@ -1,0 +1,73 @@
+"""Find text that cannot be read, and controls that cannot be reached, in every window size.
+
+    assert await illegible(device.page, "lobby") == []
+
+The page is resized where it is, so a test reaches each screen only once. Only a player's name may
+be shortened: it is in a `.player-name` element, which ends it with an ellipsis. With
+TENK_SCREENSHOTS set to a folder, a picture of each screen in each condition is kept there.
+"""
+
+import os
+from collections import defaultdict
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+_FIND_FAULTS = Path(__file__).with_suffix(".js").read_text()
+_DEFAULT_FONT_PX = 16
+_NEXT_FRAME = """async () => {
+  await new Promise(requestAnimationFrame);
+  for (const animation of document.getAnimations()) {
+    if (animation.effect.getComputedTiming().endTime < Infinity) animation.finish();
+  }
+}"""
+
+
+class Condition(NamedTuple):
+    width: int
+    height: int
+    text_percent: int = 100
+
+    def __str__(self):
+        return f"{self.width}x{self.height}@{self.text_percent}"
+
+
+WINDOWS = ((360, 640), (320, 454), (640, 360), (1280, 720))
+CONDITIONS = tuple(Condition(*size, percent) for percent in (100, 150, 200) for size in WINDOWS)
+
+
+@asynccontextmanager
+async def resizing(page):
+    """Gives a function that puts the page in a condition. The page is restored afterwards."""
+    session = await page.context.new_cdp_session(page)
+    before = Condition(**page.viewport_size)
+
+    async def resize(condition):
+        # This is the browser's own font size setting. Unlike a style on the root element, it also
+        # changes the `em` of media queries.
+        size = _DEFAULT_FONT_PX * condition.text_percent // 100
+        await session.send("Page.setFontSizes", {"fontSizes": {"standard": size, "fixed": size}})
+        await page.set_viewport_size({"width": condition.width, "height": condition.height})
+        await page.evaluate(_NEXT_FRAME)
+
+    try:
+        yield resize
+    finally:
+        await resize(before)
+        await session.detach()
+
+
+async def illegible(page, screen="screen", conditions=CONDITIONS):
+    """Each fault on the page, or in its open dialog, with the conditions that show it."""
+    faults = defaultdict(list)
+    async with resizing(page) as resize:
+        for condition in conditions:
+            await resize(condition)
+            for fault in await page.evaluate(_FIND_FAULTS):
+                faults[fault].append(str(condition))
+            if folder := os.environ.get("TENK_SCREENSHOTS"):
+                whole = not await page.locator(":modal").count()
+                await page.screenshot(
+                    path=Path(folder, f"{screen}-{condition}.png"), full_page=whole
+                )
+    return [f"{screen}: {fault} at {', '.join(where)}" for fault, where in faults.items()]
