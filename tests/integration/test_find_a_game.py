@@ -22,11 +22,15 @@ async def looking(api, count):
     return guests
 
 
-async def table_of(guest):
-    async def matched():
-        return (await search(guest))["table"]
+async def table_of(*guests):
+    """The one table at which these guests are seated. They all keep asking until then."""
 
-    return await until(matched)
+    async def matched():
+        tables = {(await search(guest))["table"] for guest in guests}
+        return None not in tables and tables
+
+    (table,) = await until(matched)
+    return table
 
 
 async def keep_asking(stack, guests, seconds):
@@ -37,17 +41,16 @@ async def keep_asking(stack, guests, seconds):
 
 @pytest.mark.shared_stack
 async def test_four_guests_are_seated_at_once_at_a_classic_table_in_its_briefing(api):
-    guests = await looking(api, 5)
-    (table,) = {await table_of(guest) for guest in guests[:4]}
+    guests = await looking(api, 4)
+    table = await table_of(*guests)
     view = await api.view(table)
     assert (view["mode"], view["preset"], view["phase"]) == ("match", "classic", "briefing")
-    assert {seat["name"] for seat in view["seats"]} == {guest.name for guest in guests[:4]}
-    assert (await search(guests[4]))["status"] == "waiting"
+    assert {seat["name"] for seat in view["seats"]} == {guest.name for guest in guests}
     for method in ("DELETE", "POST"):  # too late to cancel, and a guest has only one ticket
         assert await search(guests[0], method) == {"status": "matched", "table": table}
     await guests[0].do(table, type="leave")
     assert await search(guests[0]) == NONE
-    assert (await search(guests[0], "POST"))["waiting"] == 2
+    assert (await search(guests[0], "POST"))["status"] == "waiting"
 
 
 async def test_a_lone_guest_is_told_when_bots_will_come_and_gets_two(api, stack):
@@ -71,9 +74,17 @@ async def test_a_ticket_whose_owner_has_gone_expires_and_one_that_is_cancelled_i
     for guest in (ana, bo):
         await search(guest, "POST")
     await keep_asking(stack, [ana, bo], 20)
-    view = await api.view(await table_of(ana))
+    view = await api.view(await table_of(ana, bo))
     assert [seat["name"] for seat in view["seats"]] == ["Ana", "Bo"]
     assert await search(gone) == await search(cancelled) == NONE
+
+
+async def test_a_guest_who_goes_quiet_after_10_s_is_not_seated_with_the_one_who_stays(api, stack):
+    ana, gone = await looking(api, 2)
+    await keep_asking(stack, [ana, gone], 10)
+    await keep_asking(stack, [ana], 10)
+    view = await api.view(await table_of(ana))
+    assert [seat["guest"] for seat in view["seats"]] == [ana.id, None, None]
 
 
 async def test_two_minutes_down_drops_nobody_and_parts_nobody(api, stack):
@@ -83,17 +94,23 @@ async def test_two_minutes_down_drops_nobody_and_parts_nobody(api, stack):
     await stack.start()
     await search(ana)
     await stack.serve_for(5)
-    assert await table_of(bo) == await table_of(ana)
+    view = await api.view(await table_of(ana, bo))
+    assert [seat["guest"] for seat in view["seats"]] == [ana.id, bo.id]
 
 
 async def test_a_match_that_could_not_be_opened_is_opened_later_and_once(api, stack):
     await stack.stop("tables")
     guests = await looking(api, 4)
-    chosen = await until(lambda: stack.sql.fetchval("SELECT max(table_id) FROM tickets"))
+
+    async def chosen_table():
+        await asyncio.gather(*map(search, guests))
+        return await stack.sql.fetchval("SELECT max(table_id) FROM tickets")
+
+    chosen = await until(chosen_table)
     assert (await search(guests[0]))["status"] == "waiting"
     await stack.restart("scheduler")
     await stack.start("tables")
-    assert {await table_of(guest) for guest in guests} == {chosen}
+    assert await table_of(*guests) == chosen
     assert await stack.sql.fetchval("SELECT count(*) FROM games") == 1
 
 

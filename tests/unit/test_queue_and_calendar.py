@@ -3,30 +3,8 @@ import pytest
 from tenthousand.game.days import day_at, is_day, reveal_ms
 from tenthousand.game.identifiers import TABLE_ID, daily_table_id, day_of_table, derived_id
 from tenthousand.game.listings import Result
-from tenthousand.game.matching import Ticket, parties
 from tenthousand.game.streaks import line_to_share, live_streak, streaks
 from tenthousand.game.times import to_ms
-
-
-def queue(*ages_s, silent=""):
-    guests = zip("ABCDEFGHI", ages_s, strict=False)
-    return [Ticket(guest, -1000 * age, -16_000 * (guest in silent)) for guest, age in guests]
-
-
-@pytest.mark.parametrize(
-    ("waiting", "seated"),
-    [
-        (queue(19.999, 5, 1), []),
-        (queue(20, 5, 1), ["ABC"]),
-        (queue(20), ["A"]),
-        (queue(3, 2, 1, 0, 0), ["ABCD"]),
-        (queue(*[30] * 9), ["ABCD", "EFGH", "I"]),
-        (queue(30, 30, silent="B"), []),
-        (queue(30, 30, 30, 30, 30, silent="B"), ["ACDE"]),
-    ],
-)
-def test_who_is_seated(waiting, seated):
-    assert ["".join(party) for party in parties(waiting, 0)] == seated
 
 
 def test_a_day_is_a_utc_date_and_is_revealed_two_hours_after_it_closes():

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from tenthousand.game.listings import Search
-from tenthousand.game.matching import GONE_MS, LONGEST_WAIT_MS
+from tenthousand.game.matching import LONGEST_WAIT_MS, QUIET_MS
 from tenthousand.game.times import to_text
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import Clock
@@ -36,7 +36,7 @@ class Matchmaking:
         if ticket.seated and ticket.table is not None:
             return await self._matched(guest_id, ticket.table)
         count, oldest_ms = await tickets.count_waiting(
-            self._database, seen_since_ms=now_ms - GONE_MS
+            self._database, seen_since_ms=now_ms - QUIET_MS
         )
         starts_by_ms = min(oldest_ms or ticket.taken_ms, ticket.taken_ms) + LONGEST_WAIT_MS
         return Search("waiting", None, max(count, 1), to_text(now_ms), to_text(starts_by_ms))

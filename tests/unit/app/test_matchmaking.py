@@ -7,7 +7,7 @@ import pytest
 from tenthousand.app import matchmaking
 from tenthousand.game.commands import Leave
 from tenthousand.game.listings import Search
-from tenthousand.game.matching import GONE_MS, LONGEST_WAIT_MS
+from tenthousand.game.matching import LONGEST_WAIT_MS, QUIET_MS
 from tenthousand.game.times import to_text
 from tenthousand.store.tickets import StoredTicket
 from tests.support.games import NOON_MS, classic
@@ -24,12 +24,12 @@ def queue(store, clock):
 
 async def test_the_oldest_ticket_that_is_still_there_sets_the_start(queue, clock):
     await queue.take("A")
-    clock.ms += GONE_MS
+    clock.ms += QUIET_MS
     search = await queue.take("B")
     assert (search.waiting, search.starts_by) == (2, to_text(NOON_MS + LONGEST_WAIT_MS))
     clock.ms += 1
     search = await queue.take("B")
-    assert (search.waiting, search.starts_by) == (1, to_text(NOON_MS + GONE_MS + LONGEST_WAIT_MS))
+    assert (search.waiting, search.starts_by) == (1, to_text(NOON_MS + QUIET_MS + LONGEST_WAIT_MS))
 
 
 async def test_a_waiting_ticket_is_cancelled(queue, store):

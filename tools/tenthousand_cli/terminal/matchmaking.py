@@ -50,6 +50,8 @@ def _progress(search: Search | None) -> str:
     if search is None or search.starts_by is None or search.now is None:
         return "Reconnecting…"
     left_s = max(0, math.ceil((to_ms(search.starts_by) - to_ms(search.now)) / 1000))
+    if not left_s:
+        return "Checking who is still here. The game starts in a few seconds."
     if search.waiting == 1:
         return f"Looking for players. Bots will join you in {left_s} s."
     return f"{search.waiting} players are here. The game starts within {left_s} s."

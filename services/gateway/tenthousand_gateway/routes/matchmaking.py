@@ -18,7 +18,7 @@ async def take_ticket(
     matchmaking: Given[Matchmaking],
     rate_limits: Given[RateLimits],
 ) -> Search:
-    """While it is `waiting`, ask again about once a second, or it expires."""
+    """While it is `waiting`, ask again about once a second. Only a guest who asks is seated."""
     if (search := await matchmaking.look(guest.id)).status != "none":
         return search
     rate_limits.tables.spend(client_address)  # a new ticket leads to a new table

@@ -39,7 +39,8 @@ class Matchmaker:
                 waiting.append(Ticket(ticket.guest, ticket.taken_ms, ticket.seen_ms))
             else:
                 matched[ticket.table].append(ticket.guest)
-        for party in parties(await self._drop_expired(waiting, now_ms), now_ms):
+        waiting = await self._drop_expired(waiting, now_ms)
+        for party in parties(waiting, now_ms, self._uptime.served_since_ms()):
             table = secrets.token_hex(12)
             if not await tickets.match(self._database, party, table):
                 break  # the queue has changed, so the later parties may be wrong too
@@ -55,11 +56,11 @@ class Matchmaker:
     async def _drop_expired(self, waiting: list[Ticket], now_ms: int) -> list[Ticket]:
         """No ticket expires during or just after an outage, when its guest could not renew it."""
         before_ms = now_ms - GONE_MS
-        present = [ticket for ticket in waiting if ticket.seen_ms >= before_ms]
-        if present == waiting or self._uptime.served_since_ms() > before_ms:
+        unexpired = [ticket for ticket in waiting if ticket.seen_ms >= before_ms]
+        if unexpired == waiting or self._uptime.served_since_ms() > before_ms:
             return waiting
         await tickets.expire_waiting(self._database, seen_before_ms=before_ms)
-        return present
+        return unexpired
 
     async def _open(self, table: str, guests: list[str]) -> bool:
         try:
