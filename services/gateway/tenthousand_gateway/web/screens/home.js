@@ -7,6 +7,7 @@ import { go, show } from "../ui/router.js";
 import { faces } from "../ui/scoring.js";
 import { setTitle } from "../ui/shell.js";
 import { SeatNames, dayInWords, listed } from "../ui/words.js";
+import { codeForm } from "./code-form.js";
 
 const WAIT_FOR_GAMES_MS = 500;
 
@@ -35,13 +36,14 @@ export async function home(root, signal) {
     h("a", { class: "way", href: "/find" }, way(4, "Find a game", "Meet whoever is looking")),
     h("a", { class: "way", href: "/today" }, way(1, "Today’s game", "The same dice for everyone")),
   );
+  const name = nameField();
   show(
     root,
     "Roll again, or bank it?",
     h("p", { class: "lead" }, "Six dice and a race to 10,000. No account, nothing to install."),
     inTime && running,
-    ways,
-    h("div", { class: "card stack" }, nameField(), codeForm()),
+    name.guard(ways),
+    h("div", { class: "card stack" }, name, name.guard(codeForm(signal))),
     h("a", { class: "button plain", href: "/rules" }, "Rules, odds and tips"),
     !inTime && running,
     past,
@@ -56,31 +58,6 @@ function way(face, title, detail) {
   const die = faces([face]);
   die.setAttribute("aria-hidden", "true");
   return [die, h("b", {}, title), " ", h("small", {}, detail)];
-}
-
-function codeForm() {
-  const input = h("input", {
-    id: "code",
-    required: true,
-    pattern: ".*\\w.*",
-    maxlength: 20,
-    placeholder: "ABC 346",
-    autocomplete: "off",
-    autocapitalize: "characters",
-    spellcheck: "false",
-    enterkeyhint: "go",
-  });
-  /** @param {Event} event */
-  const onsubmit = (event) => {
-    event.preventDefault();
-    go(`/join/${input.value.replace(/\W/g, "").toUpperCase()}`);
-  };
-  return h(
-    "form",
-    { class: "setting", onsubmit },
-    h("label", { for: "code" }, "Table code"),
-    h("div", { class: "row" }, input, h("button", {}, "Join")),
-  );
 }
 
 /** @param {HTMLElement} section @param {string} title @param {string} query @param {AbortSignal} signal */

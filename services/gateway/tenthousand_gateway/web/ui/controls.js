@@ -94,25 +94,69 @@ export function lazyDetails(title, load) {
   return details;
 }
 
+/** The line under a field that says why its text was refused. @param {HTMLInputElement} input */
+export function refusal(input) {
+  const element = h("p", { class: "problem", role: "alert", id: `problem-${++lastId}` });
+  /** @param {string} reason */
+  const say = (reason) => {
+    element.textContent = reason;
+    input.setAttribute("aria-invalid", String(reason !== ""));
+  };
+  input.setAttribute("aria-describedby", element.id);
+  // Typing clears the line, because clearing it later would move the button that is being tapped.
+  input.addEventListener("input", () => say(""));
+  return { element, say };
+}
+
 /** A name that is refused stays in the field, beside the reason. */
 export function nameField() {
-  const problem = h("p", { class: "problem", role: "alert" });
   const input = h("input", {
     value: myName(),
     autocomplete: "nickname",
     dir: "auto",
     enterkeyhint: "done",
   });
-  input.addEventListener("focus", () => input.select());
-  input.addEventListener("change", async () => {
+  const problem = refusal(input);
+  const field = h("div", { class: "name" }, labelled("Your name", input), problem.element);
+  let accepted = input.value;
+  let saving = Promise.resolve();
+
+  const send = async () => {
+    const typed = input.value;
+    if (typed === accepted) return;
     try {
-      await rename(input.value);
-      problem.textContent = "";
+      await rename(typed);
+      accepted = typed;
+      problem.say("");
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      problem.textContent = `${error.message} You are still ${myName()}.`;
-      if (!input.isConnected) showMessage(problem.textContent);
+      if (input.isConnected) problem.say(error.message);
+      else showMessage(`${error.message} You are still ${myName()}.`);
     }
-  });
-  return h("div", { class: "name" }, labelled("Your name", input), problem);
+  };
+  const save = () => (saving = saving.then(send));
+  input.addEventListener("focus", () => input.select());
+  input.addEventListener("change", save);
+
+  /** @param {Event} event */
+  const holdBack = async (event) => {
+    const tapped = /** @type {Element} */ (event.target).closest("a, button");
+    if (input.value === accepted || field.hidden || !(tapped instanceof HTMLElement)) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    await save();
+    if (input.value !== accepted) {
+      input.focus();
+      field.scrollIntoView({ block: "nearest" });
+    } else if (tapped.isConnected) tapped.click();
+  };
+  /**
+   * Makes the buttons and links in `part` work only once the name in the field is accepted.
+   * @template {HTMLElement} Part @param {Part} part
+   */
+  const guard = (part) => {
+    part.addEventListener("click", holdBack, { capture: true });
+    return part;
+  };
+  return Object.assign(field, { guard });
 }
