@@ -27,6 +27,7 @@ Code = Literal[
     "too_large",
     "rate_limited",
     "unavailable",
+    "barred",
 ]
 # The temporary refusals. After one of these, the same request is worth sending again.
 PASSING = ("rate_limited", "unavailable")

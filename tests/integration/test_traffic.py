@@ -92,7 +92,8 @@ async def test_real_traffic_is_exactly_what_the_documents_describe(gateway_with,
     ana, bo = await api.guest(), await api.guest("Bo")
     async with traffic.socket((await ana.open())["id"]) as quiet:
         await ask_about_the_service(api, ana)
-        for play in (a_game_with_an_outside_bot, a_bank_by_expert, a_troubled_game, wrong_moves):
+        games = (a_game_with_an_outside_bot, a_bank_by_expert, a_troubled_game, wrong_moves)
+        for play in (*games, an_absent_host):
             await traffic.read_back(await play(traffic, ana, bo))
         while (await quiet.receive())["type"] != "heartbeat":
             pass
@@ -228,6 +229,17 @@ async def wrong_moves(traffic, ana, bo):
             await socket.ask(type="bank", decision=turn["decision"], keep=keep)
         await socket.ask(**recklessly(view))
     return table.id
+
+
+async def an_absent_host(traffic, ana, bo):
+    table = (await ana.open())["id"]
+    async with traffic.socket(table, token=bo.token) as socket:
+        await socket.ask(type="join")
+        await traffic.stack.serve_for(60)
+        await socket.ask(type="claim_host")
+        await socket.ask(type="remove_seat", seat=0, bar=True)
+    await ana.send(table, type="join")
+    return table
 
 
 async def a_day(traffic, ana, bo):

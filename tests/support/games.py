@@ -65,9 +65,10 @@ class Game:
     def view(self):
         return view_of(self.state, {}, self.now_ms)
 
-    def send(self, guest, command):
-        outcome = decide(self.state, command, guest=guest, now_ms=self.now_ms, seed=self.seed)
-        return self._apply(outcome)
+    def send(self, guest, command, **facts):
+        return self._apply(
+            decide(self.state, command, guest=guest, now_ms=self.now_ms, seed=self.seed, **facts)
+        )
 
     def move(self, move):
         """As whoever's turn it is."""

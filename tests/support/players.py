@@ -151,7 +151,7 @@ class Socket:
         self.connection = connection
         self.events = []
         self.view = None
-        self.present = None
+        self.present = self.claim_host_from = None
 
     async def send(self, **frame):
         await self.connection.send(json.dumps(frame))
@@ -171,7 +171,7 @@ class Socket:
         async with asyncio.timeout(WAIT_TIMEOUT_S):
             frame = json.loads(await self.connection.recv())
         if frame["type"] == "presence":
-            self.present = frame["seats"]
+            self.present, self.claim_host_from = frame["seats"], frame.get("claim_host_from")
         if frame["type"] == "update":
             self.events += frame["events"]
             self.view = frame["table"]

@@ -1,6 +1,6 @@
 import pytest
 
-from tenthousand.game.commands import Join, Ready, Roll, Start
+from tenthousand.game.commands import ClaimHost, Join, Ready, RemoveSeat, Roll, Start
 from tenthousand.game.identifiers import CODE_ALPHABET, read_code
 from tenthousand.refusal import Refusal
 from tenthousand.rules import dice
@@ -36,6 +36,29 @@ def test_joining_again_keeps_the_seat_and_late_arrivals_get_none():
     assert game.send("B", Join()) == ()
     with game.refusing("wrong_phase"):
         game.send("C", Join())
+
+
+def test_a_seated_person_can_claim_the_part_of_a_host_who_has_been_away_for_a_minute():
+    game = Game(people="ABC")
+    with game.refusing("wrong_phase"):
+        game.send("C", ClaimHost(), host_away_ms=59_999)
+    with game.refusing("not_seated"):
+        game.send("Z", ClaimHost(), host_away_ms=60_000)
+    assert types(game.send("C", ClaimHost(), host_away_ms=60_000)) == ["host_changed"]
+    assert (game.view.host, len(game.view.seats)) == (2, 3)
+    assert game.send("C", ClaimHost()) == ()
+    game.send("C", Start())
+    with game.refusing("wrong_phase"):
+        game.send("B", ClaimHost(), host_away_ms=60_000)
+
+
+def test_only_a_person_who_was_barred_cannot_join_again():
+    game = Game(people="ABC", bots=["easy"])
+    removals = (RemoveSeat(1, bar=True), RemoveSeat(2, bar=True), RemoveSeat(3))
+    assert [game.send("A", each)[0].barred for each in removals] == [False, True, False]
+    with game.refusing("barred"):
+        game.send("B", Join())
+    assert types(game.send("C", Join())) == ["seat_taken"]
 
 
 def test_only_the_host_starts_only_once_and_not_alone():

@@ -3,6 +3,7 @@
 import json
 import random
 from contextlib import suppress
+from functools import partial
 from itertools import combinations
 
 import pytest
@@ -180,7 +181,8 @@ def test_a_review_accounts_for_the_result(game):
 COMMANDS = st.one_of(
     st.sampled_from([c.Join(), c.Join(), c.Leave(), c.Start(), c.Ready(), c.Ready(), c.Rematch()]),
     st.builds(c.AddBot, st.just("easy")),
-    st.builds(c.RemoveSeat, st.integers(0, 3)),
+    st.builds(c.RemoveSeat, st.integers(0, 3), st.booleans()),
+    st.just(c.ClaimHost()),
     st.builds(c.CallStandIn, st.integers(0, 3)),
     st.builds(c.SetRules, st.sampled_from([{"turn_seconds": 0}, {"target": 2000}])),
 )
@@ -204,7 +206,7 @@ def test_whatever_guests_do_a_table_that_is_then_left_alone_finishes(steps):
         assert not (state.bot_to_move and state.turn.deadline_ms)
 
     for guest, command, seconds in steps:
-        step(game.send, guest, command)
+        step(partial(game.send, host_away_ms=1000 * seconds), guest, command)
         step(game.wait, seconds)
     for _ in range(MAX_MOVES):
         if bot := game.state.bot_to_move:

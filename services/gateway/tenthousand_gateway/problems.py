@@ -35,6 +35,7 @@ _STATUS = {
     "unauthenticated": 401,
     "not_seated": 403,
     "not_host": 403,
+    "barred": 403,
     "sealed": 403,
     "hints_off": 403,
     "not_found": 404,

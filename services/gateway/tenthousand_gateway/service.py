@@ -97,7 +97,7 @@ def _services(
         owners,
         access,
         FanOut(tables),
-        Presence(nats),
+        Presence(nats, clock),
         rate_limits,
         Queues(rate_limits, by_address=settings.limits_rates),
         ConcurrencyLimit(followers, by_address=settings.limits_rates),

@@ -93,10 +93,14 @@ def _command(
     names = table.names if job.names is None else job.names
     if guest not in names:  # the guest was erased after their socket was opened
         raise no_such_guest()
+    table.note_command(guest, now_ms)
     if (guest, request.id) in table.receipts:
         return None
     command = parse_command(request.body)
-    outcome = decide(before, command, guest=guest, now_ms=now_ms, seed=table.seed)
+    away_ms = _host_away_ms(table, request.absences, now_ms) if request.absences else 0
+    outcome = decide(
+        before, command, guest=guest, now_ms=now_ms, seed=table.seed, host_away_ms=away_ms
+    )
     has_room = len(table.receipts) < before.seq + MAX_EXTRA_RECEIPTS
     if not outcome.events and (command.id is None or not has_room):
         return None
@@ -108,6 +112,11 @@ def _command(
     change = _change(table, outcome, now_ms)
     change.write.receipt = Receipt(guest, request.id, before.seq + 1, outcome.state.seq)
     return change
+
+
+def _host_away_ms(table: Table, absences: m.Absences, now_ms: int) -> int:
+    host = next((seat.guest for seat in table.state.seats if seat.number == table.state.host), None)
+    return min(absences.ms(host), now_ms - table.last_command_ms(host)) if host else 0
 
 
 def _bot_reply(table: Table, reply: BotReply, now_ms: int) -> Change | None:

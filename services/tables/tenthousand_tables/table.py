@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from tenthousand.bus.messages import Request, Sender
 from tenthousand.game.state import State
+from tenthousand.game.times import to_ms
 from tenthousand.refusal import Problem
 
 
 @dataclass(slots=True)
 class Table:
-    """Only what is committed."""
+    """Only what is committed, and when each guest in a lobby last sent a command."""
 
     state: State
     seed: bytes = field(repr=False)
@@ -19,6 +20,20 @@ class Table:
     receipts: dict[tuple[str, str], tuple[int, int]] = field(default_factory=dict)
     wake_ms: int | None = None
     spoilt: bool = False
+    _command_ms: dict[str, int] = field(default_factory=dict)
+    _loaded_state_at: str = ""
+
+    def __post_init__(self) -> None:
+        self._loaded_state_at = self.state.at
+
+    def note_command(self, guest: str, now_ms: int) -> None:
+        if self.state.phase == "lobby":
+            seated = {each: ms for each, ms in self._command_ms.items() if self.state.seat_of(each)}
+            self._command_ms = seated | {guest: now_ms}  # this command may be the guest's `join`
+
+    def last_command_ms(self, guest: str) -> int:
+        """Earlier commands are not known, so the last event before loading counts for everyone."""
+        return self._command_ms.get(guest) or to_ms(self._loaded_state_at)
 
     def keep_seated_names(self, names: dict[str, str]) -> None:
         """Only a seated guest's renaming is sent to a table, so any other name could go stale."""

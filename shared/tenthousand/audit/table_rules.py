@@ -44,6 +44,7 @@ def in_the_lobby(state: State, event: e.SeatTaken | e.SeatLeft | e.RulesChanged)
                 need(BOT_NAME.fullmatch(event.bot), "`bot` is not a bot's name.")
             else:
                 need(event.guest and not state.seat_of(event.guest), "That guest has a seat.")
+                need(event.guest not in state.barred, "That guest was barred from this table.")
                 need(len(state.people) < preset.most_people, "No more people may sit here.")
         case e.SeatLeft():
             _seat(state, event.seat)

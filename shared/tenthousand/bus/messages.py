@@ -32,11 +32,22 @@ class OpenBriefing(Struct, frozen=True, tag=True):
     lineup: Lineup
 
 
-class GuestCommand(Struct, frozen=True, tag=True):
+class Absences(Struct, frozen=True):
+    """For how long a table's guests have had no connection to it, as far as a gateway knows."""
+
+    by_guest_ms: dict[str, int]
+    of_others_ms: int
+
+    def ms(self, guest: str) -> int:
+        return self.by_guest_ms.get(guest, self.of_others_ms)
+
+
+class GuestCommand(Struct, frozen=True, omit_defaults=True, tag=True):
     table: str
     guest: str
     id: str
     body: bytes
+    absences: Absences | None = None  # only `claim_host` needs them
 
 
 class CheckHint(Struct, frozen=True, tag=True):

@@ -41,9 +41,13 @@ class AddBot(_Command, frozen=True, tag="add_bot"):
 
 
 class RemoveSeat(_Command, frozen=True, tag="remove_seat"):
-    """For the host, in the lobby: free a bot's or another person's seat."""
+    """For the host, in the lobby: free a bot's or another person's seat.
+
+    With `bar`, that person cannot join this table again.
+    """
 
     seat: int
+    bar: bool = False
 
 
 class SetRules(_Command, frozen=True, tag="set_rules"):
@@ -54,6 +58,10 @@ class SetRules(_Command, frozen=True, tag="set_rules"):
 
 class Start(_Command, frozen=True, tag="start"):
     """For the host: freeze the seats and rules, and open the briefing."""
+
+
+class ClaimHost(_Command, frozen=True, tag="claim_host"):
+    """In the lobby: become the host, once the host has had no connection or command for 60 s."""
 
 
 class Ready(_Command, frozen=True, tag="ready"):
@@ -92,7 +100,7 @@ class Rematch(_Command, frozen=True, tag="rematch"):
 
 Move = Roll | Bank
 HostsCommand = AddBot | RemoveSeat | SetRules | Start
-Command = Join | Leave | HostsCommand | Ready | Move | CallStandIn | Rematch
+Command = Join | Leave | HostsCommand | Ready | Move | CallStandIn | Rematch | ClaimHost
 
 _id_decoder = msgspec.json.Decoder(Identified)
 _command_decoder: msgspec.json.Decoder[Command] = msgspec.json.Decoder(Command)

@@ -17,12 +17,15 @@ from tenthousand.game.state import Seat, State, Turn
 from tenthousand.refusal import Refusal
 
 
-def decide(state: State, command: c.Command, *, guest: str, now_ms: int, seed: bytes) -> Outcome:
+def decide(
+    state: State, command: c.Command, *, guest: str, now_ms: int, seed: bytes, host_away_ms: int = 0
+) -> Outcome:
+    """`host_away_ms` is how long the host has had no connection and sent no command."""
     draft = Draft(state, now_ms=now_ms, seed=seed)
     if isinstance(command, c.Join) and state.seat_of(guest) is None:
         lobby.join(draft, guest)
     else:
-        _dispatch(draft, command, _seated(state, guest))
+        _dispatch(draft, command, _seated(state, guest), host_away_ms)
     if state.phase == "briefing":
         briefing.play_if_all_are_ready(draft)
     return draft.outcome()
@@ -67,7 +70,7 @@ def time_up(state: State, *, now_ms: int, seed: bytes) -> Outcome:
     return draft.outcome()
 
 
-def _dispatch(draft: Draft, command: c.Command, seat: Seat) -> None:
+def _dispatch(draft: Draft, command: c.Command, seat: Seat, host_away_ms: int) -> None:
     if isinstance(command, c.HostsCommand):
         lobby.check_host(draft.state, seat)
     match command:
@@ -89,7 +92,9 @@ def _dispatch(draft: Draft, command: c.Command, seat: Seat) -> None:
         case c.AddBot():
             lobby.seat_bot(draft, command.bot)
         case c.RemoveSeat():
-            lobby.remove_seat(draft, command.seat)
+            lobby.remove_seat(draft, command.seat, bar=command.bar)
+        case c.ClaimHost():
+            lobby.claim_host(draft, seat, host_away_ms)
         case c.SetRules():
             lobby.set_rules(draft, command.rules)
         case c.Start():

@@ -67,14 +67,15 @@ class SeatTaken(Entry, frozen=True, tag="seat_taken"):
 
 
 class SeatLeft(Entry, frozen=True, tag="seat_left"):
-    """A seat was freed, in the lobby."""
+    """A seat was freed, in the lobby. With `barred`, its guest cannot join again."""
 
     seat: int
     reason: Literal["left", "removed"]
+    barred: bool = False
 
 
 class HostChanged(Entry, frozen=True, tag="host_changed"):
-    """The host left, and this seat is the new host."""
+    """This seat is the new host. The old one left, or was away and this seat claimed the part."""
 
     seat: int
 

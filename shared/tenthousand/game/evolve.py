@@ -92,6 +92,8 @@ def evolve(state: State, event: e.Event) -> State:
             host = event.seat if state.host is None and event.guest else state.host
             return replace(state, seats=seats, host=host)
         case e.SeatLeft():
+            if event.barred:
+                state = replace(state, barred=state.barred | {state.seat(event.seat).guest})
             seats = tuple(seat for seat in state.seats if seat.number != event.seat)
             return replace(
                 state, seats=seats, host=None if state.host == event.seat else state.host

@@ -61,10 +61,14 @@ class HeartbeatFrame(Struct, frozen=True, tag_field="type", tag="heartbeat"):
     seq: int
 
 
-class PresenceFrame(Struct, frozen=True, tag_field="type", tag="presence"):
-    """The seats whose guests have a socket open, at any gateway. It is not in the log."""
+class PresenceFrame(Struct, frozen=True, omit_defaults=True, tag_field="type", tag="presence"):
+    """The seats whose guests have a connection, at any gateway. It is not in the log.
+
+    In a lobby whose host has none, `claim_host_from` is the earliest time for `claim_host`.
+    """
 
     seats: list[int]
+    claim_host_from: str | None = None
 
 
 Frame = UpdateFrame | RefusedFrame | HeartbeatFrame | PresenceFrame

@@ -12,9 +12,14 @@ from tenthousand.game.state import Seat, State
 from tenthousand.refusal import Refusal
 from tenthousand.rules.ruleset import PRESETS, house_rules
 
+# A host may only be sharing the link in another app, so nothing changes unless someone claims.
+HOST_AWAY_MS = 60_000
+
 
 def join(draft: Draft, guest: str) -> None:
     state = draft.state
+    if guest in state.barred:
+        raise Refusal("barred", "The host has kept you out of this table. You can still watch.")
     if state.finished:
         raise Refusal("wrong_phase", "This game is over. You can see how it went.")
     if state.phase != "lobby":
@@ -39,12 +44,20 @@ def hand_over(draft: Draft) -> None:
         draft.add(HostChanged(min(present, key=lambda seat: seat.taken_at_seq).number))
 
 
+def claim_host(draft: Draft, seat: Seat, host_away_ms: int) -> None:
+    _check_lobby(draft.state)
+    if seat.number == draft.state.host:
+        return
+    if host_away_ms < HOST_AWAY_MS:
+        raise Refusal("wrong_phase", "The host has been here within the last minute.")
+    _check_length(draft.state)
+    draft.add(HostChanged(seat.number))
+
+
 def check_host(state: State, seat: Seat) -> None:
     if seat.number != state.host:
         raise Refusal("not_host", "Only the host can do that.")
-    if state.phase != "lobby":
-        over = "is over" if state.finished else "has already started"
-        raise Refusal("wrong_phase", f"This game {over}.")
+    _check_lobby(state)
 
 
 def seat_bot(draft: Draft, bot: str) -> None:
@@ -53,10 +66,11 @@ def seat_bot(draft: Draft, bot: str) -> None:
     draft.add(SeatTaken(_free_seat(draft.state), None, bot))
 
 
-def remove_seat(draft: Draft, number: int) -> None:
+def remove_seat(draft: Draft, number: int, *, bar: bool) -> None:
     if number == draft.state.host:
         raise Refusal("invalid", "The host cannot be removed, but can leave.")
-    draft.add(SeatLeft(taken_seat(draft.state, number).number, "removed"))
+    is_person = taken_seat(draft.state, number).guest is not None
+    draft.add(SeatLeft(number, "removed", barred=bar and is_person))
 
 
 def set_rules(draft: Draft, changes: Mapping[str, object]) -> None:
@@ -79,6 +93,12 @@ def _free_seat(state: State) -> int:
     _check_length(state)
     taken = {seat.number for seat in state.seats}
     return next(number for number in count() if number not in taken)
+
+
+def _check_lobby(state: State) -> None:
+    if state.phase != "lobby":
+        over = "is over" if state.finished else "has already started"
+        raise Refusal("wrong_phase", f"This game {over}.")
 
 
 def _check_length(state: State) -> None:

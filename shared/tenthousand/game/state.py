@@ -73,6 +73,7 @@ class State(Struct, frozen=True):
     phase: Phase = "lobby"
     host: int | None = None
     seats: tuple[Seat, ...] = ()  # by rising number, which need not be the index
+    barred: frozenset[str | None] = frozenset()  # guests
     starts_by_ms: int | None = None
     salt: str = ""
     turn: Turn | None = None

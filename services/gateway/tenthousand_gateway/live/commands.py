@@ -1,15 +1,20 @@
 """Send a guest's command to its table's owner, whether it came by HTTP or on a socket."""
 
+from msgspec.structs import replace
+
 from tenthousand.bus.messages import GuestCommand, Update
-from tenthousand.game.commands import Rematch, parse_command
+from tenthousand.game.commands import ClaimHost, Command, Rematch, parse_command
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.logs import debugging, log
 from tenthousand_gateway.live.services import Live
 
 
 async def send_to_owner(command: GuestCommand, address: str, live: Live) -> Update:
+    parsed = _parse_if_special(command.body)
+    if isinstance(parsed, ClaimHost):
+        command = replace(command, absences=live.presence.absences(command.table))
     try:
-        if _is_rematch(command.body):
+        if isinstance(parsed, Rematch):
             update = await _send_rematch(command, address, live)
         else:
             update = await live.owners.ask(command)
@@ -33,11 +38,11 @@ async def _send_rematch(command: GuestCommand, address: str, live: Live) -> Upda
     return update
 
 
-def _is_rematch(body: bytes) -> bool:
-    # Parsing is needed only if the word is there, or if a JSON escape could be hiding it.
-    if b"rematch" not in body and b"\\" not in body:
-        return False
+def _parse_if_special(body: bytes) -> Command | None:
+    """Only `rematch` and `claim_host` concern the gateway, and a JSON escape could hide either."""
+    if b"rematch" not in body and b"claim_host" not in body and b"\\" not in body:
+        return None
     try:
-        return isinstance(parse_command(body), Rematch)
+        return parse_command(body)
     except Refusal:
-        return False  # the owner refuses it, unless its id shows it to be a repeat
+        return None  # the owner refuses it, unless its id shows it to be a repeat

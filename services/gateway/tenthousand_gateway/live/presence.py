@@ -2,12 +2,15 @@
 
 A gateway reports its guests whenever they change, and again every few seconds. A report that is not
 repeated is forgotten, so a lost message or a dead gateway needs no repair.
+
+Every gateway also remembers for a minute who was at any table, so that it can tell how long a host
+has been away even if the guest who asks has only just arrived.
 """
 
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
@@ -18,6 +21,9 @@ from nats.aio.msg import Msg
 from tenthousand.bus import messages, subjects
 from tenthousand.bus.connection import publish_or_drop
 from tenthousand.bus.watchdog import Watchdog
+from tenthousand.game.lobby import HOST_AWAY_MS
+from tenthousand.game.times import to_text
+from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.tasks import BackgroundTasks, background, every
 
 REPEAT_INTERVAL_S = 5
@@ -29,6 +35,7 @@ class _Report(msgspec.Struct, frozen=True):
     gateway: str
     guests: dict[str, set[str]]  # by table
     asking: bool = False  # a gateway that is new to a table asks the others to report
+    left: str | None = None  # the guest whose connection has just closed
 
 
 @dataclass(slots=True)
@@ -53,8 +60,11 @@ _report = msgspec.msgpack.Decoder(_Report)
 
 
 class Presence:
-    def __init__(self, nats: Client) -> None:
+    def __init__(self, nats: Client, clock: Clock) -> None:
         self._nats = nats
+        self._clock = clock
+        self._listening_since_ms = clock()
+        self._seen_ms: dict[str, dict[str, int]] = {}  # by table, then by guest
         self._gateway = secrets.token_hex(8)
         self._rooms: dict[str, Room] = {}
         self._tasks = BackgroundTasks()
@@ -85,11 +95,37 @@ class Presence:
             if not room.here:
                 del self._rooms[table]
             if guest is not None:
+                self._note_seen(table, [guest])
                 room.notify()
                 # The report gets its own task, because this one may be being cancelled.
-                self._tasks.start(self._report([table]))
+                self._tasks.start(self._report([table], left=guest))
+
+    def absences(self, table: str) -> messages.Absences:
+        now_ms, room = self._clock(), self._rooms.get(table)
+        self._note_seen(table, room.guests() if room else ())
+        by_guest = {guest: now_ms - ms for guest, ms in self._seen_ms.get(table, {}).items()}
+        return messages.Absences(by_guest, now_ms - self._listening_since_ms)
+
+    def claim_host_from(self, table: str, absent_host: str) -> str:
+        seen_ms = self._seen_ms.get(table, {}).get(absent_host, self._listening_since_ms)
+        return to_text(seen_ms + HOST_AWAY_MS)
+
+    def _note_seen(self, table: str, guests: Collection[str]) -> None:
+        if guests:
+            self._seen_ms.setdefault(table, {}).update(dict.fromkeys(guests, self._clock()))
+
+    def _forget_long_absences(self) -> None:
+        if not self._nats.is_connected:  # reports are being missed, so anyone may be connected
+            self._listening_since_ms, self._seen_ms = self._clock(), {}
+        since_ms = self._clock() - HOST_AWAY_MS
+        self._seen_ms = {
+            table: recent
+            for table, seen in self._seen_ms.items()
+            if (recent := {guest: ms for guest, ms in seen.items() if ms > since_ms})
+        }
 
     async def _repeat(self) -> None:
+        self._forget_long_absences()
         heard_since_s = time.monotonic() - FORGET_AFTER_S
         for room in self._rooms.values():
             for gateway, (_, heard_s) in list(room.elsewhere.items()):
@@ -100,16 +136,20 @@ class Presence:
         for first in range(0, len(tables), MAX_TABLES_PER_REPORT):
             await self._report(tables[first : first + MAX_TABLES_PER_REPORT])
 
-    async def _report(self, tables: Iterable[str], *, asking: bool = False) -> None:
+    async def _report(
+        self, tables: Iterable[str], *, asking: bool = False, left: str | None = None
+    ) -> None:
         guests = {table: (self._rooms.get(table) or Room()).guests_here() for table in tables}
-        report = _Report(self._gateway, guests, asking)
+        report = _Report(self._gateway, guests, asking, left)
         await publish_or_drop(self._nats, subjects.PRESENCE, messages.encode(report))
 
     async def _on_report(self, message: Msg) -> None:
         report = _report.decode(message.data)
-        shared = (
-            report.guests.keys() & self._rooms.keys() if report.gateway != self._gateway else ()
-        )
+        if report.gateway == self._gateway:
+            return
+        for table, guests in report.guests.items():
+            self._note_seen(table, [*guests, report.left] if report.left else guests)
+        shared = report.guests.keys() & self._rooms.keys()
         for table in shared:
             room, guests = self._rooms[table], report.guests[table]
             before, _ = room.elsewhere.get(report.gateway, (set(), 0))

@@ -1,6 +1,7 @@
 """What passes on a table's socket after its hello: commands in, updates out."""
 
 import asyncio
+import re
 import time
 from contextlib import suppress
 from typing import Any
@@ -31,10 +32,12 @@ CLIENT_GONE = (WebSocketDisconnect, OSError, RuntimeError)
 
 class _Seats(msgspec.Struct):
     seats: list[SeatView]
+    phase: str
+    host: int | None
 
 
 _decode_seats = msgspec.json.Decoder(_Seats).decode
-_SEAT_EVENT = b'"type":"seat_'
+_CHANGES_PRESENCE = re.compile(rb'"type":"(seat_|host_changed|briefing_started|table_closed)')
 
 
 class SocketSession:
@@ -114,7 +117,7 @@ class SocketSession:
         """Send the events that are new to the client. A command is answered even with none."""
         async with self._delivering:
             events = b",".join(await self._follower.advance(update))
-            if _SEAT_EVENT in events:
+            if _CHANGES_PRESENCE.search(events):
                 self._presence_changed.set()
             if events or update.renamed or command_id is not None:
                 await self._send_update(events, command_id)
@@ -129,10 +132,19 @@ class SocketSession:
         shown = None
         while True:
             self._presence_changed.clear()
-            guests, seats = room.guests(), _decode_seats(self._follower.view).seats
-            if (present := [seat.seat for seat in seats if seat.guest in guests]) != shown:
-                await send_frame(self._socket, PresenceFrame(shown := present))
+            if (frame := self._presence_frame(room.guests())) != shown:
+                await send_frame(self._socket, shown := frame)
             await self._presence_changed.wait()
+
+    def _presence_frame(self, guests: set[str]) -> PresenceFrame:
+        view = _decode_seats(self._follower.view)
+        present = [seat.seat for seat in view.seats if seat.guest in guests]
+        host = next((seat.guest for seat in view.seats if seat.seat == view.host), None)
+        if view.phase != "lobby" or host is None or host in guests:
+            return PresenceFrame(present)
+        return PresenceFrame(
+            present, self._live.presence.claim_host_from(self._follower.table, host)
+        )
 
     async def _send_heartbeats(self) -> None:
         while True:

@@ -109,7 +109,7 @@ async def view_table(
     status_code=200,
     summary="Send a command",
     security=GUEST,
-    refuses=[*TURN_REFUSALS, *DICE_REFUSALS, "not_host", "table_full", "too_few_players"],
+    refuses=[*TURN_REFUSALS, *DICE_REFUSALS, "not_host", "barred", "table_full", "too_few_players"],
 )
 async def send_command(
     request: StrictRequest, table: TableId, body: RawBody, live: Given[Live], tables: Given[Tables]

@@ -12,6 +12,7 @@ from tenthousand.game.draft import Outcome
 from tenthousand.game.events import Event
 from tenthousand.game.identifiers import derived_id
 from tenthousand.game.interventions import Action, intervene
+from tenthousand.game.lobby import HOST_AWAY_MS
 from tenthousand.game.moves import Mover
 from tenthousand.game.opening import Setting, open_lobby
 from tenthousand.game.times import to_ms
@@ -54,9 +55,11 @@ class _Table:
     def view(self) -> View:
         return view_of(self.state, NAMES, self.now_ms)
 
-    def send(self, guest: str, command: c.Command) -> None:
-        self.now_ms += 1_500
-        outcome = decide(self.state, command, guest=guest, now_ms=self.now_ms, seed=SEED)
+    def send(self, guest: str, command: c.Command, *, away_ms: int = 0) -> None:
+        self.now_ms += 1_500 + away_ms
+        outcome = decide(
+            self.state, command, guest=guest, now_ms=self.now_ms, seed=SEED, host_away_ms=away_ms
+        )
         self._record(outcome)
         self.examples.commands.setdefault(type(command), command)
         self.examples.updates.setdefault(type(command), (list(outcome.events), self.view))
@@ -111,6 +114,7 @@ def examples() -> Examples:
     _a_whole_game(_Table(found, "whole"))
     _a_troubled_game(_Table(found, "troubled"))
     _a_slow_game(_Table(found, "slow"))
+    _an_absent_host(_Table(found, "absent"))
     _the_gateways_refusals(found)
     return found
 
@@ -162,6 +166,13 @@ def _a_slow_game(table: _Table) -> None:
     assert table.state.turn is not None
     slow = table.state.turn.seat
     table.send(BO if slow == 0 else ANA, c.CallStandIn(slow))
+
+
+def _an_absent_host(table: _Table) -> None:
+    table.send(BO, c.Join())
+    table.send(BO, c.ClaimHost(), away_ms=HOST_AWAY_MS)
+    table.send(BO, c.RemoveSeat(0, bar=True))
+    table.try_to(ANA, c.Join())
 
 
 def _the_gateways_refusals(found: Examples) -> None:

@@ -196,7 +196,17 @@ declare interface components {
         Choice: {
             choices: (boolean | string)[];
         };
-        Command: components["schemas"]["Join"] | components["schemas"]["Leave"] | components["schemas"]["AddBot"] | components["schemas"]["RemoveSeat"] | components["schemas"]["SetRules"] | components["schemas"]["Start"] | components["schemas"]["Ready"] | components["schemas"]["Roll"] | components["schemas"]["Bank"] | components["schemas"]["CallStandIn"] | components["schemas"]["Rematch"];
+        /**
+         * ClaimHost
+         * @description In the lobby: become the host, once the host has had no connection or command for 60 s.
+         */
+        ClaimHost: {
+            /** @constant */
+            type: "claim_host";
+            /** @default null */
+            id?: string | null;
+        };
+        Command: components["schemas"]["Join"] | components["schemas"]["Leave"] | components["schemas"]["AddBot"] | components["schemas"]["RemoveSeat"] | components["schemas"]["SetRules"] | components["schemas"]["Start"] | components["schemas"]["Ready"] | components["schemas"]["Roll"] | components["schemas"]["Bank"] | components["schemas"]["CallStandIn"] | components["schemas"]["Rematch"] | components["schemas"]["ClaimHost"];
         /** DailyRequest */
         DailyRequest: {
             /** @default 1200 */
@@ -436,7 +446,7 @@ declare interface components {
         };
         /**
          * HostChanged
-         * @description The host left, and this seat is the new host.
+         * @description This seat is the new host. The old one left, or was away and this seat claimed the part.
          */
         HostChanged: {
             /** @constant */
@@ -582,12 +592,15 @@ declare interface components {
         };
         /**
          * PresenceFrame
-         * @description The seats whose guests have a socket open, at any gateway. It is not in the log.
+         * @description The seats whose guests have a connection, at any gateway. It is not in the log.
+         *
+         *     In a lobby whose host has none, `claim_host_from` is the earliest time for `claim_host`.
          */
         PresenceFrame: {
             /** @constant */
             type: "presence";
             seats: number[];
+            claim_host_from?: string;
         };
         /**
          * Presets
@@ -716,11 +729,15 @@ declare interface components {
         /**
          * RemoveSeat
          * @description For the host, in the lobby: free a bot's or another person's seat.
+         *
+         *     With `bar`, that person cannot join this table again.
          */
         RemoveSeat: {
             /** @constant */
             type: "remove_seat";
             seat: number;
+            /** @default false */
+            bar?: boolean;
             /** @default null */
             id?: string | null;
         };
@@ -855,7 +872,7 @@ declare interface components {
         };
         /**
          * SeatLeft
-         * @description A seat was freed, in the lobby.
+         * @description A seat was freed, in the lobby. With `barred`, its guest cannot join again.
          */
         SeatLeft: {
             /** @constant */
@@ -868,6 +885,7 @@ declare interface components {
             seat: number;
             /** @enum {string} */
             reason: "left" | "removed";
+            barred?: boolean;
         };
         /**
          * SeatReady
@@ -1200,6 +1218,7 @@ export declare namespace schemas {
     type BriefingStarted = components["schemas"]["BriefingStarted"];
     type CallStandIn = components["schemas"]["CallStandIn"];
     type Choice = components["schemas"]["Choice"];
+    type ClaimHost = components["schemas"]["ClaimHost"];
     type Command = components["schemas"]["Command"];
     type DailyRequest = components["schemas"]["DailyRequest"];
     type Day = components["schemas"]["Day"];
