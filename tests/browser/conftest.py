@@ -7,7 +7,7 @@ from playwright.async_api import async_playwright
 
 from tenthousand.game import moves
 from tenthousand.rules import dice
-from tests.support.devices import BRISK, FLAGS, HOST, PHONE, Device
+from tests.support.devices import BRISK, FLAGS, HOST, PHONE, SKIP_SETTLING, Device
 from workbench.chromium import find_chromium
 
 
@@ -43,7 +43,10 @@ class Room:
         self._browser, self.stack = browser, stack
         self.devices = []
 
-    async def device(self, kind=PHONE, *, guest=None, settings=BRISK, url=None, **options):
+    async def device(
+        self, kind=PHONE, *, guest=None, settings=BRISK, url=None, settles=False, **options
+    ):
+        """With `settles`, each new screen ignores taps for a moment, as it does for a player."""
         url = url or f"http://{HOST}:{self.stack.port}"
         stored = {"tenk.settings": settings}
         if guest:
@@ -52,10 +55,14 @@ class Room:
         items = [{"name": key, "value": json.dumps(value)} for key, value in stored.items()]
         state = {"cookies": [], "origins": [{"origin": url, "localStorage": items}]}
         context = await self._browser.new_context(**kind, **options, storage_state=state)
-        return self._add(Device(await context.new_page(), url, touch="has_touch" in kind))
+        if not settles:
+            await context.add_init_script(SKIP_SETTLING)
+        page = await context.new_page()
+        return self._add(Device(page, url, touch="has_touch" in kind, settles=settles))
 
     async def second_tab(self, device):
-        tab = Device(await device.page.context.new_page(), device.url, touch=device.touch)
+        page = await device.page.context.new_page()
+        tab = Device(page, device.url, touch=device.touch, settles=device.settles)
         await tab.page.goto(device.page.url)
         return self._add(tab)
 

@@ -41,3 +41,14 @@ async def test_space_rolls_after_a_click_on_a_die_and_chooses_one_reached_by_tab
     await expect(laptop.chosen).to_have_count(2)
     await laptop.page.keyboard.press("Space")
     assert await laptop.next_move() == {"dice": [1, 2, 3, 4]}
+
+
+async def test_space_rolls_after_a_dialog_that_was_reached_by_tab(room, api, throws):
+    laptop = await room.at(await api.game(rules=NO_CLOCK), kind=LAPTOP)
+    await laptop.tab_to("Settings")
+    await laptop.page.keyboard.press("Enter")
+    await laptop.sees("Tumbling dice")
+    for key in ("Escape", "Space"):
+        await laptop.page.keyboard.press(key)
+    await laptop.sees("Tap the dice")
+    await expect(laptop.page.locator("dialog")).to_have_count(0)

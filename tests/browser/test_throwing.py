@@ -55,6 +55,38 @@ async def test_with_motion_denied_holding_and_the_button_both_throw(room, api, t
     assert len(of_type(await table.log(), "rolled")) == 3
 
 
+async def test_a_swipe_scrolls_and_only_a_shake_or_a_tap_on_roll_throws(room, api, throws):
+    throws("1 5 2 3 4 4", "1 2 3 4 4", "1 2 3 4")
+    phone = await room.at(await api.game(rules=NO_CLOCK))
+    felt, roll = phone.page.locator(".felt h1"), phone.control("Roll")
+    await phone.touch_on(felt)
+    await phone.roll()
+    await phone.choose(0)
+    for hold in (False, True):
+        await phone.drag(felt, (0, 130), hold=hold)
+        await phone.drag(felt, (130, 0), hold=hold)
+        await phone.drag(roll, (0, -60), hold=hold)
+        await phone.drag(roll, (-60, 0), hold=hold)
+    await phone.drag(felt, (0, 130), (0, -130), hold=True)
+    await expect(phone.page.locator("dice-tray[data-shaking]")).to_have_count(0)
+    assert len([frame for frame in phone.sent if frame["type"] == "roll"]) == 1
+    await phone.drag(felt, (0, 60), (0, -60), (0, 60))
+    assert await phone.next_move() == {"dice": [1, 2, 3, 4, 4]}
+
+    # On a page that scrolls, the dice must be held first. A stopped clock keeps a swipe from
+    # becoming a hold on a slow machine.
+    await phone.choose(0)
+    await phone.page.evaluate("document.body.style.paddingBottom = '500px'")
+    await phone.drag(felt, (0, 60), (0, -90), (0, 60), hold=True)
+    assert await phone.next_move() == {"dice": [1, 2, 3, 4]}
+    assert await phone.page.evaluate("scrollY") == 0
+    await phone.choose(0)
+    await phone.stop_clock()
+    await phone.drag(phone.page.locator(".stake"), (0, -130))
+    await expect(phone.page.locator(".bar")).not_to_be_in_viewport()
+    assert len([frame for frame in phone.sent if frame["type"] == "roll"]) == 3
+
+
 async def test_dice_fly_as_thrown_land_on_the_servers_faces_and_tell_it_nothing(room, api, throws):
     throws("1 2 3 4 5 6")
     laptop = await room.at(await api.game(rules=NO_CLOCK), kind=LAPTOP, settings={})

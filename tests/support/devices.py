@@ -38,6 +38,12 @@ BRISK = {"pace": "instant", "tumbling": False}
 
 expect.set_options(timeout=WAIT_TIMEOUT_S * 1000)
 
+# A new screen ignores taps for a moment. Tests skip that moment, unless they are about it.
+SKIP_SETTLING = """new MutationObserver(() => {
+  document.documentElement.removeAttribute("data-settling");
+}).observe(document, {subtree: true, attributeFilter: ["data-settling"]})"""
+
+_SETTLED = "() => !document.documentElement.hasAttribute('data-settling')"
 _MY_MOVE_OR_THE_END = """() => {
   if (document.querySelector(".standings")) return {over: true};
   if (document.querySelector("dialog[open]")) return {warned: true};
@@ -47,6 +53,8 @@ _MY_MOVE_OR_THE_END = """() => {
   if (advice.startsWith("Tap Roll")) return {dice: []};
   return advice.startsWith("Tap the dice") && {dice: dice.map((die) => Number(die.dataset.face))};
 }"""
+_DRAG_STEPS = 3
+_CLOCK_STOPS_AT_S = 60
 _TOO_SMALL = """() => [...document.querySelectorAll("button, a, select, input, summary")]
   .map((each) => (each.type === "checkbox" ? each.closest("label") : each))
   .filter((each) => each.checkVisibility())
@@ -67,8 +75,8 @@ def scoring_places(dice):
 
 
 class Device:
-    def __init__(self, page, url, *, touch):
-        self.page, self.url, self.touch = page, url, touch
+    def __init__(self, page, url, *, touch, settles=True):
+        self.page, self.url, self.touch, self.settles = page, url, touch, settles
         self.errors, self.sent = [], []
         page.set_default_timeout(WAIT_TIMEOUT_S * 1000)
         page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
@@ -110,6 +118,11 @@ class Device:
         finally:
             released.set()
 
+    async def stop_clock(self):
+        """Stop the timers that the page sets from now on. `page.clock.run_for` moves them."""
+        await self.page.clock.install(time=0)
+        await self.page.clock.pause_at(_CLOCK_STOPS_AT_S)
+
     async def visit(self, path):
         await self.page.goto(self.url + path)
 
@@ -117,7 +130,28 @@ class Device:
         await self.touch_on(self.control(name))
 
     async def touch_on(self, target, *, even_if_off=False):
+        if self.settles:
+            await target.wait_for()
+            await self.page.wait_for_function(_SETTLED, polling=25)
         await (target.tap if self.touch else target.click)(force=even_if_off)
+
+    async def drag(self, target, *moves, hold=False):
+        """Real touch events: a finger lands on the target, makes each (across, down), and lifts."""
+        finger = await self.page.context.new_cdp_session(self.page)
+
+        async def send(kind, *points):
+            await finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+        x, y = await centre(target)
+        await send("touchStart", {"x": x, "y": y})
+        if hold:
+            await self.page.locator("dice-tray[data-shaking]").wait_for()
+        for across, down in moves:
+            for _ in range(_DRAG_STEPS):
+                x, y = x + across / _DRAG_STEPS, y + down / _DRAG_STEPS
+                await send("touchMove", {"x": x, "y": y})
+        await send("touchEnd")
+        await finger.detach()
 
     async def choose(self, *places):
         for place in places:

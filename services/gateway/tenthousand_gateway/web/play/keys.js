@@ -8,7 +8,7 @@ export function keyName(key) {
 
 /** @param {(action: string) => void} act `roll`, `bank`, `hint`, or a die's place from 1 @param {AbortSignal} signal */
 export function listenForKeys(act, signal) {
-  // Space presses a button that was reached with Tab. After a click or a shortcut, it rolls.
+  // Space presses a button that was reached with Tab. After a click, a shortcut or a dialog, it rolls.
   let tabbed = false;
   let taken = "";
   addEventListener("pointerdown", () => (tabbed = false), { signal });
@@ -18,8 +18,8 @@ export function listenForKeys(act, signal) {
     "keydown",
     (event) => {
       taken = "";
-      if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]"))
-        return;
+      if (document.querySelector("dialog[open]")) return void (tabbed = false);
+      if (event.ctrlKey || event.metaKey || event.altKey) return;
       if (event.key === "Tab") tabbed = true;
       const action = actionOf(event);
       if (!action || (tabbed && event.key === " " && document.activeElement?.matches("button")))

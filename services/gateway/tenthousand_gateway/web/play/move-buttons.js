@@ -1,11 +1,14 @@
 import { settings } from "../device/settings.js";
 import { fill, h } from "../ui/dom.js";
+import { settle } from "../ui/settle.js";
 import { count, points } from "../ui/words.js";
 import { keyName } from "./keys.js";
 
 /** Hint, Bank and Roll. One that cannot be used can still be pressed, and then says why. */
 export class MoveButtons {
   #turn;
+  /** @type {number | undefined} */
+  #decision;
 
   /** @param {import("./my-turn.js").MyTurn} turn */
   constructor(turn) {
@@ -19,6 +22,8 @@ export class MoveButtons {
   /** @param {Rules} rules */
   show(rules) {
     const { open, appraisal, sending } = this.#turn;
+    if (open && open.decision !== this.#decision) settle(this.element);
+    this.#decision = open?.decision;
     const idle = !open || sending !== null;
     const banks = open && appraisal && !appraisal.noBank && points(open.at_stake + appraisal.worth);
     const missing = appraisal?.missing && `needs ${points(appraisal.missing)} more`;

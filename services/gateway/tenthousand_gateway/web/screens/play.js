@@ -15,6 +15,7 @@ import { lineFor, momentOf } from "../play/narration.js";
 import { FROM_ACROSS } from "../play/tumble.js";
 import { CountDown } from "../ui/count-down.js";
 import { every, fill, h } from "../ui/dom.js";
+import { isSettling } from "../ui/settle.js";
 import { setTitle } from "../ui/shell.js";
 import { SeatNames, count } from "../ui/words.js";
 
@@ -88,15 +89,16 @@ export class Play {
     const { felt, tray } = this.#display;
     tray.onChoose = (place) => turn.choose(place);
     listenForKeys((action) => {
-      if (action === "roll" || action === "bank" || action === "hint") turn[action]();
-      else turn.choose(Number(action) - 1);
+      if (action !== "roll" && action !== "bank" && action !== "hint")
+        turn.choose(Number(action) - 1);
+      else if (!isSettling(this.#buttons.element)) turn[action]();
     }, signal);
     listenForThrows(
       [felt, this.#buttons.roll],
       {
         canHold: (target) =>
           !target.closest(".die") && !turn.sending && turn.appraisal?.noRoll === null,
-        needsShaking: (target) => felt.contains(target) && turn.chosen.length > 0,
+        takesTaps: (target) => this.#buttons.roll.contains(target),
         shake: (pull) => {
           this.#held = pull !== null;
           tray.shake(pull);
@@ -105,7 +107,6 @@ export class Play {
       },
       signal,
     );
-    felt.addEventListener("click", () => turn.open?.dice.length === 0 && turn.roll());
     addEventListener("settings", () => this.#draw(), { signal });
     every(1000, signal, () => this.#drawHand());
   }

@@ -12,6 +12,7 @@ import { FROM_ACROSS } from "../play/tumble.js";
 import { action } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { show } from "../ui/router.js";
+import { settle } from "../ui/settle.js";
 import { barButtons, iconButton, setTitle, showMessage } from "../ui/shell.js";
 import { SeatNames } from "../ui/words.js";
 
@@ -113,6 +114,7 @@ export async function replay(root, signal, id) {
   );
   const seq = Number(new URLSearchParams(location.search).get("at"));
   moveTo(steps.findLastIndex((step) => step.event.seq <= seq));
+  settle(root);
   setTitle("Replay");
   display.heading.focus();
 }

@@ -7,6 +7,7 @@ import { action, showingErrors } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { childController, h } from "../ui/dom.js";
 import { rulesInFull } from "../ui/scoring.js";
+import { settle } from "../ui/settle.js";
 import { barButtons, iconButton } from "../ui/shell.js";
 import { briefing } from "./briefing.js";
 import { ending } from "./ending.js";
@@ -36,6 +37,7 @@ export function table(root, signal, id) {
       over: () => ending(root, link, controller.signal),
     };
     current = { name, controller, screen: screens[name]() };
+    settle(root);
   };
 
   /** @param {LogEvent[]} events @param {boolean} catchingUp */

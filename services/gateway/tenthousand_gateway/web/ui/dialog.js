@@ -1,4 +1,5 @@
 import { h } from "./dom.js";
+import { settle } from "./settle.js";
 import { iconButton } from "./shell.js";
 
 /** @param {string} title @param {import("./dom.js").Child[]} children */
@@ -11,10 +12,14 @@ export function openDialog(title, ...children) {
     { "aria-label": title },
     h("div", { class: "stack" }, top, ...children),
   );
-  dialog.addEventListener("click", (event) => event.target === dialog && close());
+  dialog.addEventListener("click", (event) => {
+    if (event.target === dialog) close();
+    if (!dialog.open) settle(document.body);
+  });
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();
+  settle(dialog);
   return dialog;
 }
 

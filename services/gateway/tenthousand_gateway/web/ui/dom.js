@@ -1,5 +1,7 @@
 // Building elements. No markup is ever parsed, so whatever a player typed stays text.
 
+import { settle } from "./settle.js";
+
 /**
  * @typedef {Node | string | number | false | null | undefined} Leaf
  * @typedef {Leaf | Leaf[]} Child
@@ -26,11 +28,13 @@ export function svg(tag, attributes, ...children) {
 
 /**
  * Replaces only the children that differ, so that an update does not swallow a tap or repeat itself
- * to a screen reader. The focus goes back to the element with the same `data-key`.
+ * to a screen reader. The focus goes back to the element with the same `data-key`. A button that
+ * takes another's place settles.
  * @param {Element} parent @param {Child[]} children
  */
 export function fill(parent, ...children) {
   const key = /** @type {HTMLElement | null} */ (document.activeElement)?.dataset?.key;
+  const before = controlsIn(parent).map(nameOf);
   const fresh = nodes(children);
   const old = [...parent.childNodes];
   for (const extra of old.splice(fresh.length)) if (!fresh.includes(extra)) extra.remove();
@@ -40,6 +44,9 @@ export function fill(parent, ...children) {
     else if (!there.isEqualNode(node)) there.replaceWith(node);
   });
   while (parent.childNodes.length > fresh.length) parent.lastChild?.remove();
+  controlsIn(parent).forEach((control, place, all) => {
+    if (all.length < before.length || nameOf(control) !== before[place]) settle(control);
+  });
   if (key && document.activeElement === document.body) {
     /** @type {HTMLElement | null} */ (parent.querySelector(`[data-key="${key}"]`))?.focus();
   }
@@ -57,6 +64,16 @@ export function every(ms, signal, tick) {
   if (signal.aborted) return;
   const timer = setInterval(tick, ms);
   signal.addEventListener("abort", () => clearInterval(timer));
+}
+
+/** @param {Element} parent */
+function controlsIn(parent) {
+  return [...parent.querySelectorAll("button, a")];
+}
+
+/** @param {Element} control */
+function nameOf(control) {
+  return control.getAttribute("aria-label") ?? control.textContent;
 }
 
 /** @template {Element} Made @param {Made} element @param {Attributes} attributes @param {Child[]} children */

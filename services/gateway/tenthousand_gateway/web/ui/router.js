@@ -1,5 +1,7 @@
 import { Problem } from "../api/client.js";
 import { h } from "./dom.js";
+import { sealedGame } from "./reveal.js";
+import { settle } from "./settle.js";
 import { barButtons, setTitle, showMessage } from "./shell.js";
 
 /** @type {HTMLElement} */
@@ -37,8 +39,9 @@ export async function redraw() {
     await pages[first](root, signal, name);
   } catch (error) {
     if (signal.aborted) return;
-    if (!(error instanceof Problem)) throw error;
-    showProblem(error);
+    if (error instanceof Problem) return showProblem(error);
+    showProblem(new Problem("unknown", "This page could not be shown."));
+    throw error;
   }
 }
 
@@ -49,7 +52,7 @@ export function showProblem({ code, message }) {
   show(
     startNewPage().root,
     title ?? "That did not work",
-    h("p", {}, message),
+    code === "sealed" ? sealedGame() : h("p", {}, message),
     !title && h("button", { class: "primary", onclick: redraw }, "Try again"),
     h("a", { class: "button", href: "/" }, "Home"),
   );
@@ -62,6 +65,7 @@ export function showProblem({ code, message }) {
 export function show(root, title, ...children) {
   const heading = h("h1", { tabindex: -1 }, title);
   root.replaceChildren(h("div", { class: "page" }, heading, ...children));
+  settle(root);
   setTitle(title);
   scrollTo(0, 0);
   heading.focus({ preventScroll: true });
@@ -75,5 +79,6 @@ function startNewPage() {
   barButtons.replaceChildren();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   showMessage("");
+  settle(document.body);
   return { root, signal: visit.signal };
 }
