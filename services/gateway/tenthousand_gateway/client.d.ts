@@ -64,6 +64,8 @@ export declare class TableLink {
     events: LogEvent[];
     /** The seats with a live connection. @type {number[] | null} */
     present: number[] | null;
+    /** In a lobby whose host is away, the server's time from which `claim_host` may be sent. @type {string | null} */
+    claimHostFrom: string | null;
     clock: ServerClock;
     /**
      * @param {string} gateway Such as "https://dice.example".

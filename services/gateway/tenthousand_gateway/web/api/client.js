@@ -100,6 +100,8 @@ export class TableLink {
   events = [];
   /** The seats with a live connection. @type {number[] | null} */
   present = null;
+  /** In a lobby whose host is away, the server's time from which `claim_host` may be sent. @type {string | null} */
+  claimHostFrom = null;
   clock = new ServerClock();
 
   /** @type {WebSocket | null} */
@@ -199,6 +201,7 @@ export class TableLink {
       this.#update(frame);
     } else if (frame.type === "presence") {
       this.present = frame.seats;
+      this.claimHostFrom = frame.claim_host_from ?? null;
       this.#following.update?.([], false);
     } else if (frame.type === "refused") {
       const problem = new Problem(frame.code, frame.detail, frame);
