@@ -25,7 +25,7 @@ async def test_the_page_is_strict_and_its_files_can_be_kept_for_good(api):
     assert page.headers["cache-control"] == "no-cache"
     assert (await api.http.head("/")).status_code == 200
 
-    paths = re.findall(r'(?:href|src)="([^"]+)"', page.text)
+    paths = re.findall(r'(?:href|src)="(/web/[0-9a-f]{12}/[^"]+)"', page.text)
     assert len(paths) > 20
     for path in paths:
         file = await api.http.get(path)
@@ -33,8 +33,25 @@ async def test_the_page_is_strict_and_its_files_can_be_kept_for_good(api):
         assert "immutable" in file.headers["cache-control"]
     plain = await api.http.get(paths[-1], headers={"Accept-Encoding": "gzip;q=0"})
     assert "content-encoding" not in plain.headers
+    icon = await api.http.get(next(path for path in paths if path.endswith(".svg")))
+    assert icon.headers["content-security-policy"] == policy
     assert (await api.http.get("/web/another/main.js")).headers["cache-control"] == "no-store"
-    for path in ("/web/v/types.d.ts", "/web/v/%2e%2e/app.py", "/nowhere"):
+    for path in ("/web/v/types.d.ts", "/web/v/%2e%2e/app.py", "/web/images/x.png", "/no"):
+        assert refusal(await api.http.get(path)) == (404, "not_found")
+
+
+@pytest.mark.shared_stack
+async def test_punctuation_after_a_link_leads_to_the_page_that_was_meant(api):
+    for pasted, meant in {
+        "/today.": "/today",
+        "/today%E2%80%9D": "/today",
+        "/)": "/",
+        "/join/K7QXM4/)": "/join/K7QXM4",
+        "/replay/a-1/!?at=7": "/replay/a-1?at=7",
+    }.items():
+        answer = await api.http.get(pasted)
+        assert (answer.status_code, answer.headers["location"]) == (302, meant)
+    for path in ("/todays.", "/v1/", "/%2Fevil.example/.", "/%5Cevil.example."):
         assert refusal(await api.http.get(path)) == (404, "not_found")
 
 

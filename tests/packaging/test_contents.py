@@ -59,5 +59,7 @@ def test_both_wheels_hold_the_whole_product_and_the_sdist_nothing_else(tmp_path)
         "tenthousand/solved/classic.solved",
         "tenthousand/store/migrations/versions/0001_tables_and_guests.py",
         "tenthousand_gateway/web/index.html",
+        "tenthousand_gateway/web/manifest.webmanifest",
+        "tenthousand_gateway/web/images/invitation.png",
         f"{RELEASE}.dist-info/licenses/LICENSE",
     }

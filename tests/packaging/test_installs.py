@@ -66,7 +66,7 @@ async def test_it_runs_the_service_and_a_game(installed, up, tmp_path):
 
     async with http_client(base_url=up.url) as http:
         named = re.findall(r'(?:href|src)="(/web/[^"]+)"', (await http.get("/")).text)
-        assert {Path(name).suffix for name in named} >= {".js", ".css"}
+        assert {Path(name).suffix for name in named} >= {".js", ".css", ".png", ".webmanifest"}
         for name in named:
             assert (await http.get(name)).is_success, name
         table = await play_against_expert(Api(http), up.home)

@@ -1,4 +1,4 @@
-"""The browser game's files, read and compressed once."""
+"""The browser game's files, read once."""
 
 import gzip
 import hashlib
@@ -30,17 +30,24 @@ class WebFiles:
         }
         whole = b"".join(name.encode() + file.plain for name, file in self.files.items())
         self.version = hashlib.sha256(whole).hexdigest()[:12]
-        self.page = _file("text/html", self._render_page((WEB / "index.html").read_text("utf-8")))
+        self._page = self._with_links((WEB / "index.html").read_text("utf-8"))
         self.client_types = _file("text/plain", _client_types().encode())
+        # Installed apps and chat apps keep the addresses of these, so those hold no version.
+        manifest = (WEB / "manifest.webmanifest").read_bytes()
+        self.manifest = _file("application/manifest+json", manifest)
+        self.images = {path.name: path.read_bytes() for path in WEB.glob("images/*.png")}
 
-    def _render_page(self, page: str) -> bytes:
+    def page(self, preview_tags: str) -> WebFile:
+        return _file("text/html", self._page.replace("<!-- preview -->", preview_tags).encode())
+
+    def _with_links(self, page: str) -> str:
         # Preloading saves the browser from finding the modules one import at a time.
         preloads = "\n".join(
             f'<link rel="modulepreload" href="/web/VERSION/{name}" />'
             for name in self.files
             if name.endswith(".js")
         )
-        return page.replace("<!-- modules -->", preloads).replace("VERSION", self.version).encode()
+        return page.replace("<!-- modules -->", preloads).replace("VERSION", self.version)
 
 
 def _client_types() -> str:

@@ -2,12 +2,15 @@
 
 import re
 from typing import Any
+from urllib.parse import quote
 
 from litestar import HttpMethod, Request, Response, Router, route
 from litestar.params import FromPath
 
 from tenthousand.refusal import Refusal
+from tenthousand.runtime.settings import ORIGIN
 from tenthousand_gateway.limits.admission import NEVER_SHED
+from tenthousand_gateway.previews import preview_tags
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.web_files import WebFile, WebFiles
 
@@ -16,18 +19,39 @@ PAGES = [
     *("/", "/bots", "/find", "/today", "/rules", "/transfer"),
     *("/join/{name:str}", "/table/{name:str}", "/replay/{name:str}"),
 ]
+# A chat app may take the punctuation after a link as part of it.
+_PAGE_THEN_PUNCTUATION = re.compile(
+    "({})[^A-Za-z0-9]+".format("|".join(PAGES).replace("{name:str}", "[A-Za-z0-9-]++"))
+)
 _CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'"
 )
+_DOCUMENT_TYPES = ("text/html", "image/svg+xml")
 _GET_OR_HEAD = [HttpMethod.GET, HttpMethod.HEAD]
 _ACCEPTS_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECASE)
 
 
 @route(PAGES, http_method=_GET_OR_HEAD)
-async def page(request: Request[Any, Any, Any], web: Given[WebFiles]) -> Response[bytes]:
-    return _response(request, web.page, "no-cache")
+async def page(
+    request: Request[Any, Any, Any], web: Given[WebFiles], public_url: Given[str | None]
+) -> Response[bytes]:
+    tags = preview_tags(request.scope["path"], public_url or _requested_origin(request))
+    return _response(request, web.page(tags), "no-cache")
+
+
+@route("/web/manifest.webmanifest", http_method=_GET_OR_HEAD)
+async def manifest(request: Request[Any, Any, Any], web: Given[WebFiles]) -> Response[bytes]:
+    return _response(request, web.manifest, "no-cache")
+
+
+@route("/web/images/{name:str}", http_method=_GET_OR_HEAD)
+async def image(name: FromPath[str], web: Given[WebFiles]) -> Response[bytes]:
+    if name not in web.images:
+        raise Refusal("not_found", "There is nothing at this address.")
+    headers = {"Cache-Control": "max-age=86400"}
+    return Response(web.images[name], media_type="image/png", headers=headers)
 
 
 @route("/web/{version:str}/{name:path}", http_method=_GET_OR_HEAD)
@@ -56,13 +80,23 @@ async def client_types(request: Request[Any, Any, Any], web: Given[WebFiles]) ->
 
 
 def not_found_page(request: Request[Any, Any, Any], web: WebFiles) -> Response[bytes] | None:
-    """The game's page for a browser at a wrong address. None for a program."""
+    """The page that was meant, or else the game's page for a browser. None for a program."""
     path, accepted = request.scope["path"], request.headers.get("accept", "")
+    if meant := _PAGE_THEN_PUNCTUATION.fullmatch(path):
+        query = quote(request.scope["query_string"], safe="=&%/")
+        location = f"{meant[1]}?{query}" if query else meant[1]
+        return Response(b"", status_code=302, headers={"Location": location})
     if "text/html" not in accepted or path.startswith(("/v1/", "/web/")):
         return None
-    response = _response(request, web.page, "no-store")
+    response = _response(request, web.page(""), "no-store")
     response.status_code = 404
     return response
+
+
+def _requested_origin(request: Request[Any, Any, Any]) -> str | None:
+    """The client chooses the Host header, so it counts only if it looks like a host."""
+    origin = f"{request.scope['scheme']}://{request.headers.get('host', '')}"
+    return origin.rstrip("/") if re.fullmatch(ORIGIN, origin) else None
 
 
 def _for_any_origin(request: Request[Any, Any, Any], file: WebFile) -> Response[bytes]:
@@ -75,12 +109,12 @@ def _for_any_origin(request: Request[Any, Any, Any], file: WebFile) -> Response[
 def _response(
     request: Request[Any, Any, Any], file: WebFile, cache_control: str
 ) -> Response[bytes]:
-    headers = {
-        "Cache-Control": cache_control,
-        "Content-Security-Policy": _CONTENT_SECURITY_POLICY,
-        "Referrer-Policy": "no-referrer",  # a URL can hold a table's id
-        "Vary": "Accept-Encoding",
-    }
+    headers = {"Cache-Control": cache_control, "Vary": "Accept-Encoding"}
+    # Scripts and styles follow their page's policies. On each of them, these would add 18 KB to
+    # the first load.
+    if file.media_type in _DOCUMENT_TYPES:
+        headers["Content-Security-Policy"] = _CONTENT_SECURITY_POLICY
+        headers["Referrer-Policy"] = "no-referrer"  # a URL can hold a table's id
     body = file.plain
     if _ACCEPTS_GZIP.search(request.headers.get("accept-encoding", "")):
         body, headers["Content-Encoding"] = file.gzipped, "gzip"
@@ -89,7 +123,7 @@ def _response(
 
 router = Router(
     "/",
-    route_handlers=[page, web_file, client_module, client_types],
+    route_handlers=[page, manifest, image, web_file, client_module, client_types],
     opt=NEVER_SHED,
     include_in_schema=False,
 )

@@ -1,0 +1,59 @@
+"""What a chat app shows for a link to the game, as Open Graph tags.
+
+A preview depends only on the kind of page. So it names nobody, needs no database, and does not
+say whether a table or a code exists.
+"""
+
+from html import escape
+from typing import NamedTuple
+from urllib.parse import quote
+
+PICTURE_WIDTH, PICTURE_HEIGHT = 1200, 630
+
+
+class Preview(NamedTuple):
+    title: str
+    line: str
+    picture: str = "preview.png"
+
+
+_GAME = Preview("Ten Thousand", "The dice game Ten Thousand, with friends or bots. No account.")
+_BY_FIRST_SEGMENT = {
+    "join": Preview(
+        "You're invited to play Ten Thousand",
+        "Take a seat at the table. Six dice, no account, nothing to install.",
+        "invitation.png",
+    ),
+    "table": Preview("A game of Ten Thousand", "Join in, watch, or see how it ended."),
+    "today": Preview(
+        "Today's game of Ten Thousand", "Everyone gets the same dice today. How high can you score?"
+    ),
+    "replay": Preview("A replay of Ten Thousand", "Step through the game, throw by throw."),
+    "transfer": Preview(
+        "Move your games of Ten Thousand", "This link is for your own devices. Keep it to yourself."
+    ),
+}
+
+
+def preview_tags(path: str, origin: str | None) -> str:
+    """Open Graph takes only absolute URLs, so there is no picture without an origin."""
+    preview = _BY_FIRST_SEGMENT.get(path.removeprefix("/").partition("/")[0], _GAME)
+    properties = {
+        "type": "website",
+        "site_name": _GAME.title,
+        "title": preview.title,
+        "description": preview.line,
+    }
+    if origin is not None:
+        properties |= {
+            "url": origin + quote(path),
+            "image": f"{origin}/web/images/{preview.picture}",
+            "image:width": str(PICTURE_WIDTH),
+            "image:height": str(PICTURE_HEIGHT),
+            "image:alt": "Three dice on green felt",
+        }
+    names = {"description": preview.line, "twitter:card": "summary_large_image"}
+    return "\n".join(
+        [f'<meta property="og:{key}" content="{escape(it)}" />' for key, it in properties.items()]
+        + [f'<meta name="{key}" content="{escape(it)}" />' for key, it in names.items()]
+    )

@@ -1,0 +1,31 @@
+"""Adding the game to a home screen."""
+
+import json
+
+import pytest
+
+from tests.support.images import png_size
+
+pytestmark = pytest.mark.slow
+
+
+async def test_the_browser_reads_a_manifest_that_makes_the_game_installable(room, api, stack):
+    """The headless shell never reports installability errors, so this checks Chrome's criteria."""
+    phone = await room.device(url=stack.url)
+    await phone.visit("/rules")
+    devtools = await phone.page.context.new_cdp_session(phone.page)
+    found = await devtools.send("Page.getAppManifest")
+    assert found["errors"] == []
+    # Installed apps know the game by these two, so no release may change them.
+    assert found["url"] == f"{stack.url}/web/manifest.webmanifest"
+    assert found["manifest"]["id"] == f"{stack.url}/"
+
+    manifest = json.loads(found["data"])
+    assert manifest["name"] == "Ten Thousand"
+    assert (manifest["start_url"], manifest["display"]) == ("/", "standalone")
+    icons = {(icon.get("purpose", "any"), icon["sizes"]): icon["src"] for icon in manifest["icons"]}
+    assert icons.keys() == {("any", "192x192"), ("any", "512x512"), ("maskable", "512x512")}
+    apple = phone.page.locator("link[rel=apple-touch-icon]")
+    icons["apple", "180x180"] = await apple.get_attribute("href")
+    for (_, size), path in icons.items():
+        assert "{}x{}".format(*png_size((await api.http.get(path)).content)) == size
