@@ -109,7 +109,7 @@
 
   /** A word may be broken only if it is too long for a line of a fair width. */
   function hasBrokenWord(text) {
-    return [...text.data.matchAll(/[\p{L}\p{N}]+(,\d+)*/gu)].some(({ 0: word, index }) => {
+    return [...text.data.matchAll(/[^\s-]+/g)].some(({ 0: word, index }) => {
       const pieces = linesOf(text, index, index + word.length);
       const widest = Math.max(...pieces.map((piece) => piece.width));
       const broken = pieces.some((piece) => piece.top >= pieces[0].bottom);
@@ -194,7 +194,8 @@
     const element = text.parentElement;
     const isClear = (stack) => {
       const depth = stack.findIndex((each) => each.contains(element));
-      return depth >= 0 && !stack.slice(0, depth).some(hasBackground);
+      const hides = (each) => hasBackground(each) && style(each).opacity !== "0";
+      return depth >= 0 && !stack.slice(0, depth).some(hides);
     };
     const isReadable = (_, at) => canScrollTo(element, () => shownLinesOf(text)[at], isClear);
     if (!shownLinesOf(text).every(isReadable)) report("covered", text);

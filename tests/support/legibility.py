@@ -21,6 +21,10 @@ _NEXT_FRAME = """async () => {
     if (animation.effect.getComputedTiming().endTime < Infinity) animation.finish();
   }
 }"""
+_HEIGHT_OUT_OF_VIEW = """() => {
+  const scroller = document.querySelector(":modal") ?? document.documentElement;
+  return scroller.scrollHeight - scroller.clientHeight;
+}"""
 
 
 class Condition(NamedTuple):
@@ -49,6 +53,8 @@ async def resizing(page):
         await session.send("Page.setFontSizes", {"fontSizes": {"standard": size, "fixed": size}})
         await page.set_viewport_size({"width": condition.width, "height": condition.height})
         await page.evaluate(_NEXT_FRAME)
+        # A phone zooms out from a page that is too wide, and does not quite zoom back.
+        await session.send("Emulation.setPageScaleFactor", {"pageScaleFactor": 1})
 
     try:
         yield resize
@@ -66,8 +72,13 @@ async def illegible(page, screen="screen", conditions=CONDITIONS):
             for fault in await page.evaluate(_FIND_FAULTS):
                 faults[fault].append(str(condition))
             if folder := os.environ.get("TENK_SCREENSHOTS"):
-                whole = not await page.locator(":modal").count()
-                await page.screenshot(
-                    path=Path(folder, f"{screen}-{condition}.png"), full_page=whole
-                )
+                await _photograph(page, resize, condition, Path(folder, f"{screen}-{condition}"))
     return [f"{screen}: {fault} at {', '.join(where)}" for fault, where in faults.items()]
+
+
+async def _photograph(page, resize, condition, stem):
+    await page.screenshot(path=f"{stem}.png")
+    # Playwright's `full_page` resets the font size setting, so the window is made taller instead.
+    if hidden := await page.evaluate(_HEIGHT_OUT_OF_VIEW):
+        await resize(condition._replace(height=condition.height + hidden))
+        await page.screenshot(path=f"{stem}-whole.png")
