@@ -1,5 +1,6 @@
 import { Problem } from "../api/client.js";
 import { h } from "./dom.js";
+import { tidyPath } from "./links.js";
 import { sealedGame } from "./reveal.js";
 import { settle } from "./settle.js";
 import { barButtons, setTitle, showMessage } from "./shell.js";
@@ -31,7 +32,10 @@ export function go(path, { replace = path === location.pathname } = {}) {
 
 export async function redraw() {
   const { root, signal } = startNewPage();
-  const [, first, name = ""] = location.pathname.split("/");
+  const path = tidyPath(location.pathname);
+  if (path !== location.pathname)
+    history.replaceState(history.state, "", path + location.search + location.hash);
+  const [, first, name = ""] = path.split("/");
   if (!Object.hasOwn(pages, first) || (pages[first].length > 2 && !name)) {
     return showProblem(new Problem("no_page", "There is nothing at this address."));
   }
