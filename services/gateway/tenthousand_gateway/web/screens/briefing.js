@@ -1,15 +1,17 @@
 // How to play, with this table's own numbers. Its button sends `ready`.
 
 import { action } from "../ui/controls.js";
-import { CountDown } from "../ui/count-down.js";
 import { fill, h } from "../ui/dom.js";
 import { show } from "../ui/router.js";
 import { bankingInWords, endingInWords, scoringList, sentences } from "../ui/scoring.js";
+import { WaitLine } from "../ui/wait-line.js";
 import { SeatNames, listed } from "../ui/words.js";
 import { takeBackButton } from "../play/stand-ins.js";
 
+/** @typedef {import("../api/table-link.js").TableLink} TableLink */
+
 /**
- * @param {HTMLElement} root @param {import("../api/table-link.js").TableLink} link
+ * @param {HTMLElement} root @param {TableLink} link
  * @param {import("../proof/seen-log.js").SeenLogRecorder} recorder
  */
 export function briefing(root, link, recorder) {
@@ -19,9 +21,9 @@ export function briefing(root, link, recorder) {
   };
   const ready = action("Got it, let’s play", sendReady, { class: "primary" });
   const standIn = takeBackButton(link);
-  const status = h("span", { role: "status" });
-  const countDown = new CountDown();
-  const starts = h("span", {}, " Starts in ", countDown);
+  const button = h("div", { class: "stack" });
+  const wait = new WaitLine(() => update());
+  wait.element.className = "quiet";
   const risk =
     "If a roll has nothing to keep, that is a farkle and the turn’s points are gone. Score with all six and you roll six again.";
   const steps = h(
@@ -36,27 +38,39 @@ export function briefing(root, link, recorder) {
     ),
     h("li", {}, h("h2", {}, "Race to the finish"), h("p", {}, endingInWords(rules))),
   );
-  show(
-    root,
-    "How to play",
-    steps,
-    h("div", { class: "footer" }, h("p", { class: "quiet" }, status, starts), ready, standIn),
-  );
+  show(root, "How to play", steps, h("div", { class: "footer" }, wait.element, button));
 
   const update = () => {
-    const { me, view, clock } = link;
-    const names = new SeatNames(view.seats, me?.seat ?? null);
-    const reading = view.seats.filter((seat) => seat.guest && !seat.ready && !seat.stand_in);
-    standIn.hidden = !me?.stand_in;
+    const { me } = link;
+    const isReading = Boolean(me && !me.ready && !me.stand_in);
     const hadFocus = document.activeElement === ready;
-    ready.hidden = !me || me.ready || me.stand_in;
-    if (hadFocus && ready.hidden) root.querySelector("h1")?.focus({ preventScroll: true });
-    starts.hidden = !view.starts_by;
-    countDown.until(clock, view.starts_by);
-    const waiting = ready.hidden && reading.length > 0;
-    fill(status, waiting && `Waiting for ${listed(reading.map((seat) => names.name(seat.seat)))}.`);
+    fill(button, isReading && ready, me?.stand_in && standIn);
+    if (hadFocus && !isReading) root.querySelector("h1")?.focus({ preventScroll: true });
+    tell(wait, link, !isReading);
   };
   update();
   ready.focus({ preventScroll: true });
   return { update };
+}
+
+/**
+ * Says whom the table waits for, and until when.
+ * @param {WaitLine} wait @param {TableLink} link @param {boolean} hasRead
+ */
+function tell(wait, { view, clock, present }, hasRead) {
+  const { starts_by, closes_at, waiting } = view;
+  const names = new SeatNames(view.seats, null);
+  const reading = view.seats.filter((seat) => seat.guest && !seat.ready && !seat.stand_in);
+  const awaited = reading.map(
+    (seat) => names.name(seat.seat) + (present?.includes(seat.seat) === false ? " (away)" : ""),
+  );
+  // More names would make the footer cover the page.
+  const whom = awaited.length > 2 ? `${awaited.length} players` : listed(awaited);
+  const forWhom = hasRead && whom && `Waiting for ${whom}.`;
+  if (waiting && closes_at) wait.count("Everyone has left. The game closes in", clock, closes_at);
+  else if (starts_by && clock.msUntil(starts_by) <= 0) wait.say("Starting…");
+  else if (starts_by)
+    wait.count(sentences(forWhom, forWhom ? "Starts anyway in" : "Starts in"), clock, starts_by);
+  else if (forWhom && closes_at) wait.count(`${forWhom} The table closes in`, clock, closes_at);
+  else wait.say("");
 }

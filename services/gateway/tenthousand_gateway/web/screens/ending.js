@@ -1,14 +1,15 @@
 // A table that is over: the result, a rematch, and ways to look back.
 
 import { downloadLog, readLog } from "../api/log.js";
-import { cue } from "../device/feedback.js";
 import { checkDice } from "../proof/check.js";
 import { seenLogOf } from "../proof/seen-log.js";
 import { action, fillLater, lazyDetails, showingErrors } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { go, show } from "../ui/router.js";
+import { show } from "../ui/router.js";
+import { setTitle } from "../ui/shell.js";
 import { SeatNames, points } from "../ui/words.js";
 import { dayCards } from "./day-cards.js";
+import { rematchFooter } from "./rematch.js";
 import { review } from "./review.js";
 
 /** @type {Record<string, string>} */
@@ -24,14 +25,15 @@ const MARKS = { pass: ["✓", "Passed"], fail: ["✗", "Failed"], note: ["i", "N
 
 /** @param {HTMLElement} root @param {import("../api/table-link.js").TableLink} link @param {AbortSignal} signal */
 export function ending(root, link, signal) {
-  const { id, winners, closed_as, mode, day, seats } = link.view;
-  const names = new SeatNames(seats, link.me?.seat ?? null);
+  const { id, winners, closed_as, mode, day } = link.view;
   const played = link.events.some((event) => event.type === "rolled");
-  const rematch = h("div", { class: "footer", hidden: true });
   const closed = link.events.find((event) => event.type === "table_closed");
+  const rematch = winners && mode !== "daily" ? rematchFooter(link, signal) : null;
+  const totals = h("ol", { class: "felt standings" });
   const daily = h("div", { class: "stack" });
+  const reviewed = h("div", { hidden: !winners });
   const lookingBack = [
-    winners && lazyDetails("Review the game", () => review(id, names)),
+    reviewed,
     lazyDetails("Check the dice", () => diceReport(id)),
     h(
       "div",
@@ -40,40 +42,37 @@ export function ending(root, link, signal) {
       action("Download the log", () => downloadLog(id)),
     ),
   ];
+  const seatNames = () => new SeatNames(link.view.seats, link.me?.seat ?? null);
+  const title = () => (winners ? `${seatNames().outcome(winners)}!` : "This table has closed");
   show(
     root,
-    winners ? `${names.outcome(winners)}!` : "This table has closed",
+    title(),
     !winners && h("p", {}, CLOSINGS[closed_as ?? ""] ?? "Whoever runs this server closed it."),
     closed?.note && h("p", {}, `Their reason: ${closed.note}`),
-    played && standings(link.view, names),
+    played && totals,
     daily,
     played && lookingBack,
     h("a", { class: "button plain", href: "/" }, "Home"),
-    rematch,
+    rematch?.element,
   );
-  if (mode === "daily" && day) showingErrors(fillLater(daily, dayCards(day, signal)));
 
-  const playAgain = async () => {
-    await link.send({ type: "rematch" });
-    go(`/table/${link.view.rematch}`);
+  let shownNames = "";
+  /** Draws all that has a name in it, again whenever someone is renamed or erased. */
+  const showNames = () => {
+    const names = seatNames();
+    const labels = JSON.stringify(link.view.seats.map(({ seat }) => names.label(seat)));
+    if (labels === shownNames) return;
+    shownNames = labels;
+    root.querySelector("h1")?.replaceChildren(title());
+    setTitle(title());
+    fill(totals, standings(link.view, names));
+    if (winners) reviewed.replaceChildren(lazyDetails("Review the game", () => review(id, names)));
+    if (mode === "daily" && day) showingErrors(fillLater(daily, dayCards(day, signal)));
   };
-  let news = "There is a rematch.";
   /** @param {LogEvent[]} events */
   const update = (events) => {
-    if (events.length && link.me) cue("turn", true);
-    if (events.length) news = "A rematch starts in a few seconds.";
-    const next = link.view.rematch;
-    const attributes = { class: "primary", "data-key": "rematch" };
-    if (!winners || mode === "daily") return;
-    rematch.hidden = !next && !link.me;
-    const label = link.me ? "Join the rematch" : "Watch the rematch";
-    fill(
-      rematch,
-      h("p", { role: "status" }, next && news),
-      next
-        ? action(label, async () => go(`/table/${next}`), attributes)
-        : link.me && action("Rematch", playAgain, attributes),
-    );
+    showNames();
+    rematch?.update(events);
   };
   update([]);
   return { update };
@@ -81,7 +80,7 @@ export function ending(root, link, signal) {
 
 /** @param {View} view @param {SeatNames} names */
 function standings({ seats, winners }, names) {
-  const rows = [...seats]
+  return [...seats]
     .sort((a, b) => b.total - a.total)
     .map(({ seat, total }) => {
       const won = winners?.includes(seat);
@@ -99,7 +98,6 @@ function standings({ seats, winners }, names) {
         h("b", {}, points(total)),
       );
     });
-  return h("ol", { class: "felt standings" }, rows);
 }
 
 /** @param {string} table */

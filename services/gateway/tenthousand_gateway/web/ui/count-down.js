@@ -21,6 +21,11 @@ export class CountDown extends HTMLElement {
     return this;
   }
 
+  stop() {
+    this.#msLeft = () => NaN;
+    this.#tick();
+  }
+
   connectedCallback() {
     this.setAttribute("role", "timer");
     this.#timer = setInterval(() => this.#tick(), TICK_MS);
