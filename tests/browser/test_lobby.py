@@ -63,11 +63,11 @@ async def test_a_rematch_is_seen_from_inside_the_review_which_back_keeps_open(ro
         await phone.press("Review the game")
         await phone.sees("Working it out")
         await expect(phone.control("Check the dice")).not_to_be_in_viewport()  # it is about to move
-    await phone.sees("costliest choices")
+    await phone.sees("Luck and skill")
     await phone.press("Replay")
     await phone.page.get_by_role("slider").wait_for()
     await phone.page.go_back()
-    await phone.page.get_by_text("costliest choices").scroll_into_view_if_needed()
+    await phone.page.get_by_text("Luck and skill").scroll_into_view_if_needed()
     await table.guests[1].do(table.id, type="rematch")
     await expect(phone.control("Join the rematch")).to_be_in_viewport()
 

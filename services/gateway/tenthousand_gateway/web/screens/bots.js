@@ -23,16 +23,23 @@ export async function bots(root, signal) {
   const { presets, bots: levels } = await ask("GET", "presets", { signal });
   /** @type {{preset: string, count: number, level: string}} */
   const choice = { preset: "solo", count: 1, level: "medium", ...recall("bots") };
-  let { rules } = presets[choice.preset];
+  /** The house rules that the player has set. They outlast a change of game. @type {Partial<Rules>} */
+  const changes = {};
+  // One person keeps nobody waiting, so there is no clock unless they set one.
+  const rules = () => ({ ...presets[choice.preset].rules, turn_seconds: 0, ...changes });
   const aboutPreset = h("p", { class: "quiet" });
   const aboutLevel = h("p", { class: "quiet" }, LEVELS[choice.level]);
   const counts = h("div");
   const houseRules = h("div", { class: "stack" });
 
-  /** @param {Rules} wanted */
-  const setRules = (wanted) => {
-    rules = wanted;
-    fill(aboutPreset, rulesInShort(rules));
+  /** @param {Partial<Rules>} change */
+  const setRules = (change) => {
+    const own = Object.keys(Object.assign(changes, change)).length;
+    fill(
+      aboutPreset,
+      rulesInShort(rules()),
+      own > 0 && ` · with your ${own > 1 ? `${own} house rules` : "house rule"}`,
+    );
   };
   /** @param {string} preset */
   const setPreset = (preset) => {
@@ -43,8 +50,8 @@ export async function bots(root, signal) {
     counts.replaceChildren(
       segments("How many bots", options, choice.count, (count) => (choice.count = count)),
     );
-    setRules(presets[preset].rules);
-    const { plain, rest } = ruleControls(rules, setRules);
+    setRules({});
+    const { plain, rest } = ruleControls(rules(), setRules);
     houseRules.replaceChildren(...plain, ...rest);
   };
   /** @param {string} level */
@@ -54,7 +61,7 @@ export async function bots(root, signal) {
     const seated = Array(choice.count).fill(choice.level);
     const body = {
       preset: choice.preset,
-      rules,
+      rules: rules(),
       bots: seated,
       bot_pace_ms: pace().botMs,
     };

@@ -12,13 +12,12 @@ const clockInWords = (seconds) =>
   !seconds ? "No clock" : seconds % 60 ? `${seconds} s` : `${seconds / 60} min`;
 
 /**
- * @param {Rules} first @param {(rules: Rules) => void} changed
+ * @param {Rules} rules @param {(change: Partial<Rules>) => void} changed
  * @returns {{plain: HTMLElement[], rest: HTMLElement[]}} those for plain view, and those to fold away
  */
-export function ruleControls(first, changed) {
-  let rules = first;
+export function ruleControls(rules, changed) {
   /** @param {keyof Rules} rule @param {unknown} value @returns {void} */
-  const set = (rule, value) => changed((rules = { ...rules, [rule]: value }));
+  const set = (rule, value) => changed({ [rule]: value });
   /** @param {keyof Rules} rule @param {number[]} usual */
   const offered = (rule, usual) =>
     [...new Set([...usual, Number(rules[rule])])].sort((a, b) => a - b);
