@@ -109,25 +109,6 @@ async def test_a_player_who_leaves_stays_out_until_they_take_their_seat_back(roo
     await bo.sees("You are back.")
 
 
-async def test_a_guest_whom_the_server_has_forgotten_starts_afresh(room, api):
-    guest = await api.guest("Ana")
-    assert (await guest.ask("DELETE", "/v1/guests/me")).is_success
-    phone = await room.device(guest=guest)
-    await phone.visit("/bots")
-    await phone.press("Start the game")
-    await phone.is_on("How to play")
-    assert (await api.view(phone.table))["seats"][0]["name"] == "Ana"
-    phone.ignore_errors("401")
-
-
-async def test_a_guest_whom_the_server_has_forgotten_can_still_watch(room, api):
-    table, guest = await api.game(rules=NO_CLOCK), await api.guest("Cy")
-    assert (await guest.ask("DELETE", "/v1/guests/me")).is_success
-    phone = await room.device(guest=guest)
-    await phone.visit(f"/table/{table.id}")
-    await expect(phone.page.locator(".total")).to_have_text(["0", "0"])
-
-
 async def test_the_game_works_where_the_browser_refuses_storage(room):
     phone = await room.device()
     await phone.page.add_init_script(

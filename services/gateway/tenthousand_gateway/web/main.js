@@ -1,3 +1,4 @@
+import { watchGuest } from "./api/guest-watch.js";
 import { startRouter } from "./ui/router.js";
 import { bots } from "./screens/bots.js";
 import { find } from "./screens/find.js";
@@ -22,3 +23,4 @@ startRouter(buildShell(openSettings), {
   replay,
   transfer,
 });
+watchGuest();

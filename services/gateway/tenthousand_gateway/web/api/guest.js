@@ -1,7 +1,9 @@
 // This device's guest, made when a table first needs one.
 
 import { pick } from "../device/random.js";
-import { forget, recall, remember } from "../device/storage.js";
+import { askToPersist, forget, forgetAllBut, recall, remember } from "../device/storage.js";
+import { go, redraw } from "../ui/router.js";
+import { showMessage } from "../ui/shell.js";
 import { Problem } from "./client.js";
 import { ask } from "./http.js";
 
@@ -19,8 +21,13 @@ const ADJECTIVES = [
 ];
 const ANIMALS = ["Badger", "Crane", "Fox", "Hare", "Lynx", "Moth", "Newt", "Otter", "Seal", "Wren"];
 
-/** Renames and sign-ups are queued, since tapping Play also commits the name field. */
+const ERASED = "Your name and games were erased. You start afresh.";
+
+/** Changes are queued, since tapping Play also commits the name field. */
 let lastChange = Promise.resolve();
+let refreshIsQueued = false;
+/** The guest that this tab's screen was drawn for. */
+let shownId = guest()?.id;
 
 /** @returns {Guest | null} */
 export function guest() {
@@ -28,7 +35,7 @@ export function guest() {
   return typeof stored?.token === "string" ? stored : null;
 }
 
-/** @returns {string} */
+/** The window gets a `name` event when this changes. @returns {string} */
 export function myName() {
   if (typeof recall("name") !== "string") remember("name", `${pick(ADJECTIVES)} ${pick(ANIMALS)}`);
   return recall("name");
@@ -40,31 +47,49 @@ export function myName() {
  */
 export function rename(name) {
   return queued(async () => {
-    const known = guest();
-    const renamed =
-      known &&
-      (await unlessForgotten(ask("PATCH", "guests/me", { body: { name }, token: known.token })));
-    remember("name", (renamed ?? (await signUp(name))).name);
+    if (!(await syncName("PATCH", { body: { name } }))) await signUp(name);
+  });
+}
+
+/** Finds out about a rename or an erasure that was made elsewhere. */
+export async function refreshGuest() {
+  if (refreshIsQueued) return;
+  refreshIsQueued = true;
+  await queued(() => {
+    refreshIsQueued = false;
+    return syncName("GET");
+  });
+}
+
+/** Erases the guest on the server and on this device. */
+export function eraseGuest() {
+  return queued(async () => {
+    // A repeat of a request that worked is refused, and that is as good as an answer.
+    await ask("DELETE", "guests/me", { token: guest()?.token }).catch(throwUnlessUnknown);
+    forgetGuest({ goHome: true });
   });
 }
 
 /**
- * Sends a request as this device's guest, creating one if there is none or its token is refused.
+ * Sends a request as this device's guest, creating one if there is none. If the guest turns out to
+ * be erased it fails, so that nobody is seated under a name that they have not seen.
  * @param {string} method @param {string} path @param {import("./client.js").Asking} [asking]
  * @returns {Promise<any>}
  */
 export async function askAsGuest(method, path, asking) {
-  const signed = async () => {
-    const { token } = await queued(async () => guest() ?? signUp(myName()));
-    return ask(method, path, { ...asking, token });
-  };
-  return (await unlessForgotten(signed())) ?? signed();
+  const known = await queued(async () => {
+    asking?.signal?.throwIfAborted();
+    return guest() ?? signUp(myName());
+  });
+  const answer = await askAs(known, method, path, asking);
+  if (answer === null) throw new Problem("unauthenticated", ERASED);
+  return answer;
 }
 
 /** Null if this device has no guest. @param {string} path @param {AbortSignal} signal */
 export async function askIfGuest(path, signal) {
   const known = guest();
-  return known && unlessForgotten(ask("GET", path, { token: known.token, signal }));
+  return known && askAs(known, "GET", path, { signal });
 }
 
 /**
@@ -75,32 +100,78 @@ export async function read(path, signal) {
   return (await askIfGuest(path, signal)) ?? ask("GET", path, { signal });
 }
 
-/** @param {Guest} other */
-export function become(other) {
-  remember("guest", other);
-  remember("name", other.name);
+/** Makes this device play as `next`, and drops what it stored about any other. @param {Guest} next */
+export function become(next) {
+  if (guest() && guest()?.id !== next.id) forgetAllBut("settings", "guest");
+  store(next);
+  askToPersist();
 }
 
-export function forgetGuest() {
-  forget("guest");
+/**
+ * Drops all that is stored about an erased guest, and draws the screen without them. Find a game
+ * is left instead, because drawing it would sign up a new guest.
+ */
+export function forgetGuest({ goHome = location.pathname === "/find" } = {}) {
+  forgetAllBut("settings", "guest");
+  forget("guest"); // last, because other tabs redraw when it changes
+  shownId = undefined;
+  if (goHome) go("/", { replace: true });
+  else redraw();
+  showMessage(ERASED);
+}
+
+/** Catches up with a sign-up, transfer, rename or erasure in another tab. */
+export function followOtherTabs() {
+  const before = shownId;
+  shownId = guest()?.id;
+  if (before === shownId) dispatchEvent(new Event("name"));
+  else if (before) go("/", { replace: true });
+  else redraw();
+}
+
+/** @param {Guest} known */
+function store(known) {
+  remember("name", known.name);
+  remember("guest", known);
+  shownId = known.id;
+  dispatchEvent(new Event("name"));
 }
 
 /** @param {string} name @returns {Promise<Guest>} */
 async function signUp(name) {
   const made = await ask("POST", "guests", { body: { name } });
-  remember("guest", made);
+  become(made);
   return made;
 }
 
-/** @param {Promise<any>} request */
-async function unlessForgotten(request) {
+/**
+ * Stores the name that the server answers with. False if there is no guest.
+ * @param {string} method @param {import("./client.js").Asking} [asking]
+ */
+async function syncName(method, asking) {
+  const known = guest();
+  const answer = known && (await askAs(known, method, "guests/me", asking));
+  if (answer && known.token === guest()?.token) store({ ...known, name: answer.name });
+  return Boolean(answer);
+}
+
+/**
+ * Null if the server no longer knows this guest.
+ * @param {Guest} known @param {string} method @param {string} path @param {import("./client.js").Asking} [asking]
+ */
+async function askAs({ token }, method, path, asking) {
   try {
-    return await request;
+    return await ask(method, path, { ...asking, token });
   } catch (error) {
-    if (!(error instanceof Problem && error.code === "unauthenticated")) throw error;
-    forgetGuest();
+    throwUnlessUnknown(error);
+    if (token === guest()?.token) forgetGuest(); // the device may have a new guest by now
     return null;
   }
+}
+
+/** @param {unknown} error */
+function throwUnlessUnknown(error) {
+  if (!(error instanceof Problem && error.code === "unauthenticated")) throw error;
 }
 
 /** @template T @param {() => Promise<T>} change */

@@ -1,6 +1,6 @@
 // A table's log, as the server exports it.
 
-import { h } from "../ui/dom.js";
+import { saveFile } from "../device/files.js";
 import { guest } from "./guest.js";
 import { ask } from "./http.js";
 
@@ -24,9 +24,5 @@ export async function readLog(table) {
 
 /** @param {string} table */
 export async function downloadLog(table) {
-  const href = URL.createObjectURL(
-    new Blob([await exported(table)], { type: "application/x-ndjson" }),
-  );
-  h("a", { href, download: `ten-thousand-${table}.jsonl` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveFile(`ten-thousand-${table}.jsonl`, "application/x-ndjson", await exported(table));
 }

@@ -34,3 +34,21 @@ export function forget(key) {
     unstored.set(key, null);
   }
 }
+
+/** @param {string[]} kept */
+export function forgetAllBut(...kept) {
+  const keys = [...unstored.keys()];
+  try {
+    const ours = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+    keys.push(...ours.map((key) => key.slice(PREFIX.length)));
+  } catch {
+    // Storage is blocked, so every value is in memory.
+  }
+  for (const key of keys) if (!kept.includes(key)) forget(key);
+}
+
+/** Asks the browser not to clear storage by itself. Only Firefox would ask the player first. */
+export function askToPersist() {
+  // Over plain HTTP there is no `navigator.storage`.
+  if (!navigator.userAgent.includes("Firefox")) navigator.storage?.persist().catch(() => {});
+}

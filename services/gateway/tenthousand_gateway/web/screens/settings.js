@@ -4,6 +4,7 @@ import { segments, toggle } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { capital } from "../ui/words.js";
+import { guestSettings } from "./guest-settings.js";
 
 const ACTIONS = ["roll", "bank", "hint", "1", "2", "3", "4", "5", "6"];
 // These keys cannot be bound, since the page itself needs them.
@@ -24,12 +25,18 @@ export function openSettings() {
       changeSettings({ pace }),
     ),
     h(
+      "p",
+      { class: "quiet" },
+      "A slower pace applies at once. Bots speed up from the next game that you open.",
+    ),
+    h(
       "div",
       {},
       toggle("Sound", now.sound, (sound) => changeSettings({ sound })),
       toggle("Vibration", now.vibration, (vibration) => changeSettings({ vibration })),
       toggle("Tumbling dice", now.tumbling, (tumbling) => changeSettings({ tumbling })),
     ),
+    guestSettings(),
     keySettings(),
   );
 }

@@ -3,14 +3,16 @@
 import { Problem } from "../api/client.js";
 import { become, guest, myName } from "../api/guest.js";
 import { ask } from "../api/http.js";
-import { action } from "../ui/controls.js";
+import { action, refusal } from "../ui/controls.js";
 import { confirmed } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
+import { plainText } from "../ui/links.js";
 import { go, show } from "../ui/router.js";
 import { showMessage } from "../ui/shell.js";
 import { nameInText } from "../ui/words.js";
 
 const CODE_LENGTH = 16;
+const CODE_IN_A_LINK = new RegExp(`#([a-z0-9]{${CODE_LENGTH}})`, "i");
 const PATH_ON_THIS_SITE = /^\/\w[\w/?=&-]*$/;
 
 /**
@@ -19,29 +21,27 @@ const PATH_ON_THIS_SITE = /^\/\w[\w/?=&-]*$/;
  * @type {Page}
  */
 export function transfer(root) {
-  const linked = codeIn(location.hash);
-  history.replaceState(history.state, "", location.pathname + location.search);
+  const linked = codeIn(location.hash) || history.state?.linked; // the state survives a redraw
+  history.replaceState({ linked }, "", location.pathname + location.search);
   const then = new URLSearchParams(location.search).get("then") ?? "";
   const next = PATH_ON_THIS_SITE.test(then) ? then : "/";
 
-  const problem = h("p", { id: "refusal", class: "problem", role: "alert" });
   const input = h("input", {
     id: "transfer-code",
     value: linked,
-    "aria-describedby": "refusal",
     autocomplete: "off",
     autocapitalize: "characters",
     spellcheck: "false",
     enterkeyhint: "go",
     onkeydown: (event) => event.key === "Enter" && bring.click(),
   });
+  const problem = refusal(input);
   const redeem = async () => {
-    problem.textContent = "";
     try {
       await becomeGuestOf(codeIn(input.value));
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      problem.textContent = error.message;
+      problem.say(error.message);
       return input.focus();
     }
     go(next, { replace: true });
@@ -63,7 +63,7 @@ export function transfer(root) {
       { class: "card stack" },
       h("label", { for: "transfer-code" }, "Code or link"),
       input,
-      problem,
+      problem.element,
     ),
     bring,
     h("a", { class: "button plain", href: next }, "Not now"),
@@ -72,9 +72,8 @@ export function transfer(root) {
 
 /** A link may have other words around it. @param {string} text a code or a link */
 function codeIn(text) {
-  const [typed, afterHash] = text.normalize("NFKC").split(/#|%23/);
-  const code = (afterHash ?? typed).replace(/[^a-z0-9]/gi, "");
-  return afterHash ? code.slice(0, CODE_LENGTH) : code;
+  const plain = plainText(text);
+  return CODE_IN_A_LINK.exec(plain)?.[1] ?? plain.replace(/[^a-z0-9]/gi, "");
 }
 
 /** @param {string} code */
