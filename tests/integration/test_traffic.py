@@ -265,4 +265,7 @@ async def look_back_and_leave(api, ana):
     assert ok(await ana.ask("GET", "/v1/guests/me/daily"))["days"]
     found = await api.http.get("/v1/audit/games", params={"guest": ana.id}, headers=OPERATOR)
     assert ok(found)["games"]
+    offer = ok(await ana.post("/v1/guests/me/transfer", json={"origin": "https://dice.example"}))
+    await api.http.post("/v1/guests/transfer", json={"code": offer["code"]})
+    await ana.ask("GET", "/v1/guests/me/export")
     await ana.ask("DELETE", "/v1/guests/me")

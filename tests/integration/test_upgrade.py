@@ -53,7 +53,7 @@ async def test_its_game_is_played_on_and_its_idle_tables_close(api, stack):
     tables = dict(await stack.sql.fetch("SELECT phase, table_id FROM games"))
     assert report(await api.log(tables["ended"])).verdict == "sound"
     guest = (await api.view(tables["playing"]))["seats"][0]["guest"]
-    known = "UPDATE guests SET token_hash = $1 WHERE id = $2"
+    known = "UPDATE guest_tokens SET token_hash = $1 WHERE guest = $2"
     await stack.sql.execute(known, hashlib.sha256(b"token").digest(), guest)
     table = Table(api, tables["playing"], [Guest(api, id=guest, name="Ana", token="token")])
     await table.finish()

@@ -97,6 +97,15 @@ async def fill(api):
     return games
 
 
+async def log_with_a_bar(api):
+    host, other = await api.guest(), await api.guest("Bo")
+    table = (await host.open())["id"]
+    await other.do(table, type="join")
+    await host.do(table, type="remove_seat", seat=1, bar=True)
+    await host.do(table, type="leave")
+    return await api.log(table)
+
+
 async def all_that_players_see(game):
     guest, view = game.guests[0], await game.view()
     paths = ["/v1/guests/me", "/v1/guests/me/tables", f"/v1/tables/{game.id}"]
@@ -147,6 +156,8 @@ async def test_a_releases_data_folder_opens_whole_and_its_games_play_on(release,
         view = await table.view()
         assert ok(await api.http.get(f"/v1/codes/{view['code']}"))["id"] == table.id
         assert refusal(await api.http.get(f"/v1/tables/{daily.id}")) == (403, "sealed")
+        laptop = await daily.guests[0].on_another_device()
+        assert ok(await laptop.ask("GET", f"/v1/tables/{daily.id}"))["id"] == daily.id
         async with api.socket(table.id, after=view["seq"]) as socket:
             await table.finish()
             await socket.receive_until(lambda view: view["phase"] == "ended")
@@ -176,7 +187,9 @@ async def test_a_releases_client_and_verifier_work_with_todays_service(release, 
         seen = run_client_program(release, up)
         log = await api.log(seen["table"])
         exported = tenk(up.home, "audit", "export", seen["table"], program=release.tenk)
+        with_a_bar = await log_with_a_bar(api)
 
+    assert verdict_of(release, up.home, with_a_bar) == "sound"
     assert Path(seen["module"]).is_relative_to(release.environment)
     assert seen["phase"] == "ended"
     assert list(map(json.loads, seen["lines"])) == log

@@ -42,7 +42,7 @@ class MemoryOwners:
 class MemoryStore:
     def __init__(self):
         self.names, self.tokens, self.auditors = {}, {}, {}
-        self.seeds, self.tickets, self.games = {}, {}, {}
+        self.seeds, self.tickets, self.games, self.daily_tables = {}, {}, {}, {}
 
     @classmethod
     def install(cls, monkeypatch):
@@ -68,6 +68,12 @@ class MemoryStore:
     async def guests_with_token(self, token):
         guest = self.tokens.get(token)
         return (guest, self.names[guest]) if guest in self.names else None
+
+    async def guests_claim_daily_table(self, guest, day, table):
+        return self.daily_tables.setdefault((guest, day), table)
+
+    async def guests_daily_table_of(self, token, day):
+        return self.daily_tables.get((self.tokens.get(token), day))
 
     async def guests_read_names(self, ids):
         return {guest: self.names[guest] for guest in ids if guest in self.names}

@@ -92,6 +92,11 @@ class Guest:
     async def tables(self, **params):
         return ok(await self.ask("GET", "/v1/guests/me/tables", params=params))["tables"]
 
+    async def on_another_device(self):
+        code = ok(await self.post("/v1/guests/me/transfer"))["code"]
+        taken = await self.api.http.post("/v1/guests/transfer", json={"code": code})
+        return Guest(self.api, **ok(taken))
+
     async def open(self, **request):
         return ok(
             await self.post("/v1/tables", json={"preset": "classic", "bot_pace_ms": 0, **request})

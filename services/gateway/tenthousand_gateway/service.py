@@ -9,6 +9,8 @@ from nats.aio.client import Client
 from tenthousand.app.access import Access
 from tenthousand.app.daily import Daily
 from tenthousand.app.game_search import GameSearch
+from tenthousand.app.guest_export import GuestExports
+from tenthousand.app.guest_tables import GuestTables
 from tenthousand.app.guests import Guests
 from tenthousand.app.health import Readiness
 from tenthousand.app.hints import Hints
@@ -87,6 +89,7 @@ def _services(
     max_connections: int,
 ) -> Services:
     guests, tables = Guests(database, clock, owners), Tables(database, clock, owners)
+    daily, guest_tables = Daily(database, clock), GuestTables(database, clock, tables)
     access = Access(database, clock, guests, settings.operator_token)
     rate_limits = RateLimits(clock, enforced=settings.limits_rates)
     # Leave a sixth of the connections for plain requests and /healthz.
@@ -105,8 +108,10 @@ def _services(
     )
     return Services(
         access=access,
-        daily=Daily(database, clock),
+        daily=daily,
         game_search=GameSearch(database, clock, access),
+        guest_exports=GuestExports(database, guest_tables, daily),
+        guest_tables=guest_tables,
         guests=guests,
         hints=Hints(nats, owners, tables),
         live=live,

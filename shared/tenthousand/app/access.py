@@ -10,7 +10,7 @@ from tenthousand.game.identifiers import daily_table_id, day_of_table
 from tenthousand.game.times import to_text
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import Clock
-from tenthousand.store import auditors
+from tenthousand.store import auditors, guests
 from tenthousand.store.database import Database
 
 
@@ -38,9 +38,13 @@ class Access:
         day = day_of_table(table)
         if day is None or self._clock() >= reveal_ms(day) or self.is_operator(token):
             return
-        if token is None or not _same(table, daily_table_id(day, token)):
+        if token is None:
             raise sealed(day)
-        await self._guests.identify(token)  # an erased guest's token no longer counts
+        if _same(table, daily_table_id(day, token)):
+            await self._guests.identify(token)  # an erased guest's token no longer counts
+        # The guest may have opened the table on another device, with another token.
+        elif not _same(table, await guests.daily_table_of(self._database, token, day) or ""):
+            raise sealed(day)
 
     async def check_search(self, token: str) -> None:
         """Only auditors and operators may search all games."""

@@ -20,10 +20,10 @@ from tenthousand.game.opening import daily_lineup
 from tenthousand.game.streaks import line_to_share, live_streak, streaks
 from tenthousand.game.summary import Summary
 from tenthousand.game.times import to_text
-from tenthousand.refusal import Refusal
+from tenthousand.refusal import Refusal, no_such_guest
 from tenthousand.rules.dice import commitment
 from tenthousand.runtime.clock import Clock
-from tenthousand.store import days, games, rankings
+from tenthousand.store import days, games, guests, rankings
 from tenthousand.store.database import Database
 
 RANKING_NOTE = "The ranking is on trust: with no accounts, a second browser can preview the dice."
@@ -59,8 +59,11 @@ class Daily:
 
     async def daily_request(self, guest_id: str, token: str, *, bot_pace_ms: int) -> OpenBriefing:
         today = (await self.day(None)).day
-        lineup = daily_lineup(guest_id, today, "daily", bot_pace_ms)
-        return OpenBriefing(daily_table_id(today, token), lineup)
+        wanted = daily_table_id(today, token)
+        table = await guests.claim_daily_table(self._database, guest_id, today, wanted)
+        if table is None:
+            raise no_such_guest()
+        return OpenBriefing(table, daily_lineup(guest_id, today, "daily", bot_pace_ms))
 
     async def practice_request(
         self, guest_id: str, token: str, day: str, *, bot_pace_ms: int, request_id: str | None

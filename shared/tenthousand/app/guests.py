@@ -1,35 +1,27 @@
-"""A guest is a secret token on a device, and a display name."""
+"""A guest is a display name, and a secret token on each of their devices."""
 
 import secrets
-import unicodedata
-from collections.abc import Mapping
 
 import msgspec
 from msgspec import Struct
 
 from tenthousand.app.matchmaking import Matchmaking
 from tenthousand.app.owners import TableOwners
-from tenthousand.app.paging import Page
 from tenthousand.bus.messages import GuestCommand, ReadNames
 from tenthousand.game.commands import Leave
-from tenthousand.game.identifiers import held_code
-from tenthousand.game.listings import ListedSeat, ListedTable, Tables
-from tenthousand.game.summary import Summary
-from tenthousand.game.times import optional_text, to_text
-from tenthousand.game.view import name_for
+from tenthousand.game.identifiers import CODE_ALPHABET, plain_code
+from tenthousand.game.names import checked_name
+from tenthousand.game.times import to_text
 from tenthousand.refusal import Refusal, no_such_guest
 from tenthousand.runtime.clock import Clock
-from tenthousand.store import games, guests
+from tenthousand.store import games, guests, transfers
 from tenthousand.store.database import Database
 
-MAX_NAME_LENGTH = 32
+TRANSFER_MS = 600_000
+TRANSFER_CODE_LENGTH = 16  # 71 bits
 # A table that finished this recently may still be on someone's screen, so it hears of new names.
 RECENTLY_FINISHED_MS = 3_600_000
 
-# These would reorder the text around a name.
-_DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
-# Letters and symbols that are drawn as nothing.
-_BLANK_GLYPHS = "\u115f\u1160\u2800\u3164\uffa0"
 _LEAVE = msgspec.json.encode(Leave())
 
 
@@ -44,6 +36,19 @@ class NewGuest(Struct):
     id: str
     name: str
     token: str
+
+
+class Transfer(Struct, omit_defaults=True):
+    """`code` gives one more device a token for this guest. Keep it as secret as a token.
+
+    `qr` is the QR code of `{origin}/transfer#{code}` with no margin: rows of 1 for dark and 0 for
+    light. It is there only if the request had an `origin`.
+    """
+
+    code: str
+    expires_at: str
+    now: str
+    qr: list[str] | None = None
 
 
 class Guests:
@@ -62,6 +67,20 @@ class Guests:
         if found is None:
             raise no_such_guest()
         return Guest(*found)
+
+    async def offer_transfer(self, guest: Guest) -> Transfer:
+        code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(TRANSFER_CODE_LENGTH))
+        now_ms = self._clock()
+        await transfers.add(self._database, guest.id, code, now_ms, now_ms + TRANSFER_MS)
+        return Transfer(code, to_text(now_ms + TRANSFER_MS), to_text(now_ms))
+
+    async def take_transfer(self, code: str) -> NewGuest:
+        token = secrets.token_urlsafe(32)
+        found = await transfers.redeem(self._database, plain_code(code), token, self._clock())
+        if found is None:
+            detail = "That code is wrong, was used, or has expired. Check it, or make a new one."
+            raise Refusal("not_found", detail)
+        return NewGuest(*found, token)
 
     async def rename(self, guest: Guest, name: str) -> Guest:
         renamed = Guest(guest.id, checked_name(name))
@@ -88,14 +107,6 @@ class Guests:
                     raise
         await guests.remove(self._database, guest.id)
 
-    async def tables_of(self, guest_id: str, page: Page, *, running: bool | None) -> Tables:
-        found = await games.of_guest(
-            self._database, guest_id, running=running, offset=page.offset, limit=page.limit + 1
-        )
-        shown, next_offset = page.cut(found)
-        names = await guests.read_names(self._database, {g for game in shown for g in game.guests})
-        return Tables([self._listed(game, guest_id, names) for game in shown], next_offset)
-
     async def _set_name(self, guest_id: str, name: str) -> None:
         await guests.set_name(self._database, guest_id, name)
         for table in await self._recent_tables(guest_id):
@@ -104,35 +115,3 @@ class Guests:
     async def _recent_tables(self, guest_id: str) -> list[str]:
         since_ms = self._clock() - RECENTLY_FINISHED_MS
         return await games.recent_ids(self._database, guest_id, finished_since_ms=since_ms)
-
-    def _listed(self, game: Summary, guest_id: str, names: Mapping[str, str]) -> ListedTable:
-        return ListedTable(
-            game.table_id,
-            held_code(game.code, game.finished_ms, self._clock()),
-            game.mode,
-            game.preset,
-            game.day,
-            game.phase,
-            to_text(game.opened_ms),
-            optional_text(game.finished_ms),
-            game.closed_as,
-            next(seat.seat for seat in game.seats if seat.guest == guest_id),
-            [
-                ListedSeat(s.seat, name_for(s.guest, s.bot, names), s.bot, s.total)
-                for s in game.seats
-            ],
-            None if game.winners is None else list(game.winners),
-        )
-
-
-def checked_name(name: str) -> str:
-    name = name.strip()
-    kinds = {"Zs" if each in _BLANK_GLYPHS else unicodedata.category(each) for each in name}
-    if len(name) > MAX_NAME_LENGTH or not kinds - {"Cf", "Zs", "Mn"}:
-        raise Refusal(
-            "invalid", f"A name needs 1 to {MAX_NAME_LENGTH} characters that can be seen."
-        )
-    reorders = any(unicodedata.bidirectional(each) in _DIRECTION_CONTROLS for each in name)
-    if reorders or kinds & {"Cc", "Zl", "Zp"}:
-        raise Refusal("invalid", "A name cannot hold line breaks or control characters.")
-    return name

@@ -2,8 +2,10 @@
 
 import hashlib
 import re
+import unicodedata
 
 from tenthousand.game.days import DAY_MS, is_day
+from tenthousand.game.names import without_invisible
 
 # Table ids and bot names are used as tokens in NATS subjects.
 TABLE_ID = BOT_NAME = re.compile("[a-z0-9-]{1,32}")
@@ -19,7 +21,7 @@ _DAILY_TABLE = re.compile("d([0-9]{4})([0-9]{2})([0-9]{2})-.*")
 
 _CODE = re.compile(f"[{CODE_ALPHABET}]{{{CODE_LENGTH}}}")
 # Phones turn a typed hyphen into one of the longer dashes.
-_SPACES_AND_DASHES = re.compile(r"[\s\-\u2010-\u2015]")
+_DASHES = re.compile(r"[\-\u2010-\u2015\u2212]")
 
 
 def derived_id(*parts: str) -> str:
@@ -45,5 +47,10 @@ def held_code(code: str | None, finished_ms: int | None, now_ms: int) -> str | N
 
 def read_code(typed: str) -> str | None:
     """A join code from what somebody typed, or None if it cannot be one."""
-    code = _SPACES_AND_DASHES.sub("", typed).upper()
+    code = plain_code(typed)
     return code if _CODE.fullmatch(code) else None
+
+
+def plain_code(typed: str) -> str:
+    """Case, spaces, dashes and full-width forms are no part of any code."""
+    return _DASHES.sub("", without_invisible(unicodedata.normalize("NFKC", typed))).upper()

@@ -8,17 +8,24 @@ from tenthousand.game.events import Mode
 from tenthousand.game.state import Phase
 
 
-class ListedSeat(Struct, frozen=True):
-    """A seat at a listed table. `total` is null until the table finishes."""
-
+class _SeatInAList(Struct, frozen=True):
     seat: int
     name: str | None
     bot: str | None
     total: int | None
 
 
+class ListedSeat(_SeatInAList, frozen=True):
+    """A seat at a listed table. `total` is null until the table finishes."""
+
+    label: str
+
+
 class ListedTable(Struct, frozen=True):
-    """One of a guest's tables. `seat` is their own."""
+    """One of a guest's tables. `seat` is their own, and `turn` is the seat to move.
+
+    `totals` are those so far, in the order of `seats`. `starts_by` is as in the view.
+    """
 
     id: str
     code: str | None
@@ -32,6 +39,10 @@ class ListedTable(Struct, frozen=True):
     seat: int  # the guest's own
     seats: list[ListedSeat]
     winners: list[int] | None
+    totals: list[int]
+    turn: int | None = None
+    your_turn: bool = False
+    starts_by: str | None = None
 
 
 class Tables(Struct, frozen=True):
@@ -39,9 +50,10 @@ class Tables(Struct, frozen=True):
 
     tables: list[ListedTable]
     next: int | None
+    now: str
 
 
-class FoundSeat(ListedSeat, frozen=True):
+class FoundSeat(_SeatInAList, frozen=True):
     guest: str | None
 
 

@@ -9,6 +9,7 @@ from tenthousand.game import deadlines
 from tenthousand.game.events import Mode
 from tenthousand.game.identifiers import held_code
 from tenthousand.game.moves import bank_refusal
+from tenthousand.game.names import bots_name, labels_of
 from tenthousand.game.state import Phase, Seat, State, Turn
 from tenthousand.game.times import optional_ms, optional_text, to_text
 from tenthousand.rules.ruleset import Rules
@@ -19,6 +20,7 @@ class SeatView(Struct, frozen=True):
     """A seat.
 
     `guest` is null for a bot, and `bot` is null for a person. An erased guest has no `name`.
+    Show `label`: no two at a table read alike, and no person's reads as a bot's or as "You".
     """
 
     seat: int
@@ -29,6 +31,7 @@ class SeatView(Struct, frozen=True):
     on_board: bool
     ready: bool
     stand_in: bool
+    label: str = ""
 
 
 class KeepView(Struct, frozen=True):
@@ -92,6 +95,8 @@ class View(Struct, frozen=True):
 
 def view_of(state: State, names: Mapping[str, str], now_ms: int) -> View:
     closing = deadlines.closing(state)
+    seat_names = [name_for(seat.guest, seat.bot, names) for seat in state.seats]
+    labels = labels_of(tuple(zip(seat_names, [seat.bot for seat in state.seats], strict=True)))
     return View(
         id=state.id,
         code=held_code(state.code, optional_ms(state.finished_at), now_ms),
@@ -104,7 +109,7 @@ def view_of(state: State, names: Mapping[str, str], now_ms: int) -> View:
         host=state.host,
         now=to_text(now_ms),
         starts_by=optional_text(state.starts_by_ms),
-        seats=tuple(_seat_view(seat, names) for seat in state.seats),
+        seats=tuple(map(_seat_view, state.seats, seat_names, labels)),
         turn=None if state.turn is None else _turn_view(state, state.turn),
         to_beat=state.to_beat,
         winners=state.winners,
@@ -125,19 +130,20 @@ def view_for_bots(state: State, now_ms: int) -> View:
 
 def name_for(guest: str | None, bot: str | None, names: Mapping[str, str]) -> str | None:
     """None for a guest who was erased."""
-    return names.get(guest) or None if guest else f"{bot} bot".capitalize()
+    return bots_name(bot) if bot else names.get(guest or "") or None
 
 
-def _seat_view(seat: Seat, names: Mapping[str, str]) -> SeatView:
+def _seat_view(seat: Seat, name: str | None, label: str) -> SeatView:
     return SeatView(
         seat.number,
         seat.guest,
-        name_for(seat.guest, seat.bot, names),
+        name,
         seat.bot,
         seat.total,
         on_board=seat.on_board,
         ready=seat.ready,
         stand_in=seat.stand_in,
+        label=label,
     )
 
 

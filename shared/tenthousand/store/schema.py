@@ -6,6 +6,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     DateTime,
+    ForeignKey,
     Index,
     Integer,
     LargeBinary,
@@ -17,7 +18,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-REVISION = "0005"
+REVISION = "0006"
 
 metadata = MetaData()
 
@@ -28,8 +29,32 @@ guests = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("name", Text, nullable=False),
-    Column("token_hash", LargeBinary, nullable=False, unique=True),
     Column("created_ms", BigInteger, nullable=False),
+)
+
+guest_tokens = Table(
+    "guest_tokens",
+    metadata,
+    Column("token_hash", LargeBinary, primary_key=True),
+    Column("guest", ForeignKey("guests.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("created_ms", BigInteger, nullable=False),
+)
+
+transfers = Table(
+    "transfers",
+    metadata,
+    Column("code_hash", LargeBinary, primary_key=True),
+    Column("guest", ForeignKey("guests.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("expires_ms", BigInteger, nullable=False, index=True),
+)
+
+# Each of a guest's tokens would give another id for the day's table, so the first one is kept.
+daily_tables = Table(
+    "daily_tables",
+    metadata,
+    Column("guest", ForeignKey("guests.id", ondelete="CASCADE"), primary_key=True),
+    Column("day", Text(collation="C"), primary_key=True),
+    Column("table_id", Text(collation="C"), nullable=False),
 )
 
 # Written by the gateway, which takes and cancels tickets, and by the scheduler, which matches them.

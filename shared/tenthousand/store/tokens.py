@@ -4,5 +4,6 @@ import hashlib
 
 
 def token_hash(token: str) -> bytes:
-    # A token is 256 random bits, so a fast hash without salt is enough.
+    # A fast hash without salt is enough: a token is 256 random bits, and a transfer code, which
+    # lasts ten minutes, is 71.
     return hashlib.sha256(token.encode()).digest()

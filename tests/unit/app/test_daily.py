@@ -40,12 +40,13 @@ async def test_days_without_a_game_are_refused_each_for_its_reason(daily, store)
     assert {day: await refusal_code(daily.day(day)) for day in codes} == codes
 
 
-async def test_a_guest_has_one_daily_table_a_day(daily, clock):
-    async def table(token):
-        return (await daily.daily_request("A", token, bot_pace_ms=0)).table
+async def test_a_guest_has_one_daily_table_a_day_whichever_token_asks(daily, clock):
+    async def table(token, guest="A"):
+        return (await daily.daily_request(guest, token, bot_pace_ms=0)).table
 
     first = await table("token")
-    assert first == await table("token") != await table("another")
+    assert first == daily_table_id(TODAY, "token")  # the released terminal game relies on this
+    assert first == await table("token") == await table("second") != await table("Bo's", "B")
     clock.ms = reveal_ms(TODAY)
     assert await table("token") != first
 

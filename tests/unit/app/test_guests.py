@@ -2,8 +2,10 @@
 
 import pytest
 
+from tenthousand.app.guest_tables import GuestTables
 from tenthousand.app.guests import RECENTLY_FINISHED_MS, Guest
 from tenthousand.app.paging import Page
+from tenthousand.app.tables import Tables
 from tenthousand.bus.messages import GuestCommand, ReadNames
 from tests.support.games import Game
 from tests.support.memory import refusal_code
@@ -34,10 +36,11 @@ async def test_a_new_name_reaches_running_and_recent_tables(
     assert owners.asked[2:] == [ReadNames("lobby")]
 
 
-async def test_a_guests_tables_come_in_pages(guests, store, ana):
+async def test_a_guests_tables_come_in_pages(store, clock, owners, ana):
+    pages = GuestTables(store, clock, Tables(store, clock, owners))
     store.games |= {table: Game(people=["host", ana.id]) for table in "abc"}
-    first = await guests.tables_of(ana.id, Page(0, 2), running=True)
-    last = await guests.tables_of(ana.id, Page(first.next, 2), running=True)
+    first, _ = await pages.page(ana.id, Page(0, 2), running=True)
+    last, _ = await pages.page(ana.id, Page(first.next, 2), running=True)
     assert [table.id for table in first.tables + last.tables] == ["c", "b", "a"]
     assert last.next is None
     assert (last.tables[0].seat, [seat.name for seat in last.tables[0].seats]) == (1, [None, "Ana"])

@@ -9,6 +9,8 @@ from litestar.params import SkipValidation
 from tenthousand.app.access import Access
 from tenthousand.app.daily import Daily
 from tenthousand.app.game_search import GameSearch
+from tenthousand.app.guest_export import GuestExports
+from tenthousand.app.guest_tables import GuestTables
 from tenthousand.app.guests import Guest, Guests
 from tenthousand.app.health import Readiness
 from tenthousand.app.hints import Hints
@@ -33,6 +35,8 @@ class Services(TypedDict):
     access: Access
     daily: Daily
     game_search: GameSearch
+    guest_exports: GuestExports
+    guest_tables: GuestTables
     guests: Guests
     hints: Hints
     live: Live

@@ -7,11 +7,15 @@ from litestar.params import QueryParameter
 from msgspec import Struct
 
 from tenthousand.app.daily import Daily
-from tenthousand.app.guests import Guest, Guests, NewGuest, checked_name
+from tenthousand.app.guest_export import GuestExport, GuestExports
+from tenthousand.app.guest_tables import GuestTables
+from tenthousand.app.guests import Guest, Guests, NewGuest, Transfer
 from tenthousand.app.paging import Page
 from tenthousand.game.listings import History, Tables
+from tenthousand.game.names import checked_name
 from tenthousand.refusal import Refusal
 from tenthousand_gateway.limits.rate_limits import RateLimits
+from tenthousand_gateway.qr_codes import checked_origin, qr_rows
 from tenthousand_gateway.routes.bodies import Body
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import documented
@@ -22,9 +26,27 @@ _STATUS = documented("Without it, both kinds are listed.", enum=["past", "runnin
 
 
 class GuestRequest(Struct):
-    """A name is one line of 1 to 32 characters after trimming, and is not all invisible."""
+    """A name is one line of 1 to 32 characters after trimming, and is not all invisible.
+
+    Characters are counted as a reader sees them, and may take at most 512 bytes of UTF-8 in all.
+    """
 
     name: str
+
+
+class TransferRequest(Struct, frozen=True):
+    """With `origin`, such as https://HOST, the answer has a QR code of a link to that address."""
+
+    origin: str | None = None
+
+
+class TransferCode(Struct):
+    """Case, spaces and dashes do not matter."""
+
+    code: str
+
+
+_NO_QR_CODE = TransferRequest()
 
 
 @post(summary="Become a guest")
@@ -63,16 +85,62 @@ async def erase_guest(guest: Given[Guest], guests: Given[Guests]) -> None:
     await guests.erase(guest)
 
 
+@post("/me/transfer", summary="Make a code for another device", security=GUEST)
+async def offer_transfer(
+    guest: Given[Guest],
+    client_address: Given[str],
+    guests: Given[Guests],
+    rate_limits: Given[RateLimits],
+    data: Body[TransferRequest] = _NO_QR_CODE,
+) -> Transfer:
+    """The code is good once, for 10 minutes."""
+    origin = None if data.origin is None else checked_origin(data.origin)
+    rate_limits.qr_codes.spend(client_address)
+    transfer = await guests.offer_transfer(guest)
+    if origin:
+        transfer.qr = await qr_rows(f"{origin}/transfer#{transfer.code}")
+    return transfer
+
+
+@post("/transfer", summary="Become a guest from another device", refuses=["not_found"])
+async def take_transfer(
+    data: Body[TransferCode],
+    client_address: Given[str],
+    guests: Given[Guests],
+    rate_limits: Given[RateLimits],
+) -> NewGuest:
+    """Gives another token for the same guest. Both devices then share seats and games."""
+    rate_limits.guests.spend(client_address)
+    return await guests.take_transfer(data.code)
+
+
+@get("/me/export", summary="Get all that is stored about you", security=GUEST)
+async def export_guest(
+    guest: Given[Guest],
+    client_address: Given[str],
+    guest_exports: Given[GuestExports],
+    rate_limits: Given[RateLimits],
+) -> GuestExport:
+    export = await guest_exports.of(guest.id)
+    rate_limits.reads.charge(client_address, len(export.tables))
+    return export
+
+
 @get("/me/tables", summary="List your tables", security=GUEST)
 async def my_tables(
     guest: Given[Guest],
     page: Given[Page],
-    guests: Given[Guests],
+    client_address: Given[str],
+    guest_tables: Given[GuestTables],
+    rate_limits: Given[RateLimits],
     status: Annotated[str | None, QueryParameter(**_STATUS)] = None,
 ) -> Tables:
     if status not in _IS_RUNNING:
         raise Refusal("invalid", "`status` must be running or past.")
-    return await guests.tables_of(guest.id, page, running=_IS_RUNNING[status])
+    tables, log_lengths = await guest_tables.page(guest.id, page, running=_IS_RUNNING[status])
+    rate_limits.reads.charge(client_address, len(log_lengths))  # each is a view
+    rate_limits.charge_for_events(client_address, sum(log_lengths))
+    return tables
 
 
 @get("/me/daily", summary="List your daily games", security=GUEST)
@@ -83,5 +151,8 @@ async def history(guest: Given[Guest], page: Given[Page], daily: Given[Daily]) -
 router = Router(
     "/v1/guests",
     tags=["Guests"],
-    route_handlers=[create_guest, who_am_i, rename_guest, erase_guest, my_tables, history],
+    route_handlers=[
+        *(create_guest, who_am_i, rename_guest, erase_guest),
+        *(offer_transfer, take_transfer, export_guest, my_tables, history),
+    ],
 )

@@ -1,11 +1,7 @@
 """How other devices find a table: its join code, its QR code and the service's address."""
 
-import asyncio
-import io
-import re
 from typing import Annotated
 
-import segno
 from litestar import Response, Router, get
 from litestar.params import QueryParameter
 from msgspec import Struct
@@ -14,9 +10,9 @@ from tenthousand.app.tables import Tables
 from tenthousand.game.identifiers import read_code
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
-from tenthousand.runtime.settings import ORIGIN
 from tenthousand_gateway.limits.addresses import address_of
 from tenthousand_gateway.limits.rate_limits import RateLimits
+from tenthousand_gateway.qr_codes import checked_origin, qr_svg
 from tenthousand_gateway.routes.bodies import StrictRequest, json_response
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import JoinCode, documented
@@ -69,17 +65,9 @@ async def qr_code(
     if join_code is None:
         raise Refusal("not_found", "No table has that code.")
     request_origin = f"{request.scope['scheme']}://{request.headers.get('host', '')}"
-    origin = origin or public_url or request_origin
-    if not re.fullmatch(ORIGIN, origin):
-        raise Refusal("invalid", "`origin` must look like https://HOST or http://HOST:PORT.")
+    origin = checked_origin(origin or public_url or request_origin)
     rate_limits.qr_codes.spend(address_of(request))
-    return await asyncio.to_thread(_qr_svg, f"{origin.rstrip('/')}/join/{join_code}")
-
-
-def _qr_svg(link: str) -> bytes:
-    svg = io.BytesIO()
-    segno.make_qr(link, error="m").save(svg, kind="svg", light="#fff", omitsize=True)
-    return svg.getvalue()
+    return await qr_svg(f"{origin}/join/{join_code}")
 
 
 router = Router("/v1", tags=["Tables"], route_handlers=[address, find_table, qr_code])

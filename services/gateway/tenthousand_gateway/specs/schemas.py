@@ -141,7 +141,7 @@ def _structs(kinds: Iterable[inspect.Type]) -> Iterator[inspect.StructType]:
 
 
 def _as_sent(schema: Json, struct: inspect.StructType) -> None:
-    """A response has every field, except that `omit_defaults` leaves out null and false defaults."""
+    """A response has every field, except those that `omit_defaults` drops when null or false."""
     fields, omits = schema["properties"], struct.cls.__struct_config__.omit_defaults
     absent = {f.name for f in struct.fields if omits and (f.default is None or f.default is False)}
     for name, field in fields.items():

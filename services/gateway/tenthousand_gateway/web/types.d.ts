@@ -370,8 +370,26 @@ declare interface components {
             name: string;
         };
         /**
+         * GuestExport
+         * @description All that is stored about a guest. A table's moves are in its log, at its `/events`.
+         *
+         *     Tokens and transfer codes are stored only as hashes, so only their times are given.
+         */
+        GuestExport: {
+            id: string;
+            name: string;
+            created_at: string;
+            tokens_made_at: string[];
+            transfers_expire_at: string[];
+            ticket_taken_at: string | null;
+            tables: components["schemas"]["ListedTable"][];
+            days: components["schemas"]["PlayedDay"][];
+        };
+        /**
          * GuestRequest
          * @description A name is one line of 1 to 32 characters after trimming, and is not all invisible.
+         *
+         *     Characters are counted as a reader sees them, and may take at most 512 bytes of UTF-8 in all.
          */
         GuestRequest: {
             name: string;
@@ -522,10 +540,13 @@ declare interface components {
             name: string | null;
             bot: string | null;
             total: number | null;
+            label: string;
         };
         /**
          * ListedTable
-         * @description One of a guest's tables. `seat` is their own.
+         * @description One of a guest's tables. `seat` is their own, and `turn` is the seat to move.
+         *
+         *     `totals` are those so far, in the order of `seats`. `starts_by` is as in the view.
          */
         ListedTable: {
             id: string;
@@ -543,6 +564,10 @@ declare interface components {
             seat: number;
             seats: components["schemas"]["ListedSeat"][];
             winners: number[] | null;
+            totals: number[];
+            turn: number | null;
+            your_turn: boolean;
+            starts_by: string | null;
         };
         /**
          * Moment
@@ -926,6 +951,7 @@ declare interface components {
          * @description A seat.
          *
          *     `guest` is null for a bot, and `bot` is null for a person. An erased guest has no `name`.
+         *     Show `label`: no two at a table read alike, and no person's reads as a bot's or as "You".
          */
         SeatView: {
             seat: number;
@@ -936,6 +962,7 @@ declare interface components {
             on_board: boolean;
             ready: boolean;
             stand_in: boolean;
+            label: string;
         };
         /**
          * SetRules
@@ -1094,6 +1121,8 @@ declare interface components {
         Tables: {
             tables: components["schemas"]["ListedTable"][];
             next: number | null;
+            /** Format: date-time */
+            now: string;
         };
         /**
          * TimedOut
@@ -1109,6 +1138,35 @@ declare interface components {
             hash: string;
             seat: number;
             lost: number;
+        };
+        /**
+         * Transfer
+         * @description `code` gives one more device a token for this guest. Keep it as secret as a token.
+         *
+         *     `qr` is the QR code of `{origin}/transfer#{code}` with no margin: rows of 1 for dark and 0 for
+         *     light. It is there only if the request had an `origin`.
+         */
+        Transfer: {
+            code: string;
+            expires_at: string;
+            /** Format: date-time */
+            now: string;
+            qr?: string[];
+        };
+        /**
+         * TransferCode
+         * @description Case, spaces and dashes do not matter.
+         */
+        TransferCode: {
+            code: string;
+        };
+        /**
+         * TransferRequest
+         * @description With `origin`, such as https://HOST, the answer has a QR code of a link to that address.
+         */
+        TransferRequest: {
+            /** @default null */
+            origin?: string | null;
         };
         /**
          * TurnStarted
@@ -1235,6 +1293,7 @@ export declare namespace schemas {
     type GameEnded = components["schemas"]["GameEnded"];
     type GameStarted = components["schemas"]["GameStarted"];
     type Guest = components["schemas"]["Guest"];
+    type GuestExport = components["schemas"]["GuestExport"];
     type GuestRequest = components["schemas"]["GuestRequest"];
     type Health = components["schemas"]["Health"];
     type HeartbeatFrame = components["schemas"]["HeartbeatFrame"];
@@ -1290,6 +1349,9 @@ export declare namespace schemas {
     type TableResumed = components["schemas"]["TableResumed"];
     type Tables = components["schemas"]["Tables"];
     type TimedOut = components["schemas"]["TimedOut"];
+    type Transfer = components["schemas"]["Transfer"];
+    type TransferCode = components["schemas"]["TransferCode"];
+    type TransferRequest = components["schemas"]["TransferRequest"];
     type TurnStarted = components["schemas"]["TurnStarted"];
     type TurnView = components["schemas"]["TurnView"];
     type UpdateFrame = components["schemas"]["UpdateFrame"];

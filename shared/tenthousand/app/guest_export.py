@@ -1,0 +1,61 @@
+"""All that is stored about one guest."""
+
+from msgspec import Struct
+
+from tenthousand.app.daily import Daily
+from tenthousand.app.guest_tables import GuestTables
+from tenthousand.app.paging import Page
+from tenthousand.game.listings import ListedTable, PlayedDay
+from tenthousand.game.times import optional_text, to_text
+from tenthousand.refusal import no_such_guest
+from tenthousand.store import guests
+from tenthousand.store.database import Database
+
+_PAGE_SIZE = 100
+_ALL_DAYS = Page(0, 100_000)
+
+
+class GuestExport(Struct):
+    """All that is stored about a guest. A table's moves are in its log, at its `/events`.
+
+    Tokens and transfer codes are stored only as hashes, so only their times are given.
+    """
+
+    id: str
+    name: str
+    created_at: str
+    tokens_made_at: list[str]
+    transfers_expire_at: list[str]
+    ticket_taken_at: str | None
+    tables: list[ListedTable]
+    days: list[PlayedDay]
+
+
+class GuestExports:
+    def __init__(self, database: Database, guest_tables: GuestTables, daily: Daily) -> None:
+        self._database = database
+        self._guest_tables = guest_tables
+        self._daily = daily
+
+    async def of(self, guest_id: str) -> GuestExport:
+        stored = await guests.read_all(self._database, guest_id)
+        if stored is None:
+            raise no_such_guest()
+        tables: dict[str, ListedTable] = {}  # a table that opens meanwhile shifts the pages by one
+        offset: int | None = 0
+        while offset is not None:
+            page, _ = await self._guest_tables.page(
+                guest_id, Page(offset, _PAGE_SIZE), running=None
+            )
+            tables.update((table.id, table) for table in page.tables)
+            offset = page.next
+        return GuestExport(
+            guest_id,
+            stored.name,
+            to_text(stored.created_ms),
+            [to_text(ms) for ms in stored.tokens_ms],
+            [to_text(ms) for ms in stored.transfers_ms],
+            optional_text(stored.ticket_ms),
+            list(tables.values()),
+            (await self._daily.history(guest_id, _ALL_DAYS)).days,
+        )
