@@ -1,6 +1,6 @@
 """The shapes of advice and of a review. A chance is a share of the win, from 0 to 1."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from tenthousand.game.events import By
 from tenthousand.rules.scoring import Dice
@@ -54,6 +54,20 @@ class Decision(Struct, frozen=True):
     exact: bool
 
 
+class Explanation(Struct, frozen=True):
+    """A review in words, for one reader. In a sentence, `{2}` stands for the `label` of seat 2.
+
+    `verdict` says what decided the game. `who_played` has a sentence for each seat's stand-in,
+    fallbacks and timeouts. `mistakes` are the costliest moves that the reader made, up to three, or
+    anyone's for a watcher. `advice` goes above them, and is never empty if there are none.
+    """
+
+    verdict: str = ""
+    who_played: list[str] = []
+    mistakes: list[Decision] = []
+    advice: str = ""
+
+
 class Account(Struct):
     """What changed a seat's win chance. `start + luck - error + gifts` equals `result`."""
 
@@ -64,6 +78,7 @@ class Account(Struct):
     error: float = 0.0  # given up by its own decisions
     gifts: float = 0.0  # from the others' errors
     result: float = 0.0
+    explanation: Explanation = field(default_factory=Explanation)  # for this seat's player
 
 
 class Review(Struct, frozen=True):
@@ -77,3 +92,4 @@ class Review(Struct, frozen=True):
     costliest: list[Decision]
     decisions: list[Decision]
     events: list[Moment]
+    explanation: Explanation = field(default_factory=Explanation)  # for a watcher

@@ -12,11 +12,10 @@ from tenthousand.game.evolve import evolve, fold
 from tenthousand.game.state import State
 from tenthousand.rules.scoring import legal_keeps
 from tenthousand.strategy.expert import Expert
+from tenthousand.strategy.explanation import COSTLIEST, Explainer
 from tenthousand.strategy.position import EQUAL_WITHIN, Choice, Position, position_in
 from tenthousand.strategy.reports import Account, Decision, Moment, RatedMove, Review
 from tenthousand.strategy.solver.terms import steps
-
-COSTLIEST = 3
 
 _EXACT = "Every figure is exact, for best play from each position on."
 _NO_SOLVED_TABLE = "These house rules have no solved table, so the nearest stood in for it."
@@ -73,6 +72,9 @@ class Reviewer:
         """Call this after `turns` is exhausted."""
         for account, share in zip(self._accounts, self._now.shares, strict=True):
             account.result = share
+        explainer = Explainer(self._log, self._accounts, self._decisions, self._moments)
+        for account in self._accounts:
+            account.explanation = explainer.explain(account.seat)
         mistakes = [decision for decision in self._decisions if decision.given_up]
         exact = all(moment.exact for moment in self._moments)
         outlook = self._expert.outlook(self._state.rules)
@@ -86,6 +88,7 @@ class Reviewer:
             sorted(mistakes, key=lambda decision: -decision.given_up)[:COSTLIEST],
             self._decisions,
             self._moments,
+            explainer.explain(None),
         )
 
     def _record_luck(self, after: _Chances, roller: int | None) -> None:

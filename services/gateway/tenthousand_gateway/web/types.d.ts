@@ -27,6 +27,7 @@ declare interface components {
             error: number;
             gifts: number;
             result: number;
+            explanation: components["schemas"]["Explanation"];
         };
         /**
          * AddBot
@@ -269,6 +270,20 @@ declare interface components {
             exact: boolean;
         };
         Event: components["schemas"]["TableOpened"] | components["schemas"]["SeatTaken"] | components["schemas"]["SeatLeft"] | components["schemas"]["HostChanged"] | components["schemas"]["RulesChanged"] | components["schemas"]["BriefingStarted"] | components["schemas"]["SeatReady"] | components["schemas"]["GameStarted"] | components["schemas"]["TurnStarted"] | components["schemas"]["Rolled"] | components["schemas"]["Kept"] | components["schemas"]["Banked"] | components["schemas"]["HintGiven"] | components["schemas"]["Farkled"] | components["schemas"]["TimedOut"] | components["schemas"]["StandInStarted"] | components["schemas"]["StandInEnded"] | components["schemas"]["FinalRoundStarted"] | components["schemas"]["GameEnded"] | components["schemas"]["TableClosed"] | components["schemas"]["TablePaused"] | components["schemas"]["TableResumed"] | components["schemas"]["Rematched"];
+        /**
+         * Explanation
+         * @description A review in words, for one reader. In a sentence, `{2}` stands for the `label` of seat 2.
+         *
+         *     `verdict` says what decided the game. `who_played` has a sentence for each seat's stand-in,
+         *     fallbacks and timeouts. `mistakes` are the costliest moves that the reader made, up to three, or
+         *     anyone's for a watcher. `advice` goes above them, and is never empty if there are none.
+         */
+        Explanation: {
+            verdict: string;
+            who_played: string[];
+            mistakes: components["schemas"]["Decision"][];
+            advice: string;
+        };
         /**
          * Farkled
          * @description Nothing scored, and what was at stake is `lost`.
@@ -794,6 +809,7 @@ declare interface components {
             costliest: components["schemas"]["Decision"][];
             decisions: components["schemas"]["Decision"][];
             events: components["schemas"]["Moment"][];
+            explanation: components["schemas"]["Explanation"];
         };
         /**
          * Roll
@@ -1284,6 +1300,7 @@ export declare namespace schemas {
     type DayRevealed = components["schemas"]["DayRevealed"];
     type Decision = components["schemas"]["Decision"];
     type Event = components["schemas"]["Event"];
+    type Explanation = components["schemas"]["Explanation"];
     type Farkled = components["schemas"]["Farkled"];
     type FinalRoundStarted = components["schemas"]["FinalRoundStarted"];
     type FoundGame = components["schemas"]["FoundGame"];
