@@ -34,6 +34,7 @@ BROKEN = [
     ("the page scrolls sideways", "<div style='width: 500px; height: 9px'></div>"),
     ("scrolls sideways", "<div style='overflow: auto'><hr style='width: 500px'></div>"),
     ("covered", f"{TALL}<p>The last line</p><footer></footer>"),
+    ("covered", "ABC 346<svg style='position: absolute; left: 3em'></svg>"),
     ("out of reach", f"{TALL}<button>Roll</button><footer style='background: none'></footer>"),
     (
         "out of reach",

@@ -166,23 +166,20 @@
     }
   }
 
-  /** Whether scrolling can bring the middle of the box to a place where `isClear` holds. */
-  function canScrollTo(element, getBox, isClear) {
+  /** Whether scrolling can bring the box to a place where `isClear` holds at points across it. */
+  function canScrollTo(element, getBox, across, isClear) {
     const scrollers = [...lineage(element).filter((each) => scrolls(style(each).overflowY)), root];
-    const middle = () => {
-      const box = getBox();
-      return [box.x + box.width / 2, box.y + box.height / 2];
-    };
+    const counts = (each) => element.closest(OVERLAYS) || !each.closest(OVERLAYS);
     const isClearNow = () => {
-      const stack = document.elementsFromPoint(...middle());
-      const overlay = element.closest(OVERLAYS);
-      return isClear(stack.filter((each) => overlay || !each.closest(OVERLAYS)));
+      const { x, y, width, height } = getBox();
+      const stackAt = (share) => document.elementsFromPoint(x + width * share, y + height / 2);
+      return across.every((share) => isClear(stackAt(share).filter(counts)));
     };
     const isClearAt = (share) => {
       for (const scroller of scrollers) {
         if (scroller === root && /hidden|clip/.test(style(document.body).overflowY)) continue;
         const frame = scroller === root ? screen : scroller.getBoundingClientRect();
-        const top = middle()[1] - (frame.y + frame.height * share);
+        const top = getBox().y - (frame.y + frame.height * share);
         scroller.scrollBy({ top, behavior: "instant" });
       }
       return isClearNow();
@@ -192,12 +189,14 @@
 
   function checkCovering(text) {
     const element = text.parentElement;
+    const hides = (each) =>
+      style(each).opacity !== "0" && (hasBackground(each) || each.matches("img, svg, canvas"));
     const isClear = (stack) => {
       const depth = stack.findIndex((each) => each.contains(element));
-      const hides = (each) => hasBackground(each) && style(each).opacity !== "0";
       return depth >= 0 && !stack.slice(0, depth).some(hides);
     };
-    const isReadable = (_, at) => canScrollTo(element, () => shownLinesOf(text)[at], isClear);
+    const isReadable = (_, at) =>
+      canScrollTo(element, () => shownLinesOf(text)[at], [0.05, 0.5, 0.95], isClear);
     if (!shownLinesOf(text).every(isReadable)) report("covered", text);
   }
 
@@ -205,7 +204,7 @@
     const getBox = () => control.getClientRects()[0];
     const isHit = ([top]) => control.contains(top) || top?.closest("label")?.control === control;
     const clipped = isClipped(getBox(), lineage(control.parentElement));
-    if (clipped || !canScrollTo(control, getBox, isHit)) report("out of reach", control);
+    if (clipped || !canScrollTo(control, getBox, [0.5], isHit)) report("out of reach", control);
   }
 
   const elements = [scope, ...scope.querySelectorAll("*")].filter(isShown);
