@@ -29,3 +29,15 @@ async def test_the_browser_reads_a_manifest_that_makes_the_game_installable(room
     icons["apple", "180x180"] = await apple.get_attribute("href")
     for (_, size), path in icons.items():
         assert "{}x{}".format(*png_size((await api.http.get(path)).content)) == size
+
+
+async def test_a_guest_asks_for_persistent_storage_unless_the_browser_would_prompt(room, stack):
+    for agent, asks in (("Chrome/140", True), ("Firefox/140", False)):
+        phone = await room.device(url=stack.url, user_agent=agent)
+        await phone.page.add_init_script(
+            "window.asked = false; navigator.storage.persist = async () => (window.asked = true)"
+        )
+        await phone.visit("/")
+        await phone.press("Play with friends")
+        await phone.page.wait_for_url("**/table/*")
+        assert await phone.page.evaluate("asked") is asks

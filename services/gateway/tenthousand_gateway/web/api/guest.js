@@ -107,25 +107,24 @@ export function become(next) {
   askToPersist();
 }
 
-/**
- * Drops all that is stored about an erased guest, and draws the screen without them. Find a game
- * is left instead, because drawing it would sign up a new guest.
- */
-export function forgetGuest({ goHome = location.pathname === "/find" } = {}) {
+/** Drops all that is stored about an erased guest, and draws the screen without them. */
+export function forgetGuest({ goHome = false } = {}) {
   forgetAllBut("settings", "guest");
   forget("guest"); // last, because other tabs redraw when it changes
-  shownId = undefined;
-  if (goHome) go("/", { replace: true });
-  else redraw();
+  showNewGuest(goHome);
   showMessage(ERASED);
 }
 
 /** Catches up with a sign-up, transfer, rename or erasure in another tab. */
 export function followOtherTabs() {
-  const before = shownId;
+  if (shownId === guest()?.id) dispatchEvent(new Event("name"));
+  else showNewGuest();
+}
+
+/** Find a game is left and not redrawn, because it would queue someone who never asked. */
+function showNewGuest(goHome = false) {
   shownId = guest()?.id;
-  if (before === shownId) dispatchEvent(new Event("name"));
-  else if (before) go("/", { replace: true });
+  if (goHome || location.pathname === "/find") go("/", { replace: true });
   else redraw();
 }
 

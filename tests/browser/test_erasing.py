@@ -1,0 +1,80 @@
+"""Downloading one's data, and what an erasure does to each device."""
+
+import json
+
+import pytest
+from playwright.async_api import expect
+
+from tests.support.devices import NO_CLOCK
+from tests.support.players import ok, refusal
+
+pytestmark = pytest.mark.slow
+
+ERASED = "Your name and games were erased."
+
+
+async def stored(device):
+    return await device.page.evaluate("({...localStorage})")
+
+
+async def test_a_player_downloads_their_data_and_erases_themselves_in_mid_game(room, api):
+    table = await api.game(rules=NO_CLOCK)
+    ana = table.guests[0]
+    phone = await room.at(table)
+    tab = await room.second_tab(phone)
+    await tab.visit("/")
+    await expect(tab.page.get_by_label("Your name")).to_have_value(ana.name)
+    assert f"tenk.seen.{table.id}" in await stored(phone)
+
+    await phone.press("Settings")
+    async with phone.page.expect_download() as downloading:
+        await phone.press("Download my data")
+    data = (await (await downloading.value).path()).read_text()
+    assert json.loads(data)["name"] == ana.name
+    assert table.id in data
+    assert ana.token not in data
+
+    await phone.press("Erase me")
+    await phone.press("Cancel")
+    await expect(phone.page.locator("dialog")).to_have_count(1)
+    assert await phone.barriers() == []
+    assert ok(await ana.ask("GET", "/v1/guests/me"))["name"] == ana.name
+    await phone.press("Erase me")
+    await phone.touch_on(phone.page.get_by_role("button", name="Erase", exact=True))
+    await phone.sees(ERASED)
+
+    assert refusal(await ana.ask("GET", "/v1/guests/me")) == (401, "unauthenticated")
+    for each in (phone, tab):
+        await each.is_on("Roll again, or bank it?")
+        await expect(each.page.get_by_label("Your name")).not_to_have_value(ana.name)
+        each.ignore_errors("401")
+    assert (await stored(phone)).keys() == {"tenk.settings", "tenk.name"}
+    seat = (await table.view())["seats"][0]
+    assert seat["stand_in"]
+    assert not seat.get("name")
+
+
+async def test_a_guest_who_was_erased_starts_afresh_under_another_name(room, api):
+    guest = await api.guest("Ana")
+    phone = await room.device(guest=guest)
+    async with phone.page.expect_response("**/v1/guests/me"):
+        await phone.visit("/bots")
+    assert (await guest.ask("DELETE", "/v1/guests/me")).is_success
+    await phone.press("Start the game")
+    await phone.sees(ERASED)
+    assert "Ana" not in str(await stored(phone))
+
+    await phone.press("Start the game")
+    await phone.is_on("How to play")
+    assert (await api.view(phone.table))["seats"][0]["name"] != "Ana"
+    phone.ignore_errors("401")
+
+
+async def test_a_guest_who_was_erased_can_still_watch(room, api):
+    table, guest = await api.game(rules=NO_CLOCK), await api.guest("Cy")
+    assert (await guest.ask("DELETE", "/v1/guests/me")).is_success
+    phone = await room.device(guest=guest)
+    await phone.visit(f"/table/{table.id}")
+    await expect(phone.page.locator(".total")).to_have_text(["0", "0"])
+    assert "Cy" not in (await stored(phone)).get("tenk.name", "")
+    phone.ignore_errors("401")
