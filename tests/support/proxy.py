@@ -63,9 +63,13 @@ class Proxy:
                     self.cut_before = None
                     back.close()
                     break
-                writer.write(data)
+                writer.write(await self._forward(data, reader) if back else data)
                 if back and self.cut_after and self.cut_after in data:
                     self.cut_after = None
                     back.close()
                 await writer.drain()
         writer.close()
+
+    async def _forward(self, data, _from_client):
+        """What the server gets in place of these bytes from the client."""
+        return data

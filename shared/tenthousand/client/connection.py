@@ -1,16 +1,17 @@
-"""Follow one table over its WebSocket, through any number of reconnections."""
+"""Follow one table through any number of reconnections, over a WebSocket where one works."""
 
 import asyncio
 import random
-from collections.abc import AsyncGenerator
-from contextlib import suppress
-from typing import Literal, Self
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import Self
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from tenthousand.client.requests import Client, pause_s, with_id
+from tenthousand.client.frame_stream import FrameStream
+from tenthousand.client.requests import Client, pause_s, table_path, with_id
 from tenthousand.game.commands import LARGEST_COMMAND, Command, parse_id
 from tenthousand.game.events import Event, decode_event
 from tenthousand.game.identifiers import TABLE_ID
@@ -18,6 +19,7 @@ from tenthousand.game.view import View
 from tenthousand.refusal import PASSING, Problem, Refusal
 
 SILENCE_S = 11  # two missed heartbeats
+HANDSHAKE_TIMEOUT_S = 4
 RECONNECT_S = 0.25
 LONGEST_RECONNECT_S = 2
 
@@ -51,6 +53,17 @@ class _Frame(msgspec.Struct):
     seats: list[int] = []
 
 
+class _Socket:
+    def __init__(self, socket: ClientConnection) -> None:
+        self._socket = socket
+
+    async def recv(self) -> bytes:
+        return await self._socket.recv(decode=False)
+
+    async def send(self, frame: bytes) -> None:
+        await self._socket.send(frame, text=True)
+
+
 class TableConnection:
     """A table's news from the event past `after`, as the client's guest. Use it with `async with`.
 
@@ -63,13 +76,13 @@ class TableConnection:
     ) -> None:
         if not TABLE_ID.fullmatch(table):
             raise Refusal("not_found", f"There is no table with the id {table!r}.")
-        self._url = f"ws{client.url.removeprefix('http')}/v1/tables/{table}/socket"
+        self._url = client.url + table_path(table)
         self._token = client.guest.token if client.guest else None
-        self._proxy: Literal[True] | None = None if client.is_local else True
+        self._is_local = client.is_local
         self._seq, self._hash = after, after_hash
         self._has_followed = False
         self._reconnect_s = RECONNECT_S
-        self._socket: ClientConnection | None = None
+        self._transport: _Socket | FrameStream | None = None
         self._unanswered: dict[str | None, Command] = {}
         self._news: AsyncGenerator[News] | None = None
 
@@ -107,28 +120,47 @@ class TableConnection:
     async def _follow(self) -> AsyncGenerator[News]:
         try:
             while True:
-                with suppress(OSError, WebSocketException):
-                    async with connect(
-                        self._url, proxy=self._proxy, max_size=None, close_timeout=1
-                    ) as socket:
-                        await self._send_hello(socket)
-                        while True:
-                            async with asyncio.timeout(SILENCE_S):
-                                frame = await socket.recv(decode=False)
-                            if (news := await self._read(frame)) is not None:
-                                yield news
-                self._socket = None
+                for open_transport in (self._open_socket, self._open_stream):
+                    was_heard = False
+                    with suppress(OSError, WebSocketException):
+                        async with open_transport() as transport:
+                            await self._use(transport)
+                            while True:
+                                async with asyncio.timeout(SILENCE_S):
+                                    frame = await transport.recv()
+                                was_heard = True
+                                if (news := await self._read(frame)) is not None:
+                                    yield news
+                    self._transport = None
+                    if was_heard:
+                        break
                 yield Disconnected()
                 # Jitter stops all clients from reconnecting to a restarted gateway at once.
                 await asyncio.sleep(self._reconnect_s * random.uniform(0.75, 1.25))
                 self._reconnect_s = min(2 * self._reconnect_s, LONGEST_RECONNECT_S)
         finally:
-            self._news = self._socket = None
+            self._news = self._transport = None
 
-    async def _send_hello(self, socket: ClientConnection) -> None:
-        hello = {"type": "hello", "token": self._token, "after": self._seq, "hash": self._hash}
-        await socket.send(msgspec.json.encode(hello), text=True)
-        self._socket = socket
+    @asynccontextmanager
+    async def _open_socket(self) -> AsyncIterator[_Socket]:
+        async with connect(
+            f"ws{self._url.removeprefix('http')}/socket",
+            proxy=None if self._is_local else True,
+            max_size=None,
+            open_timeout=HANDSHAKE_TIMEOUT_S,
+            close_timeout=1,
+        ) as socket:
+            hello = {"type": "hello", "token": self._token, "after": self._seq, "hash": self._hash}
+            await socket.send(msgspec.json.encode(hello), text=True)
+            yield _Socket(socket)
+
+    def _open_stream(self) -> AbstractAsyncContextManager[FrameStream]:
+        return FrameStream.open(
+            self._url, self._token, self._seq, self._hash, direct=self._is_local
+        )
+
+    async def _use(self, transport: _Socket | FrameStream) -> None:
+        self._transport = transport
         for command in list(self._unanswered.values()):
             await self._write(command)
 
@@ -159,9 +191,9 @@ class TableConnection:
         return problem
 
     async def _write(self, command: Command) -> None:
-        if self._socket is not None:
+        if self._transport is not None:
             with suppress(OSError, WebSocketException):  # `news` reconnects and resends it
-                await self._socket.send(msgspec.json.encode(command), text=True)
+                await self._transport.send(msgspec.json.encode(command))
 
 
 def _known_events(lines: list[bytes]) -> list[Event]:

@@ -11,7 +11,7 @@ from tenthousand_gateway.live.fan_out import HEARTBEAT_S, Follower
 from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import CONNECTIONS
 
-_HEADERS = [
+HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"cache-control", b"no-store"),
     (b"x-accel-buffering", b"no"),  # without this, nginx holds events back
@@ -44,7 +44,7 @@ def event_stream(
 
 async def _start(follower: Follower, after: int, event_hash: str | None, send: Send) -> None:
     missed = await follower.start(after, event_hash)
-    await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+    await send({"type": "http.response.start", "status": 200, "headers": HEADERS})
     await _write(send, b"retry: 1000\n\n" + _messages(missed, follower.seq))
 
 

@@ -1,21 +1,22 @@
-"""What passes on a table's socket after its hello: commands in, updates out."""
+"""What passes on a table's socket after its hello: commands in, updates out.
+
+A stream of frames is the same session on another transport, which never receives a command.
+"""
 
 import asyncio
 import re
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Protocol
 
 import msgspec
-from litestar import WebSocket
-from litestar.exceptions import WebSocketDisconnect
 from msgspec import Raw
 
 from tenthousand.bus.messages import GuestCommand, Update
 from tenthousand.game.commands import parse_id
-from tenthousand.game.frames import HeartbeatFrame, PresenceFrame, RefusedFrame, UpdateOf
+from tenthousand.game.frames import HeartbeatFrame, Hello, PresenceFrame, RefusedFrame, UpdateOf
 from tenthousand.game.view import SeatView
-from tenthousand.refusal import Problem, Refusal
+from tenthousand.refusal import PASSING, Problem, Refusal
 from tenthousand.runtime.tasks import background
 from tenthousand.store.database import StoreFailed
 from tenthousand_gateway.live.commands import send_to_owner
@@ -25,9 +26,13 @@ from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import COMMAND_SECONDS, REFUSALS
 from tenthousand_gateway.problems import MAX_BODY_BYTES, TOO_LARGE, problem_of
 
-Socket = WebSocket[Any, Any, Any]
-# What sending raises once the client has gone, depending on who noticed first.
-CLIENT_GONE = (WebSocketDisconnect, OSError, RuntimeError)
+
+class Transport(Protocol):
+    async def receive(self) -> bytes | None:
+        """The client's next frame, or None once the client has gone."""
+
+    async def send(self, frame: msgspec.Struct) -> None:
+        """This waits for a slow client. If the client has gone, the next `receive` says so."""
 
 
 class _Seats(msgspec.Struct):
@@ -40,13 +45,37 @@ _decode_seats = msgspec.json.Decoder(_Seats).decode
 _CHANGES_PRESENCE = re.compile(rb'"type":"(seat_|host_changed|briefing_started|table_closed)')
 
 
+async def run_session(
+    transport: Transport, hello: Hello, address: str, table: str, live: Live
+) -> None:
+    """Serve the table until the client goes, or is to go elsewhere. A refused hello raises."""
+    live.rate_limits.reads.spend(address)
+    # A player's hello is play, so that readers cannot keep them from returning to their game.
+    queue = live.queues.play if hello.token else live.queues.reads
+    with live.reconnections.waiting(hello.after), queue.slot(address):
+        guest = await live.access.optional_guest(hello.token)
+        await live.access.check_table(table, hello.token)
+    with live.fan_out.follow(table, is_player=guest is not None) as follower:
+        with live.reconnections.waiting(hello.after), queue.slot(address):
+            missed = await follower.start(hello.after, hello.hash)
+        live.rate_limits.charge_for_events(address, follower.seq)
+        with queue.in_postgres():
+            await SocketSession(transport, address, live, follower, guest).run(missed)
+
+
+async def refuse_hello(transport: Transport, problem: Problem, live: Live) -> None:
+    if problem.code in PASSING:
+        live.reconnections.note()
+    await _send_refusal(transport, problem, None)
+
+
 class SocketSession:
     """Commands are taken one at a time, while updates keep flowing."""
 
     def __init__(
-        self, socket: Socket, address: str, live: Live, follower: Follower, guest: str | None
+        self, transport: Transport, address: str, live: Live, follower: Follower, guest: str | None
     ) -> None:
-        self._socket = socket
+        self._transport = transport
         self._address = address
         self._live = live
         self._follower = follower
@@ -73,9 +102,8 @@ class SocketSession:
             await self._ended.wait()
 
     async def _read_commands(self) -> None:
-        with suppress(WebSocketDisconnect):
-            while True:
-                await self._handle_command(await receive_frame(self._socket))
+        while (frame := await self._transport.receive()) is not None:
+            await self._handle_command(frame)
         self._follower.close()
 
     async def _handle_command(self, frame: bytes) -> None:
@@ -87,13 +115,13 @@ class SocketSession:
                 self._rate_limit.spend(self._address)
                 self._live.queues.play.rate.spend(self._address)
         except Refusal as refusal:
-            await send_refusal(self._socket, refusal.problem, command_id)
+            await _send_refusal(self._transport, refusal.problem, command_id)
             await asyncio.sleep(0)  # nothing above waits, so a flood would block the event loop
             return
         try:
             await self._deliver(await self._ask_owner(command_id, frame), command_id)
         except (Refusal, StoreFailed) as error:
-            await send_refusal(self._socket, problem_of(error), command_id)
+            await _send_refusal(self._transport, problem_of(error), command_id)
 
     async def _ask_owner(self, command_id: str, frame: bytes) -> Update:
         if self._guest is None:
@@ -126,14 +154,14 @@ class SocketSession:
         self._sent_at_s = time.monotonic()
         # The owner has already encoded the events and the view, once for all followers.
         frame = UpdateOf([Raw(events)] if events else [], Raw(self._follower.view), command)
-        await send_frame(self._socket, frame)
+        await self._transport.send(frame)
 
     async def _send_presence(self, room: Room) -> None:
         shown = None
         while True:
             self._presence_changed.clear()
             if (frame := self._presence_frame(room.guests())) != shown:
-                await send_frame(self._socket, shown := frame)
+                await self._transport.send(shown := frame)
             await self._presence_changed.wait()
 
     def _presence_frame(self, guests: set[str]) -> PresenceFrame:
@@ -152,7 +180,7 @@ class SocketSession:
             await asyncio.sleep(sent_at_s + HEARTBEAT_S - time.monotonic())
             if self._sent_at_s == sent_at_s:
                 self._sent_at_s = time.monotonic()
-                await send_frame(self._socket, HeartbeatFrame(self._follower.seq))
+                await self._transport.send(HeartbeatFrame(self._follower.seq))
 
 
 def _command_id(frame: bytes) -> str:
@@ -164,22 +192,6 @@ def _command_id(frame: bytes) -> str:
     return command_id
 
 
-async def receive_frame(socket: Socket) -> bytes:
-    """The next text or binary frame. It raises `WebSocketDisconnect` once the client has gone."""
-    message = await socket.receive()
-    if message["type"] != "websocket.receive":
-        raise WebSocketDisconnect(detail="the client left")
-    text = message.get("text")
-    return text.encode() if text is not None else message.get("bytes") or b""
-
-
-async def send_frame(socket: Socket, frame: msgspec.Struct) -> None:
-    """This waits for a slow client. If the client has gone, the next `receive_frame` says so."""
-    text = msgspec.json.encode(frame).decode()
-    with suppress(*CLIENT_GONE):
-        await socket.send({"type": "websocket.send", "text": text, "bytes": None})
-
-
-async def send_refusal(socket: Socket, problem: Problem, command: str | None) -> None:
+async def _send_refusal(transport: Transport, problem: Problem, command: str | None) -> None:
     REFUSALS.labels(problem.code).inc()
-    await send_frame(socket, RefusedFrame.of(problem, command))
+    await transport.send(RefusedFrame.of(problem, command))

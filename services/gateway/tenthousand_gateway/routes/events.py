@@ -8,12 +8,14 @@ from litestar.types import ASGIApp
 
 from tenthousand.app.tables import RevealedSeed, Tables
 from tenthousand.game.events import Event
+from tenthousand.game.frames import Frame, Hello
+from tenthousand_gateway.limits.admission import AS_PLAY
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.live.event_stream import event_stream
 from tenthousand_gateway.live.fan_out import HEARTBEAT_S
+from tenthousand_gateway.live.frame_stream import RENEW_AFTER_S, RENEW_WITHIN_S, frame_stream
 from tenthousand_gateway.live.services import Live
-from tenthousand_gateway.live.socket_session import Socket
-from tenthousand_gateway.live.websocket import serve_socket
+from tenthousand_gateway.live.websocket import Socket, serve_socket
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import After, EventHash, LastEventId, TableId, parse_seq
 from tenthousand_gateway.routes.security import OPTIONAL_TOKEN
@@ -76,6 +78,29 @@ async def stream_events(
     return event_stream(live, table, seq, event_hash, client_address)
 
 
+@get(
+    "/frames",
+    summary="Follow a table where WebSockets are blocked",
+    description="Server-sent events, each with one of the socket's frames as `data`. The token, "
+    "`after` and `hash` stand for the hello, which a `refused` frame may turn down. A guest counts "
+    f"as present. After {RENEW_AFTER_S} s the stream ends with the comment `renew`: ask again "
+    f"within {RENEW_WITHIN_S} s to stay present.",
+    security=OPTIONAL_TOKEN,
+    responses=_stream_of(Frame, "text/event-stream"),
+    opt=AS_PLAY,
+)
+async def stream_frames(
+    table: TableId,
+    client_address: Given[str],
+    token: Given[str | None],
+    live: Given[Live],
+    after: After = None,
+    event_hash: EventHash = None,
+) -> ASGIApp:
+    seq = None if after is None else parse_seq(after, "after")
+    return frame_stream(live, table, Hello("hello", token, seq, event_hash), client_address)
+
+
 @websocket("/socket")
 async def table_socket(socket: Socket, table: TableId, live: Given[Live]) -> None:
     await serve_socket(socket, table, live)
@@ -84,5 +109,5 @@ async def table_socket(socket: Socket, table: TableId, live: Given[Live]) -> Non
 router = Router(
     "/v1/tables/{table:str}",
     tags=["Tables"],
-    route_handlers=[read_log, stream_events, table_socket],
+    route_handlers=[read_log, stream_events, stream_frames, table_socket],
 )

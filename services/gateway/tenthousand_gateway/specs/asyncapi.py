@@ -70,6 +70,12 @@ _CHANNELS = {
         "Server-sent events with no `event:` name, one event as `data` and its `seq` as `id`. "
         "`/openapi.json` has the request and its refusals.",
     ),
+    "frames": _Channel(
+        "http",
+        "/v1/tables/{table}/frames",
+        "Server-sent events with one of the socket's frames as `data`, for a network that blocks "
+        "WebSockets. `/openapi.json` has the request, and the route that takes commands.",
+    ),
     "events": _Channel(
         "nats",
         subjects.event("{table}", "{type}"),
@@ -100,6 +106,7 @@ _OPERATIONS = {
     "take_command": _Operation("receive", "socket", "Obey a command", _COMMANDS, _ANSWER),
     "send_frame": _Operation("send", "socket", "Keep a client up to date", _FRAMES),
     "stream_event": _Operation("send", "stream", "Stream a table's events", _EVENTS),
+    "stream_frame": _Operation("send", "frames", "Stream the socket's frames", _FRAMES),
     "publish_event": _Operation("send", "events", "Publish every table's events", _EVENTS),
     "open_day": _Operation("send", "day_opened", "Commit to a day's seed", ["DayOpened"]),
     "reveal_day": _Operation("send", "day_revealed", "Reveal a day's seed", ["DayRevealed"]),
