@@ -12,7 +12,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.devices import HOST, NO_CLOCK
-from tests.support.proxy import Proxy
+from tests.support.http_proxy import HttpProxy
 from tests.support.waiting import until
 from workbench.npm import get_packages, run_tool
 
@@ -97,12 +97,15 @@ async def test_the_manuals_game_is_played_and_can_be_read_by_event_source(
     assert await page.evaluate(first_of, f"{gateway}/v1/tables/{table}/stream") == log[0]
 
 
-async def test_the_module_reconnects_resumes_and_sends_again(room, stack, api, site):
+@pytest.mark.parametrize(("upgrades", "a_command"), [("pass", A_FRAME), ("strip", b'"add_bot"')])
+async def test_the_module_reconnects_resumes_and_sends_again(
+    room, stack, api, site, upgrades, a_command
+):
     await stack.restart("gateway", cors_origins=site)
     ana, device = await api.guest(), await room.device(url=site)
     await device.visit("/")
     run = device.page.evaluate
-    async with Proxy(stack.url) as line:
+    async with HttpProxy(stack.url, upgrades) as line:
         line.cut_after = b'"preset"'
         table = await run(
             """async ([gateway, token]) => {
@@ -122,10 +125,13 @@ async def test_the_module_reconnects_resumes_and_sends_again(room, stack, api, s
         assert [each["id"] for each in await ana.tables()] == [table]
         await device.page.wait_for_function("link.present?.length")
 
-        line.cut_before = A_FRAME
+        line.cut_before = a_command
         assert len((await run("link.send({type: 'add_bot', bot: 'easy'})"))["seats"]) == 2
+        assert line.cut_before is None
+        # Chromium may repeat a POST by itself, and the link then notices nothing.
+        assert await run("signs.splice(0)") == [True, False] or upgrades == "strip"
 
-        line.cut_after, line.down = A_FRAME, True
+        line.cut_after, line.down = a_command, True
         await run("void (window.answer = link.send({type: 'add_bot', bot: 'hard'}))")
         await api.view_when(table, lambda view: len(view["seats"]) == 3)
         await until(lambda: line.refused_connections)
@@ -135,7 +141,7 @@ async def test_the_module_reconnects_resumes_and_sends_again(room, stack, api, s
         seats = (await run("answer"))["seats"]
         assert [seat["bot"] for seat in seats] == [None, "easy", "hard", None]
         assert await run("heard") == await run("link.events") == await api.log(table)
-        assert await run("signs") == [True, False, True, False]
+        assert await run("signs") == [True, False]
 
         # A restore from a backup leaves a client with more events than the server, or other ones.
         await run("""() => new Promise((resolve) => {
@@ -157,7 +163,7 @@ async def test_the_module_reconnects_resumes_and_sends_again(room, stack, api, s
             ("link.send({type: 'join'})", "closed"),
         ]:
             assert await run(f"{failing}.catch((problem) => problem.code)") == code, failing
-    device.ignore_errors(*LOST)
+    device.ignore_errors(*LOST, "409")
 
 
 async def test_the_served_types_check_the_manuals_game(api, tmp_path):

@@ -54,7 +54,10 @@ export type Following = {
      */
     rewound?: () => void;
 };
-/** A table's socket, kept open: it gets every event once, and repeats a command until it is answered. */
+/**
+ * A connection to a table, kept open: it gets every event once, and repeats a command until it is
+ * answered. It is a WebSocket, or a stream of server-sent events where a socket gets no answer.
+ */
 export declare class TableLink {
     #private;
     id: string;

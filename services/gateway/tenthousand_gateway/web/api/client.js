@@ -9,9 +9,16 @@ const RETRY_STATUSES = [502, 503, 504];
 const NEEDS_AN_ID = /^\/v1\/(tables|tables\/[^/]+\/commands|daily\/[^/]+\/practice)$/;
 
 const SILENCE_TIMEOUT_MS = 11_000; // two missed heartbeats
-const ANSWER_TIMEOUT_MS = 4_000;
+const ANSWER_TIMEOUT_MS = 4_000; // for a command, and for a socket's handshake
 const RESEND_MS = 500;
 const MAX_COMMAND_BYTES = 16 * 1024;
+
+const PREFER_STREAM_MS = 300_000;
+const MAX_STREAMS = 4; // a browser has six HTTP/1.1 connections to a host, for all its tabs
+const PAUSE_MS = { visible: 2_000, hidden: 30_000 }; // for a stream that made room for another
+
+/** For each gateway at which a stream worked and a socket did not, when to try a socket again. */
+const streamFirstUntil = new Map();
 
 /** A refusal, with a stable `code` and a `message` that a player can read. */
 export class Problem extends Error {
@@ -53,7 +60,7 @@ export async function ask(gateway, method, path, { body, token, signal, reconnec
   /** @type {RequestInit} */
   const request = {
     method: method.toUpperCase(),
-    headers: token ? { Authorization: `Bearer ${token}` } : {},
+    headers: headersFor(token),
     body: body && JSON.stringify(body),
   };
   const giveUpAt = performance.now() + RETRY_FOR_MS;
@@ -92,7 +99,10 @@ export async function ask(gateway, method, path, { body, token, signal, reconnec
  * @property {() => void} [rewound] The server was restored from a backup, so the events begin again.
  */
 
-/** A table's socket, kept open: it gets every event once, and repeats a command until it is answered. */
+/**
+ * A connection to a table, kept open: it gets every event once, and repeats a command until it is
+ * answered. It is a WebSocket, or a stream of server-sent events where a socket gets no answer.
+ */
 export class TableLink {
   /** The latest view. It is empty until the first `update`. */
   view = /** @type {View} */ ({});
@@ -104,8 +114,12 @@ export class TableLink {
   claimHostFrom = null;
   clock = new ServerClock();
 
-  /** @type {WebSocket | null} */
-  #socket = null;
+  /** Aborting it closes the present socket or stream. */
+  #connection = new AbortController();
+  /** @type {(id: string, frame: string) => void} */
+  #write = () => {};
+  /** Set until the gateway is heard, if the other transport is still to be tried. @type {(() => void) | null} */
+  #tryOther = null;
   /** @type {Map<string, {frame: string, resolve: (view: View) => void, reject: (problem: Problem) => void}>} */
   #unanswered = new Map();
   #connected = false;
@@ -113,7 +127,8 @@ export class TableLink {
   #failures = 0;
   #timer = 0;
   #closing = new AbortController();
-  #address;
+  #name = newId();
+  #root;
   #following;
 
   /**
@@ -126,7 +141,7 @@ export class TableLink {
       throw new Problem("not_found", `There is no table with the id "${id}".`);
     }
     this.id = id;
-    this.#address = `${rootOf(gateway).replace("http", "ws")}/v1/tables/${id}/socket`;
+    this.#root = rootOf(gateway);
     this.#following = following;
     // Reconnect on waking, when a phone's socket looks open but is dead. A web worker has no
     // document, hence the optional chaining.
@@ -177,26 +192,45 @@ export class TableLink {
   #transmit(id) {
     const waiting = this.#unanswered.get(id);
     if (!waiting || !this.#connected) return;
-    this.#socket?.send(waiting.frame);
+    this.#write(id, waiting.frame);
     this.#after(ANSWER_TIMEOUT_MS, () => this.#lost());
   }
 
   #connect() {
-    this.#closeSocket();
-    const socket = (this.#socket = new WebSocket(this.#address));
+    const byStream = performance.now() < streamFirstUntil.get(this.#root);
+    this.#open(byStream, () => this.#open(!byStream, null));
+  }
+
+  /** @param {boolean} byStream @param {(() => void) | null} tryOther */
+  #open(byStream, tryOther) {
+    this.#disconnect();
+    this.#tryOther = tryOther;
+    const { signal } = (this.#connection = new AbortController());
     const given = this.#following.token;
-    const token = typeof given === "function" ? given() : given;
-    const after = this.events.length;
-    const hello = { type: "hello", token, after, hash: this.events[after - 1]?.hash };
-    socket.onopen = () => socket.send(JSON.stringify(hello));
-    socket.onmessage = (message) => this.#onFrame(JSON.parse(message.data));
-    socket.onclose = () => this.#lost();
-    this.#after(SILENCE_TIMEOUT_MS, () => this.#lost());
+    /** @param {number} ms */
+    const allow = (ms) => this.#after(ms, () => this.#lost());
+    allow(byStream ? SILENCE_TIMEOUT_MS : ANSWER_TIMEOUT_MS);
+    if (byStream) makeRoomForStreams(this.#root, this.#name, signal, () => this.#pause());
+    this.#write = (byStream ? openStream : openSocket)({
+      url: `${this.#root}/v1/tables/${this.id}`,
+      token: typeof given === "function" ? given() : given,
+      signal,
+      position: () => ({ after: this.events.length, hash: this.events.at(-1)?.hash }),
+      opened: () => allow(SILENCE_TIMEOUT_MS),
+      heard: (frame) => {
+        if (!tryOther && !this.#connected) {
+          streamFirstUntil.set(this.#root, byStream ? performance.now() + PREFER_STREAM_MS : 0);
+        }
+        this.#tryOther = null;
+        allow(SILENCE_TIMEOUT_MS);
+        this.#onFrame(frame);
+      },
+      lost: () => signal.aborted || this.#lost(),
+    });
   }
 
   /** @param {Frame} frame */
   #onFrame(frame) {
-    this.#after(SILENCE_TIMEOUT_MS, () => this.#lost());
     if (frame.type === "update") {
       this.#update(frame);
     } else if (frame.type === "presence") {
@@ -239,7 +273,7 @@ export class TableLink {
   }
 
   /**
-   * The gateway closes the socket next, so doing nothing here leads to a reconnect.
+   * The gateway closes the connection next, so doing nothing here leads to a reconnect.
    * @param {Problem} problem
    */
   #refusedHello(problem) {
@@ -261,15 +295,21 @@ export class TableLink {
   }
 
   #lost() {
-    this.#closeSocket();
+    if (this.#tryOther) return this.#tryOther();
+    this.#disconnect();
     this.#after(backOffMs(this.#failures++), () => this.#connect());
     this.#setCutOff(true);
+  }
+
+  #pause() {
+    this.#disconnect();
+    this.#after(PAUSE_MS[globalThis.document?.visibilityState ?? "visible"], () => this.#connect());
   }
 
   /** @param {Problem} problem */
   #end(problem) {
     this.#closing.abort(problem);
-    this.#closeSocket();
+    this.#disconnect();
     for (const id of this.#unanswered.keys()) this.#take(id)?.reject(problem);
     this.#setCutOff(false);
   }
@@ -281,16 +321,11 @@ export class TableLink {
     this.#following.reconnecting?.(lost);
   }
 
-  #closeSocket() {
+  #disconnect() {
     clearTimeout(this.#timer);
     this.#connected = false;
-    const socket = this.#socket;
-    this.#socket = null;
-    if (!socket) return;
-    socket.onmessage = socket.onclose = null;
-    // Closing a socket that is still connecting logs an error, so wait until it opens.
-    if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
-    else socket.close();
+    this.#tryOther = null;
+    this.#connection.abort();
   }
 
   /** @param {number} ms @param {() => void} then */
@@ -298,6 +333,126 @@ export class TableLink {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(then, ms);
   }
+}
+
+/**
+ * Each transport returns a function that sends a command, and closes when `signal` is aborted.
+ * @param {object} connection
+ * @param {string} connection.url The table's.
+ * @param {string | undefined} connection.token
+ * @param {AbortSignal} connection.signal
+ * @param {() => {after: number, hash?: string}} connection.position
+ * @param {() => void} connection.opened
+ * @param {(frame: Frame) => void} connection.heard
+ * @param {() => void} connection.lost
+ * @returns {(id: string, frame: string) => void}
+ */
+function openSocket({ url, token, signal, position, opened, heard, lost }) {
+  const socket = new WebSocket(`${url.replace("http", "ws")}/socket`);
+  socket.onopen = () => {
+    socket.send(JSON.stringify({ type: "hello", token, ...position() }));
+    opened();
+  };
+  socket.onmessage = ({ data }) => signal.aborted || heard(JSON.parse(data));
+  socket.onclose = lost;
+  // Close it even while it connects, because a browser holds later sockets back until then.
+  signal.onabort = () => socket.close();
+  return (_, frame) => socket.send(frame);
+}
+
+/**
+ * The socket's frames as server-sent events, with commands sent by POST. Events come only from the
+ * stream, so a command's answer is passed on once the stream has caught up with it.
+ * @type {typeof openSocket}
+ */
+function openStream({ url, token, signal, position, heard, lost }) {
+  // EventSource cannot send a token. Without "no-store", Chromium queues requests for one URL.
+  /** @type {RequestInit} */
+  const request = { headers: headersFor(token), signal, cache: "no-store" };
+  let table = /** @type {View} */ ({});
+  let onUpdate = () => {};
+  let sending = Promise.resolve();
+
+  /** In a microtask of its own, an error in the page's code cannot pass for a lost connection. */
+  const pass = (/** @type {Frame} */ frame) => queueMicrotask(() => signal.aborted || heard(frame));
+
+  /** @param {Response} response @param {string | null} command */
+  async function refuse(response, command) {
+    const { status } = response;
+    const problem = problemIn({ status, text: await response.text() });
+    // A proxy's own page is an outage, unless it turns one command down.
+    if (problem.code === "unknown" && (!command || RETRY_STATUSES.includes(status))) throw problem;
+    pass(/** @type {Frame} */ ({ ...problem, type: "refused", command, detail: problem.message }));
+  }
+
+  /** @returns {Promise<void>} */
+  async function read() {
+    const { after, hash } = position();
+    const query = `after=${after}${hash ? `&hash=${hash}` : ""}`;
+    const response = await fetch(`${url}/frames?${query}`, request);
+    // An older gateway lacks the route. An unknown table is refused in a frame.
+    if (response.status === 404) return;
+    if (!response.ok) return refuse(response, null);
+    let renews = false;
+    for await (const line of linesOf(response)) {
+      renews ||= line === ": renew";
+      if (!line.startsWith("data: ")) continue;
+      const frame = JSON.parse(line.slice(6));
+      pass(frame);
+      if (frame.type !== "update") continue;
+      table = frame.table;
+      onUpdate();
+    }
+    if (renews) return read();
+  }
+
+  /** @param {string} command @param {string} body */
+  async function post(command, body) {
+    const timer = setTimeout(lost, SILENCE_TIMEOUT_MS);
+    try {
+      const response = await fetch(`${url}/commands`, { ...request, method: "POST", body });
+      if (!response.ok) return await refuse(response, command);
+      const { seq } = (await response.json()).table;
+      while (table.seq < seq) await new Promise((resolve) => (onUpdate = () => resolve(null)));
+      pass({ type: "update", events: [], table, command });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  read().then(lost, lost);
+  signal.onabort = () => {
+    table = { ...table, seq: Infinity }; // ends a command's wait, and so clears its timer
+    onUpdate();
+  };
+  // One at a time, so that commands take effect in order, as on a socket.
+  return (id, frame) => void (sending = sending.then(() => post(id, frame)).catch(lost));
+}
+
+/** @param {Response} response */
+async function* linesOf({ body }) {
+  // Safari cannot iterate over a stream, so use its reader.
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk; (chunk = (await reader?.read())?.value) !== undefined;) {
+    const lines = chunk.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    yield* lines;
+  }
+}
+
+/**
+ * Tells the other links of this origin, in any tab, that one more has a stream. Each pauses once
+ * `MAX_STREAMS` others have begun since it did, so connections are always left for requests.
+ * @param {string} root @param {string} link @param {AbortSignal} signal @param {() => void} pause
+ */
+function makeRoomForStreams(root, link, signal, pause) {
+  const channel = new BroadcastChannel(`tenk.streams ${root}`);
+  const newer = new Set();
+  channel.onmessage = ({ data }) => newer.add(data).size < MAX_STREAMS || pause();
+  channel.postMessage(link);
+  signal.addEventListener("abort", () => channel.close());
 }
 
 /** The server's time. The device's own clock may be wrong by any amount, so it is never read. */
@@ -335,6 +490,11 @@ function rootOf(gateway) {
   }
   const { origin, pathname } = new URL(gateway);
   return origin + pathname.replace(/\/+$/, "");
+}
+
+/** @param {string | undefined} token @returns {HeadersInit} */
+function headersFor(token) {
+  return token ? { Authorization: `Bearer ${token}` } : {};
 }
 
 /** `crypto.randomUUID` is missing over plain HTTP. */
