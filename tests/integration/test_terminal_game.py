@@ -138,7 +138,7 @@ async def test_a_hint_in_play_and_a_review_afterwards(api, stack, tmp_path):
         await terminal.answer("Your turn", "h")
         await terminal.shows(r"Hint: Roll six dice at a 2\.3% farkle risk")
         await play_out(api, table, {0: terminal})
-        await terminal.shows(r"The dice (gave|cost) you [\d.]+ points")
+        await terminal.shows(r"You (won|lost|shared the win)\b.*(luck|mistake)")
         code = (await terminal.shows(r"tenk review (\w{6})"))[1]
     done = await asyncio.to_thread(tenk, tmp_path, "review", code, TENK_URL=stack.url)
     assert "Expert bot" in done.stdout
@@ -178,7 +178,7 @@ async def test_todays_game_ends_with_a_rank_and_a_line_to_share(api, stack, tmp_
         await terminal.shows(r"You rank 1 of 1. To share:\s+Ten Thousand [\d-]+ · (Won|Lost)")
     for arguments, words in [
         (("daily",), "[red]Zoë (you)"),
-        (("review", table.id), "The costliest"),
+        (("review", table.id), "What to do differently"),
         (("watch", table.id), "goes first"),
     ]:
         assert (

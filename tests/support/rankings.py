@@ -18,13 +18,13 @@ FROM generate_series(1, $3) AS n
 """
 
 
-async def start_on_the_second_day(stack, *, winners):
+async def start_on_the_second_day(stack, *, winners, **settings):
     """On each day, this many former guests have won in one turn, with 19,950 points and down."""
     for day in (YESTERDAY, TODAY):
         await stack.sql.execute("INSERT INTO days VALUES ($1, $2, 0)", day, SEED)
         await stack.sql.execute(_WINNERS, day, opens_ms(day), winners)
     stack.skip((to_ms(f"{TODAY}T12:00:00Z") - stack.clock()) / 1000)
-    await stack.start()
+    await stack.start(**settings)
     return stack
 
 

@@ -12,10 +12,9 @@ from tenthousand.strategy.advice import advise
 from tenthousand.strategy.position import position_in
 from tenthousand_cli.output import counted
 from tenthousand_cli.terminal.keyboard import keys_in
-from tenthousand_cli.terminal.review import draw_review
 from tenthousand_cli.terminal.screen import draw_screen
 from tenthousand_cli.terminal.seat import AskForHint, PlayerSeat
-from tests.support.bots import EXPERT, review_of
+from tests.support.bots import EXPERT
 from tests.support.games import Game, classic, solo
 
 
@@ -128,22 +127,6 @@ def test_a_hint_chooses_its_dice_and_stays_until_the_decision_is_made():
     events = game.roll("1 2 3 4 6", keep="1")
     seat.receive(Update([], events, game.view))
     assert "Hint:" not in shown(seat)
-
-
-def test_a_review_names_the_costliest_decision_and_a_name_stays_text():
-    game = classic(target=2000)
-    game.score(2000)
-    game.roll("1 1 1 1 5 5")
-    game.bank("1 1 1")
-    console = Console(file=io.StringIO(), width=80)
-    console.print(draw_review(review_of(game), view_of(game.state, {"A": "A", "B": "[red]B"}, 0)))
-    text = console.file.getvalue()
-    assert "100.0  [red]B, in turn" in text
-    assert "Chose to keep 1 1 1 and bank (0.0%)." in text
-    review = review_of(game)
-    slight = replace(review, costliest=[replace(review.costliest[0], given_up=0.0004)])
-    console.print(draw_review(slight, game.view))
-    assert "Under 0.1  " in console.file.getvalue()
 
 
 def test_one_of_a_thing_is_not_a_plural():

@@ -1,13 +1,13 @@
 """Who may see what. Until its reveal, only its player and operators may see a daily table."""
 
 import hmac
+from datetime import UTC
 
 from pydantic import SecretStr
 
 from tenthousand.app.guests import Guests
-from tenthousand.game.days import reveal_ms
+from tenthousand.game.days import reveal_in_words, reveal_ms
 from tenthousand.game.identifiers import daily_table_id, day_of_table
-from tenthousand.game.times import to_text
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import Clock
 from tenthousand.store import auditors, guests
@@ -53,8 +53,8 @@ class Access:
 
 
 def sealed(day: str) -> Refusal:
-    until = to_text(reveal_ms(day))
-    return Refusal("sealed", f"Only its player can see this game until {until}.")
+    until = reveal_in_words(day, UTC)
+    return Refusal("sealed", f"Only its player can see this game until {until}, UTC.")
 
 
 def _same(one: str, other: str) -> bool:

@@ -1,5 +1,7 @@
 """Today's game: the day, its ranking, a guest's history, and the tables to play it at."""
 
+from datetime import UTC
+
 from msgspec.structs import asdict
 
 from tenthousand.app.paging import Page
@@ -12,6 +14,7 @@ from tenthousand.game.days import (
     day_before,
     is_day,
     opens_ms,
+    reveal_in_words,
     reveal_ms,
 )
 from tenthousand.game.identifiers import daily_table_id
@@ -68,8 +71,9 @@ class Daily:
     async def practice_request(
         self, guest_id: str, token: str, day: str, *, bot_pace_ms: int, request_id: str | None
     ) -> OpenBriefing:
-        if (known := await self.day(day)).seed is None:
-            raise Refusal("sealed", f"That day can be practised from {known.reveals_at}.")
+        if (await self.day(day)).seed is None:
+            since = reveal_in_words(day, UTC)
+            raise Refusal("sealed", f"That day can be practised from {since}, UTC.")
         lineup = daily_lineup(guest_id, day, "practice", bot_pace_ms)
         return OpenBriefing(table_id_for(f"practice:{day}", token, request_id), lineup)
 

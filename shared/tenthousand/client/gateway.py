@@ -34,8 +34,10 @@ class Gateway(Client):
     async def open_practice(self, day: str, bot_pace_ms: int | None = None) -> View:
         return await self._call("POST", f"{_day_path(day)}/practice", View, opening(bot_pace_ms))
 
-    async def ranking(self, day: str) -> Ranking:
-        return await self._call("GET", f"{_day_path(day)}/ranking", Ranking)
+    async def ranking(self, day: str, *, offset: int = 0, limit: int = 1) -> Ranking:
+        """Any page has the number of players and the guest's own entry."""
+        query = f"offset={offset}&limit={limit}"
+        return await self._call("GET", f"{_day_path(day)}/ranking?{query}", Ranking)
 
     async def history(self) -> History:
         return await self._call("GET", "/v1/guests/me/daily", History)

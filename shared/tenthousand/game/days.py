@@ -1,7 +1,7 @@
 """The calendar of Today's game. A day is its UTC date as text, such as 2026-03-01."""
 
 import re
-from datetime import date
+from datetime import UTC, date, datetime, tzinfo
 
 from tenthousand.game.times import to_ms, to_text
 
@@ -22,6 +22,12 @@ def opens_ms(day: str) -> int:
 
 def reveal_ms(day: str) -> int:
     return opens_ms(day) + DAY_MS + SEALED_AFTER_MS
+
+
+def reveal_in_words(day: str, zone: tzinfo | None) -> str:
+    """Such as "02:00 on 2 March". A zone of None is this machine's."""
+    moment = datetime.fromtimestamp(reveal_ms(day) / 1000, UTC).astimezone(zone)
+    return f"{moment:%H:%M} on {moment.day} {moment:%B}"
 
 
 def day_before(day: str) -> str:

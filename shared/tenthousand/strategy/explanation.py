@@ -146,10 +146,13 @@ class Explainer:
         return " and ".join(self._mistakes(mover, seat, reader) for mover in named)
 
     def _mistakes(self, mover: _Mover, about: int, reader: int | None, *, one: bool = False) -> str:
-        """`about` is the seat that the sentence has already named."""
+        """The sentence's subject is seat `about`'s player, or the bot that replaced them."""
         whose, mistakes = _whose(mover.seat, reader), "mistake" if one else "mistakes"
-        is_subject = mover.seat == about and not self._was_replaced(about)
-        own = f"{'your' if about == reader else 'their'} own" if is_subject else whose
+        own = whose
+        if mover.seat == about and not self._was_replaced(about):
+            own = "your own" if about == reader else "their own"
+        elif mover.seat == about and mover.kind in ("stand_in", "fallback"):
+            return f"its own {mistakes}"
         return {
             "player": f"{own} {mistakes}",
             "clock": f"{own} timeout{'s' * (not one and self._moves[mover] > 1)}",

@@ -15,7 +15,7 @@ from tenthousand_cli.discovery import local_url
 from tenthousand_cli.output import printable
 from tenthousand_cli.terminal.daily import print_own_rank
 from tenthousand_cli.terminal.drawing import draw_scores
-from tenthousand_cli.terminal.review import luck_and_errors
+from tenthousand_cli.terminal.review import what_decided
 from tenthousand_cli.terminal.seat import PlayerSeat
 
 LAST_LINES = 4
@@ -52,7 +52,7 @@ async def print_summary(console: Console, seat: PlayerSeat, gateway: Gateway) ->
             async with asyncio.timeout(REVIEW_TIMEOUT_S):
                 if table.mode == "daily" and table.day is not None:
                     await print_own_rank(console, gateway, table.day)
-                _say(console, luck_and_errors(await gateway.review(table.id), number))
+                _say(console, what_decided(await gateway.review(table.id), table, number))
     _say(console, f"The whole review: tenk review {table_args(table, gateway)}")
     if number is not None and table.mode != "daily":
         name = shlex.quote(table.seat(number).name or "")

@@ -23,19 +23,23 @@ async def play(
     await play_game(url, replace(options, code=code))
 
 
-async def daily(day: str | None = None, /, *, json: bool = False, url: Url = None) -> None:
+async def daily(
+    day: str | None = None, /, *, page: int = 1, json: bool = False, url: Url = None
+) -> None:
     """Show the ranking of Today's game, and your streak.
 
     Parameters
     ----------
     day
-        An earlier day, such as 2026-03-01.
+        An earlier day, such as 2026-03-01 or yesterday.
+    page
+        Which page of the ranking to show. A page has 20 players.
     json
         Print the day, its ranking and your history as JSON.
     """
     from tenthousand_cli.terminal.daily import show_day
 
-    await show_day(url, day, as_json=json)
+    await show_day(url, day, page=page, as_json=json)
 
 
 async def watch(table: str, /, *, json: bool = False, url: Url = None) -> None:
@@ -54,7 +58,7 @@ async def watch(table: str, /, *, json: bool = False, url: Url = None) -> None:
 
 
 async def review(table: str, /, *, json: bool = False, url: Url = None) -> None:
-    """Show what luck and what error decided a game that has ended.
+    """Show what decided a game that has ended, and what to do differently.
 
     Parameters
     ----------

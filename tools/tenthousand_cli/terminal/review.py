@@ -1,4 +1,7 @@
-"""`tenk review`: an ended game's luck and errors."""
+"""`tenk review`: what decided an ended game, and what to do differently."""
+
+import re
+from contextlib import suppress
 
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
@@ -6,47 +9,64 @@ from rich.text import Text
 
 from tenthousand.client.gateway import Gateway
 from tenthousand.game.view import View
-from tenthousand.strategy.reports import Decision, RatedMove, Review
+from tenthousand.refusal import Refusal
+from tenthousand.strategy.reports import Decision, Explanation, RatedMove, Review
 from tenthousand_cli.discovery import local_url
 from tenthousand_cli.output import print_json, printable
+from tenthousand_cli.terminal.daily import current_guest
 from tenthousand_cli.terminal.table_lookup import find_table
 from tenthousand_cli.terminal.words import faces, name_of, result
 
 CURVE_WIDTH = 48
 _HEIGHTS = "▁▂▃▄▅▆▇█"
+_SEAT = re.compile(r"\{(\d+)\}")
 
 
 async def review_table(url: str | None, typed: str, *, as_json: bool) -> None:
     async with Gateway(url or local_url()) as gateway:
         table = await find_table(gateway, typed)
         review = await gateway.review(table.id)
-    if as_json:
-        print_json(review)
-    else:
-        Console(highlight=False).print(draw_review(review, table))
+        if as_json:
+            print_json(review)
+        else:
+            seat = await _own_seat(gateway, table)
+            Console(highlight=False).print(draw_review(review, table, seat))
 
 
-def draw_review(review: Review, table: View) -> RenderableType:
-    costliest = [_mistake(decision, table) for decision in review.costliest]
+def draw_review(review: Review, table: View, seat: int | None = None) -> RenderableType:
+    """`seat` is the reader's, or None for a watcher."""
+    words = _explanation(review, seat)
     return Group(
         Text(result(table, table.winners) if table.winners else "", "bold green"),
+        Text(what_decided(review, table, seat)),
         Text("\nWin chance, from the first roll to the last", "bold"),
         _curves(review, table),
-        Text("\nWhat decided it, in points of win chance", "bold"),
+        Text("\nThe costliest choices" if seat is None else "\nWhat to do differently", "bold"),
+        *([Text(printable(words.advice))] if words.advice else []),
+        *(_mistake(decision, table, seat) for decision in words.mistakes),
+        Text("\nLuck and skill in figures, as changes to the win chance in percent", "bold"),
         _accounts(review, table),
-        Text("Gifts are what the others' errors gave.", "dim"),
-        Text("\nThe costliest decisions" if costliest else "\nNobody made an error.", "bold"),
-        *costliest,
-        Text(f"\n{printable(review.note)}", "dim"),
+        Text("A seat's mistakes include its timeouts, and those of any bot that played it.", "dim"),
+        Text(f"Gifts came from the other seats' mistakes.\n{printable(review.note)}", "dim"),
     )
 
 
-def luck_and_errors(review: Review, seat: int) -> str:
-    account = next(account for account in review.seats if account.seat == seat)
-    about = "" if review.exact else "about "
-    dice = f"{'gave' if account.luck >= 0 else 'cost'} you {about}{abs(100 * account.luck):.1f}"
-    errors = f"your errors cost {100 * account.error:.1f}" if account.error else "you made no error"
-    return f"The dice {dice} points of win chance, and {errors}."
+def what_decided(review: Review, table: View, seat: int | None) -> str:
+    """The review's verdict, and who played any moves in another's place."""
+    words = _explanation(review, seat)
+    sentences = printable(" ".join([words.verdict, *words.who_played]))
+    return _SEAT.sub(lambda found: name_of(table, int(found[1])), sentences)
+
+
+def _explanation(review: Review, seat: int | None) -> Explanation:
+    return next((each for each in review.seats if each.seat == seat), review).explanation
+
+
+async def _own_seat(gateway: Gateway, table: View) -> int | None:
+    with suppress(Refusal):  # TENK_TOKEN may be an operator's, who is no guest
+        if guest := await current_guest(gateway):
+            return next((seat.seat for seat in table.seats if seat.guest == guest.id), None)
+    return None
 
 
 def _curves(review: Review, table: View) -> Table:
@@ -64,7 +84,7 @@ def _curves(review: Review, table: View) -> Table:
 def _accounts(review: Review, table: View) -> Table:
     accounts = Table(box=None, pad_edge=False, header_style="dim")
     accounts.add_column(no_wrap=True, max_width=24)
-    for heading in ("Start", "Luck", "Errors", "Gifts", "Result"):
+    for heading in ("Start", "Luck", "Mistakes", "Gifts", "Result"):
         accounts.add_column(heading, justify="right")
     for each in review.seats:
         changes = (f"{100 * change:+z.1f}" for change in (each.luck, -each.error, each.gifts))
@@ -73,20 +93,17 @@ def _accounts(review: Review, table: View) -> Table:
     return accounts
 
 
-def _mistake(decision: Decision, table: View) -> Text:
-    about = "" if decision.exact else "about "
-    roll = f"rolled {faces(decision.dice)}" if decision.dice else "had not rolled"
+def _mistake(decision: Decision, table: View, reader: int | None) -> Text:
+    assert decision.played is not None
+    who = "you" if decision.seat == reader else name_of(table, decision.seat)
+    who = who if decision.by in ("person", "bot") else f"the bot that moved for {who}"
     stake = f" with {decision.at_stake:,} at stake" if decision.at_stake else ""
-    played = "Ran out of time" if decision.played is None else f"Chose to {_move(decision.played)}"
-    points = 100 * decision.given_up
-    cost = f"{about}{points:.1f}" if points >= 0.05 else "under 0.1"
-    return Text.assemble(
-        (f"{cost}  ".capitalize(), "red"),
-        f"{name_of(table, decision.seat)}, in turn {decision.turn}, {roll}{stake}.\n",
-        f"  {played}. Best was to {_move(decision.best)}.",
+    return Text(
+        f"In turn {decision.turn}, {who} rolled {faces(decision.dice)}{stake}.\n"
+        f"  Chose to {_move(decision.played)}.\n  Expert would {_move(decision.best)}."
     )
 
 
 def _move(move: RatedMove) -> str:
     keep = f"keep {faces(move.keep)} and " if move.keep else ""
-    return f"{keep}{move.then} ({move.win_chance:.1%})"
+    return f"{keep}{move.then} ({move.win_chance:.1%} to win)"

@@ -1,5 +1,6 @@
 // Check the dice: trust nothing in the log that can be worked out again.
 
+import { revealInWords } from "../ui/reveal.js";
 import { count } from "../ui/words.js";
 import { commitmentTo, draw, nextHash, saltOf } from "./functions.js";
 
@@ -28,9 +29,9 @@ export function checkDice(events, daySeed, seen) {
   if (seen?.sent) findings.push(checkEntropy(events, opened.mode, seen.sent));
   if (seed) {
     findings.push(checkSeed(seed, opened.commitment), checkThrows(events, seed, opened.preset));
-  } else if (opened.mode === "daily") {
+  } else if (opened.mode === "daily" && opened.day) {
     findings.push(
-      note("The day's seed stays secret until 02:00 UTC the next day. Check again then."),
+      note(`The day's seed stays secret until ${revealInWords(opened.day)}. Check again then.`),
     );
   } else {
     findings.push(fail("The log does not reveal the seed."));
