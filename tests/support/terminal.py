@@ -44,6 +44,9 @@ class Terminal:
         except AssertionError:
             raise AssertionError(f"{pattern!r} is not on this screen:\n{self.text}") from None
 
+    async def has_title(self, title):
+        await until(lambda: self.text and self._screen.title == title)
+
     async def answer(self, question, keys):
         await self.shows(question)
         self.type(keys)

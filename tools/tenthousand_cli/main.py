@@ -140,6 +140,11 @@ app.command(arena, group=BOTS)
 app.command(solve, group=BOTS)
 # A command that is registered by its path is imported only when it runs, so its summary is here.
 app.command(
+    "tenthousand_cli.terminal.guest:guest",
+    group=PLAYING,
+    help="List your games, move to another device, or erase yourself.",
+)
+app.command(
     "tenthousand_cli.audit.commands:audit",
     group=RUNNING,
     help="Find games, replay them, and prove their dice.",

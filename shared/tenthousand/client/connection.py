@@ -36,6 +36,7 @@ class Disconnected(msgspec.Struct, frozen=True):
 
 class Present(msgspec.Struct, frozen=True):
     seats: list[int]  # those with a live connection
+    claim_host_from: str | None = None  # in a lobby whose host has none
 
 
 News = Update | Problem | Present | Disconnected
@@ -51,6 +52,7 @@ class _Frame(msgspec.Struct):
     events: list[msgspec.Raw] = []
     table: View | None = None
     seats: list[int] = []
+    claim_host_from: str | None = None
 
 
 class _Socket:
@@ -174,7 +176,7 @@ class TableConnection:
                 self._hash = msgspec.json.decode(lines[-1], type=_Hashed).hash
             return Update(lines, _known_events(lines), frame.table)
         if frame.type == "presence":
-            return Present(frame.seats)
+            return Present(frame.seats, frame.claim_host_from)
         if frame.type != "refused":
             return None
         problem = msgspec.json.decode(raw, type=Problem)

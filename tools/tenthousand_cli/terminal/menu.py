@@ -11,12 +11,13 @@ from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
 from tenthousand.strategy.levels import LEVELS
 from tenthousand_cli.output import printable
+from tenthousand_cli.terminal.game_list import state_of, totals_of
 from tenthousand_cli.terminal.play_options import PlayOptions
 from tenthousand_cli.terminal.prompts import ask, warn
 from tenthousand_cli.terminal.seating import SOLO_IS_FOR_ONE, sit
 
 DEFAULT_BOTS = "easy, medium"
-MAX_GAMES_OFFERED = 4
+MAX_GAMES_OFFERED = 100
 
 _MODES = (
     "Play against bots",
@@ -29,6 +30,7 @@ _MODES = (
 
 async def choose_a_table(console: Console, gateway: Gateway, options: PlayOptions) -> View:
     running = (await gateway.running_tables(MAX_GAMES_OFFERED)).tables
+    running.sort(key=lambda table: not table.your_turn)
     lines = [*_MODES, *map(_resume_line, running)]
     console.print("", *(Text(f"  {n}  {line}") for n, line in enumerate(lines, 1)), "", sep="\n")
     back = {str(n): table.id for n, table in enumerate(running, len(_MODES) + 1)}
@@ -54,7 +56,7 @@ def _ask_for_options(console: Console, choice: str, options: PlayOptions) -> Pla
             bots = "" if bots.lower() in ("none", "no", "n") else bots
             return replace(options, friends=True, bots=bots)
         case "3":
-            return PlayOptions(code=ask(console, "The code?") or "?")
+            return PlayOptions(code=ask(console, "The code or link?") or "?")
         case "4":
             return PlayOptions(find=True)
         case "5":
@@ -63,7 +65,5 @@ def _ask_for_options(console: Console, choice: str, options: PlayOptions) -> Pla
 
 
 def _resume_line(table: ListedTable) -> str:
-    if table.mode == "daily":
-        return printable(f"Go back to your daily game of {table.day}")
-    others = ", ".join(seat.name or "?" for seat in table.seats if seat.seat != table.seat)
-    return printable(f"Go back to your game {table.code}{f' with {others}' * bool(others)}")
+    game = f"daily game of {table.day}" if table.mode == "daily" else f"game {table.code}"
+    return printable(f"Go back to your {game}: {state_of(table)}. {totals_of(table)}")

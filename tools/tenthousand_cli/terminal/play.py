@@ -12,15 +12,16 @@ from tenthousand.refusal import Problem, Refusal
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.tasks import BackgroundTasks, background, every
 from tenthousand.strategy.reports import Advice
-from tenthousand_cli.discovery import local_url
 from tenthousand_cli.terminal import keyboard
 from tenthousand_cli.terminal.after_game import print_farewell, print_summary, table_args
+from tenthousand_cli.terminal.links import gateway_url
 from tenthousand_cli.terminal.menu import choose_a_table
 from tenthousand_cli.terminal.play_options import PlayOptions
 from tenthousand_cli.terminal.screen import draw_screen
 from tenthousand_cli.terminal.seat import AskForHint, PlayerSeat
 from tenthousand_cli.terminal.seating import check_options, sit
 from tenthousand_cli.terminal.sign_in import SavedGuest, save_guest, sign_in
+from tenthousand_cli.terminal.title import window_title
 
 TICK_S = 0.25
 
@@ -32,7 +33,7 @@ async def play_game(url: str | None, options: PlayOptions) -> None:
     if console.is_dumb_terminal:
         raise Fault("`tenk play` needs a terminal that can move its cursor, and TERM says not.")
     check_options(options)
-    async with Gateway(url or local_url()) as gateway:
+    async with Gateway(gateway_url(url, options.code)) as gateway:
         await gateway.check()
         # Someone who joins by code may be a friend at this computer, so ask for their name.
         sure = not options.code or options.rematch
@@ -67,6 +68,7 @@ async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
 
     with (
         keyboard.listening(inbox.put_nowait),
+        window_title(console) as set_title,
         Live(console=console, screen=True, auto_refresh=False) as live,
     ):
         async with background(listen(), every(TICK_S, lambda: inbox.put(None))):
@@ -88,4 +90,5 @@ async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
                         break
                 if inbox.empty():
                     live.update(draw_screen(seat, *console.size), refresh=True)
+                    set_title("Your turn · Ten Thousand" if seat.my_turn else "Ten Thousand")
     await hints.finish()

@@ -16,6 +16,7 @@ FIXED_LINES = 15
 HINT_LINES = 1  # a hint takes this many lines more than the blank line that it replaces
 FULL_WIDTH = 72
 LOW_TIME_S = 15
+QUIET_WAIT_S = 90  # for a player who is connected, only this last part of the wait is shown
 
 
 def draw_screen(seat: PlayerSeat, width: int, height: int) -> RenderableType:
@@ -52,31 +53,54 @@ def _heading(seat: PlayerSeat) -> Text:
 
 def _lobby(seat: PlayerSeat) -> list[RenderableType]:
     table = seat.table
-    status, keys, arranging = "Waiting for the host to start.", [], []
+    if seat.removing:
+        answers = (
+            ("Y", "remove"),
+            ("K", "remove and keep out"),
+            ("Any other key", "let them stay"),
+        )
+        return [_line(f"Remove {name_of(table, seat.removing.seat)}?", "bold"), _keys(*answers)]
+    keys, arranging = [("T", "take over as host")] if seat.may_claim_host else [], []
     if seat.number is None:
-        status, keys = "You have no seat at this table.", [("Enter", "sit down")]
-    elif table.host == seat.number:
-        status, keys = "Start when everyone is here.", [("Enter", "start")]
+        status, keys = "You have no seat at this table.", _enter(seat, "sit down")
+    elif table.host != seat.number:
+        status = _waiting_for_the_host(seat)
+    else:
+        status, keys = "Start when everyone is here.", _enter(seat, "start")
         arranging = [
             _keys(*((key.upper(), f"add {level}") for key, level in BOT_KEYS.items())),
             _keys(("1-6", "remove that seat"), ("O", "opening of 500 or 1,000")),
         ]
     return [
         Text.assemble("Friends join with:  ", (printable(seat.join_command), "bold")),
-        Text(f"A first bank needs {table.rules.opening:,}. {status}"),
+        Text(f"A first bank needs {table.rules.opening:,}."),
+        Text(status),
         _line(seat.notice, "yellow"),
         _keys(*keys, *_other_keys(seat)),
         *arranging,
     ]
 
 
+def _waiting_for_the_host(seat: PlayerSeat) -> str:
+    host = name_of(seat.table, seat.table.host or 0)
+    if seat.claim_host_from is None:
+        return f"Waiting for {host} to start the game."
+    if left_s := seat.seconds_until(seat.claim_host_from):
+        return f"{host}, the host, is away. You can take over in {left_s} s."
+    return f"{host}, the host, has been away for a minute."
+
+
+def _enter(seat: PlayerSeat, does: str) -> list[tuple[str, str]]:
+    return [] if seat.is_settling else [("Enter", does)]
+
+
 def _briefing(seat: PlayerSeat) -> list[RenderableType]:
     table = seat.table
     reading = seat.number is not None and not (table.seat(seat.number).ready or seat.stood_in_for)
-    status = "" if reading else "Waiting for the others. "
+    status = "" if reading else "Waiting for the others to read the rules. "
     if table.starts_by is not None:
         status += f"Play begins within {seat.seconds_until(table.starts_by)} s."
-    keys = _keys(*([("Enter", "ready")] if reading else []), *_other_keys(seat))
+    keys = _keys(*(_enter(seat, "ready") if reading else []), *_other_keys(seat))
     # The keys come first, since a short terminal cuts off the end.
     return [keys, _line(seat.notice or status, "yellow"), _steps(table)]
 
@@ -133,9 +157,23 @@ def _whose_turn(seat: PlayerSeat) -> Text:
     return line
 
 
+def _stand_in_wait(seat: PlayerSeat) -> Text:
+    """At a table with no clock, say how long a player who has gone can hold up the game."""
+    turn = seat.table.turn
+    if turn is None or turn.stand_in_from is None or seat.number in (None, turn.seat):
+        return Text()
+    left_s = seat.seconds_until(turn.stand_in_from)
+    is_away = seat.present is not None and turn.seat not in seat.present
+    if not left_s or (not is_away and left_s > QUIET_WAIT_S):
+        return Text()
+    return _line(f"If they do not move, you can call a stand-in in {left_s} s.", "dim")
+
+
 def _worth(seat: PlayerSeat) -> Text:
     turn, keep = seat.my_turn, seat.keep
-    if turn is None or not seat.chosen:
+    if turn is None:
+        return _stand_in_wait(seat)
+    if not seat.chosen:
         return Text()
     if keep is None:
         return _line("These dice score nothing so far.", "dim")

@@ -1,8 +1,10 @@
 """The terminal game's state: what the player has seen and chosen, and what each key does."""
 
+import math
 import secrets
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 import msgspec
@@ -13,7 +15,7 @@ from tenthousand.game import commands as c
 from tenthousand.game import events as e
 from tenthousand.game.commands import Bank, Command, Roll
 from tenthousand.game.times import to_ms
-from tenthousand.game.view import KeepView, TurnView, View
+from tenthousand.game.view import KeepView, SeatView, TurnView, View
 from tenthousand.refusal import Problem
 from tenthousand.rules.scoring import Dice, without
 from tenthousand.strategy.reports import Advice
@@ -22,6 +24,8 @@ from tenthousand_cli.terminal.words import name_of, tell
 
 ENTER = "\n"
 BOT_KEYS = {"e": "easy", "m": "medium", "h": "hard", "x": "expert"}
+# A new screen ignores Enter and Space for this long, since they may be meant for the one before.
+SETTLE_S = 0.6
 
 
 class AskForHint(NamedTuple):
@@ -29,7 +33,13 @@ class AskForHint(NamedTuple):
 
 
 class PlayerSeat:
-    def __init__(self, table: View, guest: str, join_command: str) -> None:
+    def __init__(
+        self,
+        table: View,
+        guest: str,
+        join_command: str,
+        now_s: Callable[[], float] = time.monotonic,
+    ) -> None:
         self.table = table
         self.join_command = join_command
         self.chosen: set[int] = set()  # indexes into the roll
@@ -39,12 +49,15 @@ class PlayerSeat:
         self.hint = ""  # stays on show until the decision is made
         self.connected = True
         self.present: list[int] | None = None
+        self.claim_host_from: str | None = None
+        self.removing: SeatView | None = None  # the person whom the host is asked about
         self.showing_rules = False
         self.leaving = False
         self._asked_to_leave = False
         self._guest = guest
         self._last_roll: Dice = ()
-        self._updated_at_s = time.monotonic()
+        self._now_s = now_s
+        self._updated_at_s = self._settling_from_s = now_s()
         self._warned_bank: Bank | None = None
 
     @property
@@ -71,6 +84,18 @@ class PlayerSeat:
         return turn if turn and turn.seat == self.number and in_play else None
 
     @property
+    def is_settling(self) -> bool:
+        """A turn's first roll risks nothing, and any later one needs dice to be chosen first."""
+        is_new = self._now_s() < self._settling_from_s + SETTLE_S
+        return is_new and self.table.phase in ("lobby", "briefing")
+
+    @property
+    def may_claim_host(self) -> bool:
+        if self.claim_host_from is None or self.number in (None, self.table.host):
+            return False
+        return self.table.phase == "lobby" and not self.seconds_until(self.claim_host_from)
+
+    @property
     def idle_player(self) -> int | None:
         """The seat that this player may call a stand-in for."""
         turn = self.table.turn
@@ -93,19 +118,21 @@ class PlayerSeat:
     def seconds_until(self, deadline: str) -> int:
         """Counted on the server's clock, since this machine's may be wrong."""
         left_s = (to_ms(deadline) - to_ms(self.table.now)) / 1000
-        return max(0, round(left_s - (time.monotonic() - self._updated_at_s)))
+        return max(0, math.ceil(left_s - (self._now_s() - self._updated_at_s)))
 
     def receive(self, news: News) -> None:
         self.connected = not isinstance(news, Disconnected)
         if isinstance(news, Problem):
             self.notice = printable(news.detail)
         elif isinstance(news, Present):
-            self.present = news.seats
+            self.present, self.claim_host_from = news.seats, news.claim_host_from
         elif isinstance(news, Update):
             if _open_decision(news.table) != _open_decision(self.table):
                 self.chosen, self.hint = set(), ""
                 self.notice = self.notice if self._asked_to_leave else ""
-            self.table, self._updated_at_s = news.table, time.monotonic()
+            if (news.table.phase, news.table.host) != (self.table.phase, self.table.host):
+                self._settling_from_s, self.removing = self._now_s(), None
+            self.table, self._updated_at_s = news.table, self._now_s()
             for event in news.events:
                 self._follow(event)
 
@@ -118,8 +145,14 @@ class PlayerSeat:
     def press(self, key: str) -> Command | AskForHint | None:
         self.notice, sure, self._asked_to_leave = "", self._asked_to_leave, False
         phase, go_on = self.table.phase, key in (ENTER, " ")
-        if self.showing_rules or key == "?":
+        if go_on and self.is_settling:
+            self._settling_from_s = self._now_s()  # a key that is held down never gets through
+        elif self.removing:
+            return self._remove(self.removing, key)
+        elif self.showing_rules or key == "?":
             self.showing_rules = not self.showing_rules
+        elif key == "t" and self.may_claim_host:
+            return c.ClaimHost()
         elif key == "l" and self.may_leave:
             return self._leave(sure=sure)
         elif turn := self.my_turn:
@@ -151,11 +184,19 @@ class PlayerSeat:
         if key in BOT_KEYS:
             return c.AddBot(BOT_KEYS[key])
         if key in [str(seat.seat + 1) for seat in self.table.seats]:
-            return c.RemoveSeat(int(key) - 1)
+            seat = self.table.seat(int(key) - 1)
+            if seat.guest in (None, self._guest):
+                return c.RemoveSeat(seat.seat)
+            self.removing = seat
         if key == "o":
             rules = msgspec.to_builtins(self.table.rules)
             return c.SetRules({**rules, "opening": 1_000 if rules["opening"] == 500 else 500})
         return None
+
+    def _remove(self, person: SeatView, key: str) -> c.RemoveSeat | None:
+        self.removing = None
+        is_there = (person.seat, person.guest) in [(s.seat, s.guest) for s in self.table.seats]
+        return c.RemoveSeat(person.seat, bar=key == "k") if is_there and key in ("y", "k") else None
 
     def _follow(self, event: e.Event) -> None:
         if isinstance(event, e.Rolled):

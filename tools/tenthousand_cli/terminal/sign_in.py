@@ -25,15 +25,15 @@ async def sign_in(console: Console, gateway: Gateway, name: str | None, *, sure:
     """With no name, use the last guest if `sure`, and otherwise offer that name in a prompt."""
     if token := os.environ.get("TENK_TOKEN"):
         return await gateway.return_as(token)
-    last = _saved_guest(gateway.url, None)
-    if name is None and last and sure:
-        name = last.name
     if name is not None:
         return await _guest_named(gateway, name)
+    last = await sign_in_if_saved(gateway, None)
+    if last and sure:
+        return last
     while True:
         try:
             name = ask(console, "Your name?", last.name if last else "Player")
-            return await _guest_named(gateway, name)
+            return last if last and name == last.name else await _guest_named(gateway, name)
         except Refusal as refusal:
             warn(console, refusal)
 
@@ -43,17 +43,19 @@ async def sign_in_if_saved(gateway: Gateway, name: str | None) -> Identity | Non
         try:
             return await gateway.return_as(known.token)
         except Refusal as refusal:
-            if refusal.code != "unauthenticated":  # a server with new data has forgotten the token
+            if refusal.code != "unauthenticated":
                 raise
+            forget_guest(known.token)  # the guest was erased, or the server has new data
     return None
 
 
 def authorize_daily_table(gateway: Gateway, table: str) -> None:
     """A daily table is sealed, so use TENK_TOKEN or its player's saved token, if there is one."""
     if (day := day_of_table(table)) and gateway.guest is None:
-        tokens = (guest.token for guest in _saved_guests(gateway.url))
-        players = (token for token in tokens if daily_table_id(day, token) == table)
-        if token := os.environ.get("TENK_TOKEN") or next(players, None):
+        tokens = [guest.token for guest in _saved_guests(gateway.url)]
+        players = [token for token in tokens if daily_table_id(day, token) == table]
+        # A table that was opened on another device has another token's id, so try the last guest.
+        if token := os.environ.get("TENK_TOKEN") or next(iter(players + tokens), None):
             gateway.guest = Identity("", "", token)
 
 
@@ -71,11 +73,17 @@ def _saved_guest(url: str, name: str | None) -> SavedGuest | None:
 
 
 def save_guest(guest: SavedGuest) -> None:
-    others = [each for each in _read_guests() if (each.url, each.name) != (guest.url, guest.name)]
+    _write_guests([guest, *(each for each in _read_guests() if each.token != guest.token)])
+
+
+def forget_guest(token: str) -> None:
+    _write_guests([each for each in _read_guests() if each.token != token])
+
+
+def _write_guests(guests: list[SavedGuest]) -> None:
     with suppress(OSError):  # with no home folder a game still works, but cannot be resumed
         state_folder().mkdir(parents=True, exist_ok=True)
-        text = msgspec.json.encode([guest, *others]).decode()
-        write_private(state_folder() / "guests.json", text)
+        write_private(state_folder() / "guests.json", msgspec.json.encode(guests).decode())
 
 
 def _read_guests() -> list[SavedGuest]:

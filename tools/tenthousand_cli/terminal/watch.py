@@ -7,16 +7,16 @@ from rich.text import Text
 
 from tenthousand.client import Banked, Disconnected, TableConnection, TurnStarted, Update
 from tenthousand.client.gateway import Gateway
-from tenthousand_cli.discovery import local_url
 from tenthousand_cli.output import printable
 from tenthousand_cli.terminal.drawing import draw_scores
+from tenthousand_cli.terminal.links import gateway_url
 from tenthousand_cli.terminal.table_lookup import find_table
 from tenthousand_cli.terminal.words import tell
 
 
 async def watch_table(url: str | None, typed: str, *, as_json: bool) -> None:
     console = Console(highlight=False)
-    async with Gateway(url or local_url()) as gateway:
+    async with Gateway(gateway_url(url, typed)) as gateway:
         table = await find_table(gateway, typed)
         connection = TableConnection(gateway, table.id)
     if not as_json:

@@ -1,5 +1,7 @@
 """The game in sentences. Names are added as plain text, never as markup."""
 
+import re
+
 from rich.text import Text
 
 from tenthousand.game import events as e
@@ -8,6 +10,9 @@ from tenthousand.rules.ruleset import Rules
 from tenthousand.rules.scoring import Dice
 from tenthousand_cli.output import printable
 
+NAME_COLUMNS = 24
+
+_NUMBERED = re.compile(r" \d{1,2}$")
 _ABSENCES = {"left": "has left", "timeouts": "timed out twice", "idle": "seems to be away"}
 _CLOSINGS = {
     "abandoned": "everyone had left",
@@ -22,12 +27,12 @@ _PLAYED_BY = {"fallback": " (the fallback plays)", "stand_in": " (the stand-in p
 
 
 def name_of(table: View, number: int) -> str:
-    """Seats that share a name, such as two Medium bots, are numbered."""
-    name = next((seat.name for seat in table.seats if seat.seat == number), None)
-    if name is None:
-        return f"Seat {number + 1}"
-    alike = [seat.seat for seat in table.seats if seat.name == name]
-    return printable(f"{name} {alike.index(number) + 1}" if len(alike) > 1 else name)
+    """The seat's label, shortened so that the rest of a sentence fits, but with its number kept."""
+    label = next((seat.label for seat in table.seats if seat.seat == number), f"Seat {number + 1}")
+    name, suffix = _NUMBERED.sub("", label), "".join(_NUMBERED.findall(label))
+    shortened = Text(printable(name))
+    shortened.truncate(NAME_COLUMNS - len(suffix), overflow="ellipsis")
+    return shortened.plain + suffix
 
 
 def faces(dice: Dice) -> str:
