@@ -29,7 +29,7 @@ export async function find(root, signal) {
   const giveUp = async () => {
     settled = true;
     await asking.catch(() => {});
-    return askAsGuest("DELETE", "matchmaking");
+    return guest() ? askAsGuest("DELETE", "matchmaking") : { status: "none", table: null };
   };
   /** @param {Ticket} ticket */
   const leaveFor = ({ table }) => {
