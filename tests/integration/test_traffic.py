@@ -73,6 +73,16 @@ class Traffic:
             await socket.receive()
         await until(lambda: (table, last) in self._published())
 
+    async def read_frames(self, table, last_type):
+        path, text = f"/v1/tables/{table}/frames", ""
+        async with asyncio.timeout(WAIT_TIMEOUT_S), self.api.http.stream("GET", path) as response:
+            chunks = response.aiter_text()
+            while last_type not in [frame["type"] for frame in streamed(text)]:
+                text += await anext(chunks)
+            await chunks.aclose()
+        self.exchanges.append((response, text))
+        self.messages += [(path, "send", frame) for frame in streamed(text)]
+
     def _published(self):
         events = [value for at, _, value in self.messages if at and at.startswith("tenk.events.")]
         return {(event["table"], event["seq"]) for event in events}
@@ -97,6 +107,8 @@ async def test_real_traffic_is_exactly_what_the_documents_describe(gateway_with,
             await traffic.read_back(await play(traffic, ana, bo))
         while (await quiet.receive())["type"] != "heartbeat":
             pass
+    await traffic.read_frames((await ana.open())["id"], "heartbeat")
+    await traffic.read_frames("none", "refused")
     await a_day(traffic, ana, bo)
     await look_back_and_leave(api, ana)
 
