@@ -1,9 +1,10 @@
-// A table's socket as this device's guest. It closes when the player leaves the screen.
+// A link to a table, as this device's guest. It closes when the player leaves the screen.
 
 import { redraw, showProblem } from "../ui/router.js";
 import { setReconnecting } from "../ui/shell.js";
 import * as client from "./client.js";
 import { forgetGuest, guest } from "./guest.js";
+import { noticeMyName } from "./guest-watch.js";
 
 export class TableLink extends client.TableLink {
   #signal;
@@ -12,7 +13,10 @@ export class TableLink extends client.TableLink {
   constructor(id, update, signal) {
     super(location.origin, id, {
       token: () => guest()?.token,
-      update,
+      update: (events, catchingUp) => {
+        noticeMyName(this.view.seats);
+        update?.(events, catchingUp);
+      },
       reconnecting: (lost) => setReconnecting(signal, lost),
       refused,
       rewound: redraw,
@@ -42,5 +46,4 @@ export class TableLink extends client.TableLink {
 function refused(problem) {
   if (problem.code !== "unauthenticated" || !guest()) return showProblem(problem);
   forgetGuest();
-  redraw();
 }
