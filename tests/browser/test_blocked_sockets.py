@@ -105,6 +105,32 @@ async def test_a_sealed_table_is_played_on_a_stream_that_is_renewed_unseen(
     device.ignore_errors("WebSocket connection to", "403")
 
 
+async def test_commands_keep_their_order_and_wait_for_a_stream_that_is_behind(
+    room, stack, api, monkeypatch
+):
+    monkeypatch.setattr(frame_stream, "RENEW_AFTER_S", 0.3)
+    ana = await api.guest()
+    table = (await ana.open())["id"]
+    async with HttpProxy(stack.url, "strip") as proxy:
+        device = await following(room, proxy, table, ana)
+        page = device.page
+        held = []
+        await page.route("**/frames?*", lambda route: held.append(route), times=1)
+        await until(lambda: held)
+        async with page.expect_response("**/commands"):
+            await page.evaluate("""() => {
+              const seat = (bot) => link.send({type: "add_bot", bot});
+              window.answers = Promise.all(["easy", "hard", "expert"].map(seat));
+            }""")
+        await held[0].continue_()
+        views = await page.evaluate("answers")
+        bots = [[seat["bot"] for seat in view["seats"][1:]] for view in views]
+        assert bots == [["easy"], ["easy", "hard"], ["easy", "hard", "expert"]]
+        assert await page.evaluate("heard") == await api.log(table)
+        await page.close()
+    device.ignore_errors("WebSocket connection to")
+
+
 async def test_more_streams_than_the_browser_has_connections_take_turns(room, stack, api):
     ana = await api.guest()
     table = (await ana.open())["id"]
