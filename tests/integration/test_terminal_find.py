@@ -28,7 +28,7 @@ async def test_find_a_game_counts_down_to_bots_and_ctrl_c_gives_the_ticket_back(
         await terminal.answer(r"Di .*not connected[\s\S]*Enter ready", "ll")
         code = (await terminal.shows(r"A bot has your seat. To go back: tenk play (\w{6})"))[1]
     with Terminal(tmp_path, "play", TENK_URL=stack.url) as terminal:
-        await terminal.answer(rf"Go back to your game {code} with[\s\S]*Which", "\n")
+        await terminal.answer(rf"Go back to your game {code}: starting[\s\S]*Which", "\n")
         await terminal.shows("Enter ready")
         assert not any(
             seat["stand_in"] for seat in ok(await api.http.get(f"/v1/codes/{code}"))["seats"]
