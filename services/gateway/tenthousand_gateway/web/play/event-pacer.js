@@ -1,15 +1,17 @@
 // Shows events one at a time, each for long enough to follow.
 
-import { reducedMotion, pace } from "../device/settings.js";
+import { PACES, reducedMotion, pace } from "../device/settings.js";
 
 export const TUMBLE_MS = 750;
 const READING_MS = 1200;
+const SUMMARY_MS = 700;
 
 /**
  * @typedef {object} PacerHooks
  * @property {(event: LogEvent, holdMs: number) => void} show `holdMs` is 0 for an event that is skipped.
  * @property {() => void} paused Called when the pacer waits on an event, or has none left.
  * @property {(event: LogEvent) => boolean} isMine
+ * @property {(event: LogEvent) => boolean} isPaced Whether the table pauses before this seat's moves.
  * @property {() => number} maxLagMs How far the screen may fall behind the table.
  */
 
@@ -33,7 +35,8 @@ export class EventPacer {
   /** @param {LogEvent[]} events @param {boolean} atOnce */
   add(events, atOnce) {
     this.#queue = this.#queue.concat(events);
-    if (atOnce || !this.#timer) this.#advance(atOnce);
+    // A hidden tab's timers may run a minute late.
+    if (atOnce || document.hidden || !this.#timer) this.#advance(atOnce);
     else this.#hooks.paused();
   }
 
@@ -43,8 +46,7 @@ export class EventPacer {
     this.#timer = 0;
     while (this.#queue.length && !this.#timer) {
       const event = /** @type {LogEvent} */ (this.#queue.shift());
-      const holdMs =
-        atOnce || document.hidden || this.#isTooFarBehind(event) ? 0 : this.#holdMs(event);
+      const holdMs = atOnce || document.hidden ? 0 : this.#affordableMs(event);
       this.#hooks.show(event, holdMs);
       if (holdMs) this.#timer = setTimeout(() => this.#advance(false), holdMs);
     }
@@ -52,22 +54,32 @@ export class EventPacer {
   }
 
   /**
-   * Others' moves are skipped when showing them would use up the player's own time.
+   * When others' moves would use up the player's own time, only how each turn ended is shown.
    * @param {LogEvent} event
    */
-  #isTooFarBehind(event) {
-    if (this.#hooks.isMine(event) || isForEveryone(event)) return false;
+  #affordableMs(event) {
+    const [fullMs, maxLagMs] = [this.#holdMs(event), this.#hooks.maxLagMs()];
+    if (!fullMs || this.#hooks.isMine(event) || isForEveryone(event)) return fullMs;
     const behindMs = this.#queue.reduce(
       (sum, next) => sum + (isForEveryone(next) ? 0 : this.#holdMs(next)),
       0,
     );
-    return behindMs > this.#hooks.maxLagMs();
+    if (behindMs <= maxLagMs) return fullMs;
+    const summariesMs = (this.#queue.filter(endsTurn).length + 1) * SUMMARY_MS;
+    return endsTurn(event) && summariesMs <= maxLagMs / 2 ? Math.min(fullMs, SUMMARY_MS) : 0;
   }
 
   /** @param {LogEvent} event */
   #holdMs(event) {
-    return holdMs(event, this.#hooks.isMine(event), pace().scale);
+    // A table's pause is fixed when it opens. Hiding a paced bot's moves would leave only the wait.
+    const scale = pace().scale || (this.#hooks.isPaced(event) ? PACES.quick.scale : 0);
+    return holdMs(event, this.#hooks.isMine(event), scale);
   }
+}
+
+/** @param {LogEvent} event */
+function endsTurn({ type }) {
+  return type === "banked" || type === "farkled" || type === "timed_out";
 }
 
 /** @param {LogEvent} event */

@@ -74,6 +74,13 @@ export function momentOf(event, names) {
   }
 }
 
+/** A turn in a few words. @param {import("./scene.js").TurnEnd} end @param {SeatNames} names */
+export function outcomeOf(end, names) {
+  if (end.type === "banked") return `${names.who(end.seat)} banked ${points(end.points)}`;
+  const what = end.type === "farkled" ? "farkled" : "timed out";
+  return `${names.who(end.seat)} ${what}${end.lost ? `, lost ${points(end.lost)}` : ""}`;
+}
+
 /** @param {{seat: number, lost: number}} event @param {SeatNames} names */
 function loss({ seat, lost }, names) {
   return lost

@@ -2,10 +2,13 @@
 
 import { points } from "../ui/words.js";
 
+/** @typedef {LogEvent & {type: "banked" | "farkled" | "timed_out"}} TurnEnd */
+
 /**
  * @typedef {object} Scene
  * @property {Record<number, number>} totals
  * @property {Record<number, string>} lastTurns How each seat's last turn went.
+ * @property {TurnEnd[]} turns The event that ended each turn so far.
  * @property {number | null} seat Whose turn it is.
  * @property {Dice} dice On show.
  * @property {number[]} taken The places of those that were just kept.
@@ -24,6 +27,7 @@ export const EMPTY_SCENE = {
   ...NEW_TURN,
   totals: {},
   lastTurns: {},
+  turns: [],
   seat: null,
   final: false,
   event: null,
@@ -58,8 +62,11 @@ export function placesOf(faces, dice, used = []) {
 
 /** @param {Scene} scene @param {LogEvent} event @param {number[]} chosen @returns {Partial<Scene> | null} */
 function changesBy(scene, event, chosen) {
-  /** @param {number} seat @param {string} text */
-  const ended = (seat, text) => ({ lastTurns: { ...scene.lastTurns, [seat]: text } });
+  /** @param {TurnEnd} end @param {string} text */
+  const ended = (end, text) => ({
+    lastTurns: { ...scene.lastTurns, [end.seat]: text },
+    turns: [...scene.turns, end],
+  });
   switch (event.type) {
     case "game_started":
       return { totals: Object.fromEntries(event.seats.map((seat) => [seat, 0])) };
@@ -77,12 +84,12 @@ function changesBy(scene, event, chosen) {
     }
     case "banked": {
       const totals = { ...scene.totals, [event.seat]: event.total };
-      return { totals, ...ended(event.seat, `+${points(event.points)}`) };
+      return { totals, ...ended(event, `+${points(event.points)}`) };
     }
     case "farkled":
-      return { atStake: 0, ...ended(event.seat, "farkle") };
+      return { atStake: 0, ...ended(event, "farkle") };
     case "timed_out":
-      return { atStake: 0, ...ended(event.seat, "timed out") };
+      return { atStake: 0, ...ended(event, "timed out") };
     case "final_round_started":
       return { final: true };
     case "game_ended":

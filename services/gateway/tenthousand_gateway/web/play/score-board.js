@@ -18,7 +18,7 @@ export class ScoreBoard extends HTMLElement {
           "data-seat": seat,
           "aria-current": seat === scene.seat && "true",
         },
-        h("span", { class: "who", title: names.name(seat) }, shortened(names.who(seat))),
+        h("span", { class: "who", title: names.name(seat) }, names.line(seat, names.who(seat))),
         h("b", { class: "total" }, points(total)),
         h("small", {}, notes[seat] ?? scene.lastTurns[seat]),
         h("progress", { max: target, value: total, "aria-hidden": "true" }),
@@ -29,12 +29,6 @@ export class ScoreBoard extends HTMLElement {
     this.dataset.seats = String(seats.length);
     fill(this, seats);
   }
-}
-
-/** A long name is cut short before the number that tells namesakes apart. @param {string} name */
-function shortened(name) {
-  const [, start, number] = /^(.*?)( \d)?$/s.exec(name) ?? [];
-  return [h("span", {}, start), number];
 }
 
 customElements.define("score-board", ScoreBoard);

@@ -6,6 +6,9 @@ import { confirmed } from "../ui/dialog.js";
 import { showMessage } from "../ui/shell.js";
 import { go } from "../ui/router.js";
 
+/** How long after the player arrived they are taken to be still there. */
+const ARRIVAL_MS = 30_000;
+
 /** @typedef {import("../api/table-link.js").TableLink} TableLink */
 
 /** @param {TableLink} link */
@@ -24,14 +27,23 @@ export async function leave(link) {
 }
 
 /**
- * On returning to the page, takes the seat back, unless the player left by choice.
- * @param {TableLink} link
+ * Takes the seat back when the player opens the page or turns back to it, unless they left by
+ * choice. A connection that comes back by itself does not show that anyone is there.
+ * @param {AbortSignal} signal @returns {(link: TableLink) => Promise<void>} call it on each connection
  */
-export async function returnUnlessLeft(link) {
-  const underWay = link.view.phase === "playing" || link.view.phase === "briefing";
-  if (underWay && link.me?.stand_in && !document.hidden && !recall("left")?.includes(link.id)) {
-    await link.send({ type: "join" });
-  }
+export function returnOnArrival(signal) {
+  let arrivedAtMs = performance.now();
+  document.addEventListener("visibilitychange", () => (arrivedAtMs = performance.now()), {
+    signal,
+  });
+  return async (link) => {
+    const isHere = !document.hidden && performance.now() - arrivedAtMs < ARRIVAL_MS;
+    arrivedAtMs = -Infinity;
+    const underWay = link.view.phase === "playing" || link.view.phase === "briefing";
+    if (isHere && underWay && link.me?.stand_in && !recall("left")?.includes(link.id)) {
+      await link.send({ type: "join" });
+    }
+  };
 }
 
 /** @param {TableLink} link */

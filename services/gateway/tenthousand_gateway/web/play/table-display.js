@@ -6,6 +6,7 @@ import { points } from "../ui/words.js";
 import { DiceTray } from "./dice-tray.js";
 import { toBeat } from "./scene.js";
 import { ScoreBoard } from "./score-board.js";
+import { SidePanel } from "./side-panel.js";
 import { momentOf } from "./narration.js";
 
 /**
@@ -18,6 +19,7 @@ import { momentOf } from "./narration.js";
 
 export class TableDisplay {
   board = new ScoreBoard();
+  side = new SidePanel();
   tray = new DiceTray();
   heading = h("h1", { tabindex: -1 });
   #goal = h("span", { class: "goal" });
@@ -38,6 +40,7 @@ export class TableDisplay {
   show(scene, names, rules, { notes = {}, layout, worth } = {}) {
     const { seat, dice, thrownAt, taken, returned } = scene;
     this.board.show(scene, names, rules.target, notes);
+    this.side.show(scene, names, rules);
     const shown = { dice, thrownAt, chosen: taken, strays: returned, strayLabel: "goes back" };
     this.tray.lay({ ...shown, hinted: [], keys: [], ...layout });
     this.felt.toggleAttribute("data-mine", seat !== null && seat === names.me);
@@ -46,7 +49,9 @@ export class TableDisplay {
     const leader = toBeat(scene, lastTurn ? seat : null);
     fill(
       this.heading,
-      seat === null ? "Game over" : `${names.whose(seat)} ${lastTurn ? "last " : ""}turn`,
+      seat === null
+        ? "Game over"
+        : names.line(seat, `${names.whose(seat)} ${lastTurn ? "last " : ""}turn`),
     );
     fill(
       this.#goal,
@@ -71,7 +76,7 @@ export class TableDisplay {
           "p",
           { class: "moment", "data-kind": moment.kind },
           h("b", {}, moment.title),
-          h("span", {}, moment.detail),
+          seat === null ? moment.detail : names.line(seat, moment.detail),
         ),
     );
   }

@@ -5,19 +5,19 @@ import { clatter, cue } from "../device/feedback.js";
 import { reducedMotion, settings } from "../device/settings.js";
 import { EventPacer, TUMBLE_MS } from "../play/event-pacer.js";
 import { listenForThrows } from "../play/gesture.js";
+import { Hand } from "../play/hand.js";
 import { keyName, listenForKeys } from "../play/keys.js";
-import { MoveButtons } from "../play/move-buttons.js";
 import { MyTurn } from "../play/my-turn.js";
 import { EMPTY_SCENE, evolve } from "../play/scene.js";
 import { TableDisplay } from "../play/table-display.js";
-import { callButton, takeBackButton } from "../play/stand-ins.js";
 import { lineFor, momentOf } from "../play/narration.js";
 import { FROM_ACROSS } from "../play/tumble.js";
+import { isAway } from "../play/waiting.js";
 import { CountDown } from "../ui/count-down.js";
-import { every, fill, h } from "../ui/dom.js";
+import { every, h } from "../ui/dom.js";
 import { isSettling } from "../ui/settle.js";
 import { setTitle } from "../ui/shell.js";
-import { SeatNames, count } from "../ui/words.js";
+import { SeatNames } from "../ui/words.js";
 
 const COUNTDOWN_S = 15;
 const MAX_LAG_MS = 10_000;
@@ -26,18 +26,18 @@ const LOG_LINES = 16;
 export class Play {
   #scene = EMPTY_SCENE;
   #display = new TableDisplay();
-  #advice = h("p", { class: "advice", role: "status" });
-  #offer = h("div", { class: "offer" });
-  #log = h("div", { class: "story", role: "log", "aria-label": "The game so far" });
+  /** Each move in words, for a screen reader. */
+  #log = h("div", { class: "unseen", role: "log", "aria-label": "The game so far" });
   #countDown = new CountDown({ fromS: COUNTDOWN_S, onAppear: () => this.#hurry() });
-  /** Events that are shown but not yet in the on-screen log. @type {LogEvent[]} */
+  /** Events that are shown but not yet in the log. @type {LogEvent[]} */
   #unlogged = [];
   /** A sound or animation to start once the scene is drawn. @type {(() => void) | null} */
   #effect = null;
   #held = false;
+  #namesInLog = "";
   #link;
   #turn;
-  #buttons;
+  #hand;
   #pacer;
   #over;
 
@@ -53,6 +53,7 @@ export class Play {
         show: (event, holdMs) => this.#take(event, holdMs),
         paused: () => this.#draw(),
         isMine: (event) => this.#isMine(event),
+        isPaced: (event) => this.#isPaced(event),
         maxLagMs: () => this.#maxLagMs(),
       },
       signal,
@@ -62,11 +63,12 @@ export class Play {
       () => this.#pacer.caughtUp,
       () => this.#draw(),
     );
-    this.#buttons = new MoveButtons(this.#turn);
-    const { board, felt, top } = this.#display;
+    this.#hand = new Hand(link, this.#turn);
+    const { board, felt, top, side } = this.#display;
     top.append(this.#countDown);
-    const hand = h("div", { class: "hand" }, this.#advice, this.#buttons.element, this.#offer);
-    root.replaceChildren(h("div", { class: "play" }, board, felt, hand, this.#log));
+    root.replaceChildren(
+      h("div", { class: "play" }, board, felt, this.#hand.element, side.element, this.#log),
+    );
     this.#listen(signal);
     stayAwake(signal);
     this.update(link.events, true);
@@ -76,7 +78,12 @@ export class Play {
   /** @param {LogEvent[]} events @param {boolean} catchingUp */
   update(events, catchingUp) {
     this.#turn.follow();
+    setTitle(this.#title());
     this.#pacer.add(events, catchingUp);
+  }
+
+  get #buttons() {
+    return this.#hand.buttons;
   }
 
   get #names() {
@@ -108,7 +115,7 @@ export class Play {
       signal,
     );
     addEventListener("settings", () => this.#draw(), { signal });
-    every(1000, signal, () => this.#drawHand());
+    every(1000, signal, () => this.#hand.show(this.#names, this.#scene.seat));
   }
 
   /** @param {LogEvent} event @param {number} holdMs */
@@ -148,12 +155,12 @@ export class Play {
     const live = { notes: this.#notes(), layout: layout ?? {}, worth: appraisal?.worth };
     this.#display.show(this.#scene, this.#names, view.rules, live);
     if (!this.#held) this.#display.tray.shake(sending === "roll" ? { x: 0, y: 0 } : null);
-    this.#buttons.show(view.rules);
     const timed = view.phase === "playing" && view.turn?.seat === this.#scene.seat;
     this.#countDown.until(clock, timed ? view.turn?.deadline : null);
-    this.#drawHand();
+    this.#hand.show(this.#names, this.#scene.seat);
     this.#keepFocus(focused);
-    setTitle(this.#display.heading.textContent ?? "");
+    if (this.#namesInLog !== this.#names.key) this.#log.replaceChildren();
+    this.#namesInLog = this.#names.key;
     this.#addToLog(this.#unlogged.splice(0).flatMap((event) => lineFor(event, this.#names) ?? []));
     this.#effect?.();
     this.#effect = null;
@@ -170,41 +177,22 @@ export class Play {
     (this.#buttons.element.hidden ? heading : next)?.focus();
   }
 
-  /**
-   * Draws the advice and the stand-in button. It also runs every second, as they depend on time.
-   */
-  #drawHand() {
-    const { me, view, connected } = this.#link;
-    const { open, appraisal, sending, remark } = this.#turn;
-    const held = sending && !connected && "Your move will be sent when the connection is back.";
-    fill(this.#advice, held || (open && remark) || appraisal?.advice || this.#waitingFor());
-    const playing = view.phase === "playing";
-    const offer =
-      playing && (me?.stand_in ? takeBackButton(this.#link) : callButton(this.#link, this.#names));
-    if (!this.#offer.querySelector("[aria-busy]")) fill(this.#offer, offer);
-    this.#buttons.element.hidden = !me || Boolean(offer);
-  }
-
-  #waitingFor() {
-    const { me, view, clock, events } = this.#link;
-    const paused =
-      view.phase === "paused" && events.findLast((each) => each.type === "table_paused");
-    if (paused) return `The game is paused, and so is the clock: ${paused.reason}`;
-    if (view.waiting && view.closes_at) {
-      const minutes = Math.max(1, Math.ceil(clock.msUntil(view.closes_at) / 60_000));
-      return `Everyone is away. The game closes within ${count(minutes, "minute")} unless someone returns.`;
-    }
-    if (me?.stand_in) return "A bot is playing for you.";
-    return me ? "" : "You are watching.";
+  /** It follows the table, not the screen, which lags while moves are shown. */
+  #title() {
+    const { me, view } = this.#link;
+    if (view.phase === "paused") return "Paused";
+    if (!view.turn) return "Game over";
+    if (me?.stand_in) return "A bot is playing for you";
+    return `${this.#names.whose(view.turn.seat)} turn`;
   }
 
   #notes() {
-    const { view, present } = this.#link;
+    const { view } = this.#link;
     /** @type {Record<number, string>} */
     const notes = {};
-    for (const { seat, guest, stand_in } of view.seats) {
-      if (stand_in) notes[seat] = view.waiting ? "away" : "bot plays";
-      else if (guest && present && !present.includes(seat)) notes[seat] = "away";
+    for (const seat of view.seats) {
+      if (seat.stand_in) notes[seat.seat] = view.waiting ? "away" : "bot plays";
+      else if (isAway(this.#link, seat)) notes[seat.seat] = "away";
     }
     return notes;
   }
@@ -227,8 +215,18 @@ export class Play {
     return "seat" in event && event.seat === me?.seat && !me.stand_in;
   }
 
+  /** @param {LogEvent} event */
+  #isPaced(event) {
+    const { view, events } = this.#link;
+    const seat = "seat" in event && view.seats.find((each) => each.seat === event.seat);
+    const isPacedTable = events[0].type === "table_opened" && events[0].bot_pace_ms;
+    return Boolean(isPacedTable && seat && (!seat.guest || seat.stand_in));
+  }
+
   #maxLagMs() {
     const { me, view } = this.#link;
+    const alone = view.seats.every((seat) => !seat.guest || seat === me);
+    if (me && alone && !view.rules.turn_seconds) return Infinity;
     const myClockRuns = view.turn?.deadline && view.turn.seat === me?.seat;
     return myClockRuns ? Math.min(MAX_LAG_MS, view.rules.turn_seconds * 250) : MAX_LAG_MS;
   }

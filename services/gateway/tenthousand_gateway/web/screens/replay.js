@@ -2,6 +2,7 @@
 
 import { guest, read } from "../api/guest.js";
 import { readLog } from "../api/log.js";
+import { TableLink } from "../api/table-link.js";
 import { reducedMotion } from "../device/settings.js";
 import { share, sharedOrigin } from "../device/sharing.js";
 import { holdMs, TUMBLE_MS } from "../play/event-pacer.js";
@@ -24,10 +25,8 @@ export async function replay(root, signal, id) {
   const view = await read(`tables/${id}`, signal);
   const [{ events, daySeed }, origin] = await Promise.all([readLog(id), sharedOrigin()]);
   signal.throwIfAborted();
-  const names = new SeatNames(
-    view.seats,
-    view.seats.find((seat) => seat.guest === guest()?.id)?.seat ?? null,
-  );
+  const me = view.seats.find((seat) => seat.guest === guest()?.id)?.seat ?? null;
+  const names = new SeatNames(view.seats, me);
   const steps = stepsOf(events, names);
   if (!steps.length) {
     return show(root, "Nothing to replay", h("p", {}, "No game has been played at this table."));
@@ -46,9 +45,9 @@ export async function replay(root, signal, id) {
   /** @param {number} wanted */
   const moveTo = (wanted) => {
     at = Math.min(steps.length - 1, Math.max(0, wanted));
-    const { scene, line } = steps[at];
+    const { scene, event } = steps[at];
     display.show(scene, names, view.rules);
-    fill(caption, line);
+    fill(caption, lineFor(event, names));
     slider.value = String(at);
     slider.setAttribute("aria-valuetext", `Step ${at + 1} of ${steps.length}`);
   };
@@ -110,13 +109,21 @@ export async function replay(root, signal, id) {
       display.board,
       display.felt,
       h("div", { class: "hand" }, caption, slider, buttons),
+      display.side.element,
     ),
   );
-  const seq = Number(new URLSearchParams(location.search).get("at"));
+  const seq = parseInt(new URLSearchParams(location.search).get("at") ?? "");
   moveTo(steps.findLastIndex((step) => step.event.seq <= seq));
   settle(root);
   setTitle("Replay");
   display.heading.focus();
+
+  // A name that is changed or erased must not stay on the screen.
+  const showNames = () => {
+    names.seats = link.view.seats;
+    moveTo(at);
+  };
+  const link = new TableLink(id, showNames, signal);
 }
 
 /** @param {LogEvent[]} events @param {SeatNames} names */
@@ -124,7 +131,6 @@ function stepsOf(events, names) {
   let scene = EMPTY_SCENE;
   return events.flatMap((event) => {
     scene = evolve(scene, event);
-    const line = scene.event && lineFor(event, names);
-    return line ? [{ event, scene, line }] : [];
+    return scene.event && lineFor(event, names) ? [{ event, scene }] : [];
   });
 }

@@ -1,7 +1,7 @@
 // One table, from its lobby to its ending. Each phase has a screen, and they share the socket.
 
 import { TableLink } from "../api/table-link.js";
-import { leave, returnUnlessLeft } from "../play/stand-ins.js";
+import { leave, returnOnArrival } from "../play/stand-ins.js";
 import { SeenLogRecorder } from "../proof/seen-log.js";
 import { action, showingErrors } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
@@ -19,6 +19,7 @@ import { Play } from "./play.js";
 /** @type {Page} */
 export function table(root, signal, id) {
   const recorder = new SeenLogRecorder(id);
+  const takeSeatBack = returnOnArrival(signal);
   /** @type {{name: string, screen: PhaseScreen, controller: AbortController} | null} */
   let current = null;
 
@@ -43,7 +44,7 @@ export function table(root, signal, id) {
   /** @param {LogEvent[]} events @param {boolean} catchingUp */
   const update = (events, catchingUp) => {
     recorder.record(link.view, events);
-    if (catchingUp) showingErrors(returnUnlessLeft(link));
+    if (catchingUp) showingErrors(takeSeatBack(link));
     const name = screenFor(link);
     // A game that has just ended still has its last moves to show.
     if (current && (current.name === name || current.name === "playing"))

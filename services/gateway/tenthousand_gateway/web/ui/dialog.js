@@ -1,6 +1,6 @@
 import { h } from "./dom.js";
 import { settle } from "./settle.js";
-import { iconButton } from "./shell.js";
+import { iconButton, raiseMessage } from "./shell.js";
 
 /** @param {string} title @param {import("./dom.js").Child[]} children */
 export function openDialog(title, ...children) {
@@ -16,7 +16,10 @@ export function openDialog(title, ...children) {
     if (event.target === dialog) close();
     if (!dialog.open) settle(document.body);
   });
-  dialog.addEventListener("close", () => dialog.remove());
+  dialog.addEventListener("close", () => {
+    raiseMessage();
+    dialog.remove();
+  });
   document.body.append(dialog);
   dialog.showModal();
   settle(dialog);

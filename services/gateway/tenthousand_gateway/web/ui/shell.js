@@ -49,9 +49,16 @@ export function setReconnecting(source, lost) {
 
 /** @param {string} text */
 export function showMessage(text) {
+  raiseMessage();
   message.textContent = text;
   clearTimeout(messageTimer);
   messageTimer = setTimeout(() => (message.textContent = ""), MESSAGE_MS);
+}
+
+/** An open dialog covers the rest of the page and hides it from screen readers. */
+export function raiseMessage() {
+  const top = [...document.querySelectorAll(".bar, dialog[open]")].at(-1);
+  if (message.parentElement !== top) top?.append(message);
 }
 
 /** @param {string} title */

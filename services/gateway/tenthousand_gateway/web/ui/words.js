@@ -1,3 +1,5 @@
+import { h } from "./dom.js";
+
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc]/;
 const LIST = new Intl.ListFormat("en-GB");
 
@@ -40,6 +42,16 @@ export function nameInText(name) {
   return RIGHT_TO_LEFT.test(name) ? `\u2068${name}\u2069` : name;
 }
 
+/**
+ * A name that is shortened, at its own end, if it does not fit. The number that tells namesakes
+ * apart is kept.
+ * @param {string} label @returns {[HTMLElement, string | undefined]}
+ */
+export function playerName(label) {
+  const [, name, number] = /^(.+?)( \d)?$/s.exec(label) ?? [];
+  return [h("bdi", { class: "player-name" }, name), number];
+}
+
 /** Names for a table's seats, with "you" for this device's own. */
 export class SeatNames {
   /** @param {NamedSeat[]} seats @param {number | null} me */
@@ -48,12 +60,26 @@ export class SeatNames {
     this.me = me;
   }
 
-  /** Seats that share a name are numbered. @param {number} number */
+  /** It changes when any name does. */
+  get key() {
+    return JSON.stringify([this.me, this.seats.map((seat) => seat.label)]);
+  }
+
+  /** @param {number} number */
   name(number) {
-    const seat = this.seats.find((each) => each.seat === number);
-    if (!seat) return "Someone";
-    const namesakes = this.seats.filter((each) => each.name === seat.name);
-    return nameInText(seat.name) + (namesakes.length > 1 ? ` ${namesakes.indexOf(seat) + 1}` : "");
+    return nameInText(this.#labelOf(number));
+  }
+
+  /**
+   * A sentence that starts with this seat's name, on one line. Only the name is ever shortened.
+   * @param {number} number @param {string} sentence
+   */
+  line(number, sentence) {
+    const name = this.name(number);
+    if (number === this.me || !sentence.startsWith(name)) return h("span", {}, sentence);
+    const [shortened, suffix = ""] = playerName(this.#labelOf(number));
+    const rest = suffix + sentence.slice(name.length);
+    return h("span", { class: "named" }, shortened, rest && h("span", {}, rest));
   }
 
   /** @param {number} number */
@@ -81,5 +107,10 @@ export class SeatNames {
     if (winners.length === 1) return this.does(winners[0], "win");
     const mineFirst = [...winners].sort((a, b) => Number(b === this.me) - Number(a === this.me));
     return `${listed(mineFirst.map((seat) => this.who(seat)))} share the win`;
+  }
+
+  /** @param {number} number */
+  #labelOf(number) {
+    return this.seats.find((each) => each.seat === number)?.label ?? "Someone";
   }
 }
