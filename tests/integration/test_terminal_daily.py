@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.players import ok
 from tests.support.rankings import TODAY, YESTERDAY, finish_todays_game, start_on_the_second_day
+from tests.support.terminal import Terminal
 from tests.support.up import one_line_error, tenk
 
 pytestmark = pytest.mark.slow
@@ -41,3 +42,16 @@ async def test_every_page_and_day_can_be_reached_and_the_line_to_share_has_a_lin
     assert (ranking["day"], ranks) == (YESTERDAY, [21, 22, 23, 24])
     assert "There is no page 3. The last is 2." in (await run("daily", "--page=3")).stdout
     assert "counts from 1" in one_line_error(await run("daily", "--page=0"))
+
+
+async def test_a_sealed_game_and_a_sealed_day_give_the_local_time_and_a_way_to_play(
+    api, stack, run, tmp_path
+):
+    table = ok(await (await api.guest()).post("/v1/daily/table"))["id"]
+    refused = (await api.http.get(f"/v1/tables/{table}")).json()
+    assert refused["detail"].endswith("until 02:00 on 2 March, UTC.")
+    words = "until 18:00 on 1 March, your time. To play today's game: tenk play --today"
+    assert words in one_line_error(await run("review", f"{stack.url}/table/{table}"))
+    arguments = ("play", "--name=Bo", f"--practice={TODAY}")
+    with Terminal(tmp_path, *arguments, TENK_URL=stack.url, TZ=EIGHT_HOURS_BEHIND) as terminal:
+        await terminal.shows(f"dice are secret {words}")

@@ -10,6 +10,7 @@ A review is cached and knows no names, so the sentences have `{2}` for the name 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from tenthousand.game import events as e
@@ -118,7 +119,7 @@ class Explainer:
         """The one mistake, if any, that moved half a win or more, and was never undone."""
         chances = self._chances[account.seat]
         for decision, change in self._changes(account.seat):
-            since = chances[decision.seq - 1 :]
+            since = islice(chances, decision.seq - 1, None)
             if towards * change >= 0.5 and all(towards * (each - 0.5) >= 0 for each in since):
                 return decision
         return None

@@ -16,7 +16,7 @@ async def play(
     Parameters
     ----------
     code
-        The join code, or the id, of a table to sit down at.
+        A join code, a table's id or a link: the table to sit down at.
     """
     from tenthousand_cli.terminal.play import play_game
 
@@ -48,7 +48,7 @@ async def watch(table: str, /, *, json: bool = False, url: Url = None) -> None:
     Parameters
     ----------
     table
-        A join code or a table's id.
+        A join code, a table's id or a link.
     json
         Print the events as JSON Lines.
     """
@@ -63,7 +63,7 @@ async def review(table: str, /, *, json: bool = False, url: Url = None) -> None:
     Parameters
     ----------
     table
-        A join code or a table's id.
+        A join code, a table's id or a link.
     json
         Print the whole review, with every decision and the win chances after every event.
     """

@@ -11,9 +11,9 @@ from tenthousand.client.gateway import Gateway
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
 from tenthousand.strategy.reports import Decision, Explanation, RatedMove, Review
-from tenthousand_cli.discovery import local_url
 from tenthousand_cli.output import print_json, printable
 from tenthousand_cli.terminal.daily import current_guest
+from tenthousand_cli.terminal.links import gateway_url
 from tenthousand_cli.terminal.table_lookup import find_table
 from tenthousand_cli.terminal.words import faces, name_of, result
 
@@ -23,7 +23,7 @@ _SEAT = re.compile(r"\{(\d+)\}")
 
 
 async def review_table(url: str | None, typed: str, *, as_json: bool) -> None:
-    async with Gateway(url or local_url()) as gateway:
+    async with Gateway(gateway_url(url, typed)) as gateway:
         table = await find_table(gateway, typed)
         review = await gateway.review(table.id)
         if as_json:
@@ -46,7 +46,7 @@ def draw_review(review: Review, table: View, seat: int | None = None) -> Rendera
         *(_mistake(decision, table, seat) for decision in words.mistakes),
         Text("\nLuck and skill in figures, as changes to the win chance in percent", "bold"),
         _accounts(review, table),
-        Text("A seat's mistakes include its timeouts, and those of any bot that played it.", "dim"),
+        Text("Mistakes are a seat's moves and timeouts, whoever played it.", "dim"),
         Text(f"Gifts came from the other seats' mistakes.\n{printable(review.note)}", "dim"),
     )
 
@@ -100,10 +100,12 @@ def _mistake(decision: Decision, table: View, reader: int | None) -> Text:
     stake = f" with {decision.at_stake:,} at stake" if decision.at_stake else ""
     return Text(
         f"In turn {decision.turn}, {who} rolled {faces(decision.dice)}{stake}.\n"
-        f"  Chose to {_move(decision.played)}.\n  Expert would {_move(decision.best)}."
+        f"  Chose to {_move(decision.played, decision)}.\n"
+        f"  Expert would {_move(decision.best, decision)}."
     )
 
 
-def _move(move: RatedMove) -> str:
+def _move(move: RatedMove, decision: Decision) -> str:
     keep = f"keep {faces(move.keep)} and " if move.keep else ""
-    return f"{keep}{move.then} ({move.win_chance:.1%} to win)"
+    about = "" if decision.exact else "about "
+    return f"{keep}{move.then} ({about}{move.win_chance:.1%} to win)"

@@ -15,6 +15,7 @@ from tenthousand_cli.rule_options import read_rules
 from tenthousand_cli.terminal.matchmaking import find_a_game
 from tenthousand_cli.terminal.play_options import PlayOptions
 from tenthousand_cli.terminal.prompts import ask
+from tenthousand_cli.terminal.sealed import explaining_seal
 from tenthousand_cli.terminal.table_lookup import find_table
 
 SOLO_IS_FOR_ONE = "A solo table seats one person. Friends need the classic preset."
@@ -47,7 +48,8 @@ async def sit(console: Console, gateway: Gateway, options: PlayOptions) -> View:
     if options.today:
         return await gateway.open_daily(options.pace_ms)
     if options.practice:
-        return await gateway.open_practice(options.practice, options.pace_ms)
+        with explaining_seal(options.practice, "That day's dice are secret"):
+            return await gateway.open_practice(options.practice, options.pace_ms)
     bots = (options.bots or "").lower().replace(",", " ").split()
     table = await gateway.open_table(
         options.preset or "classic",
