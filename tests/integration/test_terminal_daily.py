@@ -54,4 +54,4 @@ async def test_a_sealed_game_and_a_sealed_day_give_the_local_time_and_a_way_to_p
     assert words in one_line_error(await run("review", f"{stack.url}/table/{table}"))
     arguments = ("play", "--name=Bo", f"--practice={TODAY}")
     with Terminal(tmp_path, *arguments, TENK_URL=stack.url, TZ=EIGHT_HOURS_BEHIND) as terminal:
-        await terminal.shows(f"dice are secret {words}")
+        await terminal.shows("dice are secret until 18:00 on 1 March, your time")
