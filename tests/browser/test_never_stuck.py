@@ -39,7 +39,7 @@ async def test_a_move_made_while_the_server_is_down_is_played_once(room, stack, 
     assert await phone.next_move() == {"dice": [1, 2, 2, 3, 4]}
     await expect(phone.page.get_by_text("Reconnecting")).to_have_count(0)
     assert len(of_type(await table.log(), "rolled")) == 2
-    phone.ignore_errors(*LOST)
+    phone.ignore_errors(*LOST, "503")
 
 
 async def test_a_move_whose_answer_is_lost_is_sent_again_with_its_id(room, api, throws):
