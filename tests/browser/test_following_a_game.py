@@ -19,6 +19,11 @@ IS_WHOLE = """(words) => {
   const [box, felt] = [words, words.closest(".felt")].map((each) => each.getBoundingClientRect());
   return words.scrollWidth <= words.clientWidth && box.left >= felt.left && box.right <= felt.right;
 }"""
+# With the page's clock run forward, the link would miss its heartbeats, reconnect and catch up.
+DROP_LONG_TIMERS = """() => {
+  const set = setTimeout;
+  window.setTimeout = (then, ms) => (ms < 3000 ? set(then, ms) : 0);
+}"""
 WATCH_BANNERS = """() => {
   window.banners = [];
   const moments = document.querySelector(".moments");
@@ -102,9 +107,14 @@ async def test_a_change_of_pace_skips_no_turn(room, api, throws, bot_pace_ms, pa
     await phone.press("Close")
     await phone.page.evaluate(WATCH_BANNERS)
     await phone.stop_clock()
+    await phone.page.evaluate(DROP_LONG_TIMERS)
     await phone.press("Roll")
     await expect(phone.dice).to_have_count(6)
     await until(lambda: len(of_type(received, "farkled")) == 6)
-    await phone.page.clock.run_for(30_000)
-    await expect(phone.advice).to_contain_text("Tap Roll")
+
+    async def shown_to_the_end():
+        await phone.page.clock.run_for(5000)
+        return "Tap Roll" in await phone.advice.text_content()
+
+    await until(shown_to_the_end)
     assert len(set(await phone.page.evaluate("banners"))) == 6
