@@ -9,8 +9,8 @@ WORKBENCH := PYTHONPATH=tools/dev $(BIN)/python -m workbench
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadgroup --ignore tests/lint
 SHIPPED := shared/tenthousand/solved
 
-.PHONY: run play test test-slow test-all test-tools lint format setup
-.PHONY: packages pins solved figures faults machines specs restart-bench
+.PHONY: run play test test-slow test-all test-tools other-browsers lint format setup
+.PHONY: packages pins solved images figures faults machines specs restart-bench
 
 run: setup
 	@exec $(BIN)/tenk up $(ARGS)
@@ -21,10 +21,10 @@ play: packages
 test: test-tools
 	$(PYTEST) -m "not slow" $(ARGS)
 
-test-slow: test-tools
+test-slow: test-tools other-browsers
 	$(PYTEST) -m slow $(ARGS)
 
-test-all: test-tools
+test-all: test-tools other-browsers
 	$(PYTEST) $(ARGS)
 
 # If a program cannot be installed, the tests that need it use Docker, or say what is missing.
@@ -33,6 +33,9 @@ test-tools: packages
 	@$(BIN)/python -m tenthousand_cli.stack.install || true
 	@$(WORKBENCH) get || true
 	@$(BIN)/python -m compileall -q shared services tools || true
+
+other-browsers: packages
+	@$(WORKBENCH) get browsers || true
 
 faults: setup
 	@$(WORKBENCH) get nats || true
@@ -74,6 +77,9 @@ solved: packages
 
 specs: packages
 	@PYTHONPATH=tools/dev $(BIN)/python -m specs
+
+images: test-tools
+	PYTHONPATH=tools/dev $(BIN)/python -m draw_images
 
 figures: packages
 	@OPENBLAS_NUM_THREADS=1 PYTHONPATH=tools/dev \

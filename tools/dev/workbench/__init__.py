@@ -1,1 +1,1 @@
-"""What the checks need, and the service does not: Chromium, npm's packages, promtool, Caddy."""
+"""What the checks need, and the service does not: browsers, npm's packages, promtool, Caddy."""

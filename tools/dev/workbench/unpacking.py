@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from tenthousand.runtime.fault import Fault
@@ -13,7 +14,12 @@ def folder_of(name: str) -> Path:
     return unpacked_root().with_name(name)
 
 
-def unpack(name: str, *others: str, debian_release: str | None = None) -> None:
+def unpack(
+    name: str,
+    *others: str,
+    debian_release: str | None = None,
+    prepare: Callable[[Path], None] | None = None,
+) -> None:
     """Unpack elsewhere and then rename, so that a failure leaves no half-filled folder."""
     folder = folder_of(name)
     print(f"Getting {name} with apt, unpacked into {folder}.", flush=True)
@@ -24,6 +30,8 @@ def unpack(name: str, *others: str, debian_release: str | None = None) -> None:
                 packages.unpack_from_debian(debian_release, [name, *others], Path(here) / name)
             else:
                 packages.unpack([name, *others], Path(here) / name)
+            if prepare:
+                prepare(Path(here) / name)
             shutil.rmtree(folder, ignore_errors=True)
             (Path(here) / name).replace(folder)
     except (apt.AptFailed, OSError) as failure:
