@@ -1,129 +1,304 @@
-"""Walk through every screen. With TENK_SCREENSHOTS set to a folder, it keeps a picture of each."""
+"""Sweep every screen and dialog for text that cannot be read and controls that cannot be reached.
 
-import os
-from pathlib import Path
+Each screen is reached once, with six seats and awkward names, and is then resized through the
+conditions in `tests.support.legibility`. With TENK_SCREENSHOTS set to a folder, the pictures are
+kept there.
+"""
 
 import pytest
 from playwright.async_api import expect
 
-from tests.support.devices import LAPTOP, PHONE
+from tenthousand.bus.messages import Intervene
+from tests.support.devices import LAPTOP, NO_CLOCK
+from tests.support.legibility import Condition, illegible, resizing
 from tests.support.players import QUICK, Table, ok
+from tests.support.rankings import finish_todays_game, start_on_the_second_day
 
 pytestmark = pytest.mark.slow
 
-SIDEWAYS = {**PHONE, "viewport": {"width": 640, "height": 360}}
-LOOKS = {"phone": (PHONE, "light"), "laptop": (LAPTOP, "dark")}
-FOLDER = os.environ.get("TENK_SCREENSHOTS")
+LONG = "Maximiliane von Hohenberg-Lauten"
+WIDEST_LETTER = "W"
+WIDE = WIDEST_LETTER * 32
+ARABIC = "عبد الرحمن بن محمد الهاشمي"
+FAMILY = "Ada \U0001f468\u200d\U0001f469\u200d\U0001f467"
+NAMES = (LONG, WIDE, ARABIC, "Clever Badger", "שרה כהן", FAMILY)
+ALL_SCORES = {"two_triples": 2500, "four_and_pair": True}
+
+PHONE_SIZE, SIDEWAYS_SIZE, LAPTOP_SIZE = (
+    Condition(360, 640),
+    Condition(640, 360),
+    Condition(1280, 720),
+)
 
 
-async def inspect(device, look, screen):
-    if FOLDER:
-        await device.page.screenshot(path=Path(FOLDER) / f"{look}-{screen}.png", full_page=True)
-    assert await device.barriers() == [], screen
+@pytest.fixture
+async def stack(idle_stack):
+    """It has two days of rankings. It has no scheduler, so no wait ends during a sweep."""
+    stack = await start_on_the_second_day(idle_stack, winners=12)
+    await stack.stop("scheduler")
+    return stack
 
 
-@pytest.mark.parametrize("look", LOOKS)
-async def test_the_screens_before_a_game_have_no_barrier(room, api, look):
-    kind, scheme = LOOKS[look]
-    device = await room.device(kind, color_scheme=scheme)
-    for path, text in {
-        "/": "Play with friends",
-        "/bots": "How many bots",
-        "/rules": "Common questions",
-        "/today": "Nobody has finished",
-        "/find": "Looking for other players",
-    }.items():
-        await device.visit(path)
-        await device.sees(text)
-        await inspect(device, look, path[1:] or "home")
-    await device.press("Cancel")
-    await device.sees("Play with friends")  # arriving there would close a dialog
-    await device.press("Settings")
-    await inspect(device, look, "settings")
-    await device.press("Close")
+@pytest.fixture
+async def sweep():
+    """Call it on each screen. The test then fails with the faults of all its screens."""
+    faults = []
 
-    await device.press("Play with friends")
-    await device.press("Add a bot")
-    await device.sees("Medium bot")
-    await device.press("More house rules")
-    await inspect(device, look, "lobby")
-    await device.press("Start the game")
-    await device.is_on("How to play")
-    await inspect(device, look, "briefing")
+    async def inspect(device, screen, *, scrolls=True):
+        """Without `scrolls`, the screen must fit the usual windows at the usual text size."""
+        page = device.page
+        faults.extend(await illegible(page, screen))
+        async with resizing(page) as resize:
+            for scheme, size in (("dark", LAPTOP_SIZE), ("light", PHONE_SIZE)):
+                await resize(size)
+                await page.emulate_media(color_scheme=scheme)
+                await expect(page.locator("html")).to_have_css("color-scheme", scheme)
+                faults.extend(f"{screen}, {scheme}: {each}" for each in await device.barriers())
+            for size in () if scrolls else (PHONE_SIZE, SIDEWAYS_SIZE, LAPTOP_SIZE):
+                await resize(size)
+                if await device.overflow() != (0, 0):
+                    faults.append(f"{screen}: it scrolls at {size}")
 
-    table = await (await api.guest("Bo")).open()
-    await device.visit(f"/join/{table['code']}")
-    await device.is_on("Join Bo\N{RIGHT SINGLE QUOTATION MARK}s table")
-    await inspect(device, look, "join")
-    await device.press("Take a seat")
-    await device.sees("Waiting for Bo")
-    await inspect(device, look, "lobby-guest")
-    await device.visit("/")
-    await device.sees("Your games in progress")
-    await inspect(device, look, "home-again")
+    yield inspect
+    if faults:
+        pytest.fail("\n".join(faults), pytrace=False)
 
 
-@pytest.mark.parametrize("look", [*LOOKS, "sideways"])
-async def test_six_seats_play_with_no_barrier_and_no_scrolling(room, api, throws, look):
-    kind, scheme = LOOKS.get(look, (SIDEWAYS, "dark"))
-    throws("1 1 1 5 5 5", "5 3 1 3 6 2", "2 3 4 6 6")
-    bots = ["easy", "medium", "hard", "expert"]
-    table = await api.game(bots=bots, rules={"hints": True, "turn_seconds": 0})
-    ok(await table.guests[1].ask("PATCH", "/v1/guests/me", json={"name": "W" * 32}))
-    device = await room.at(table, kind=kind, color_scheme=scheme)
-
-    async def fits(screen):
-        await inspect(device, look, screen)
-        assert await device.overflow() == (0, 0), screen
-
-    await fits("first-roll")
-    await device.roll()
-    await device.choose(0, 1, 2, 3, 4, 5)
-    await device.press("Roll")
-    await expect(device.advice).to_have_text("Tap the dice you want to keep.")
-    await device.choose(1, 2)
-    await fits("choosing")
-    await device.press("Hint")
-    await expect(device.advice).to_contain_text("%")
-    await fits("hint")
-    await device.press("This table")
-    await fits("table-rules")
+async def lobby_of(api, names, **rules):
+    guests = [await api.guest(name) for name in names]
+    opened = await guests[0].open(rules=rules)
+    for guest in guests[1:]:
+        await guest.do(opened["id"], type="join")
+    return Table(api, opened["id"], guests), opened["code"]
 
 
-async def test_six_big_totals_fit_a_phone(room, api, throws):
-    throws(*["1 1 1 1 1 1"] * 12)
-    table = await api.game(3, bots=["easy"] * 3, rules={"target": 20_000, "turn_seconds": 0})
-    await table.play_until(lambda view: view["seats"][4]["total"] > 10_000)
+async def game_of_six(api, **rules):
+    table, code = await lobby_of(api, NAMES, **NO_CLOCK, **rules)
+    await table.guests[0].do(table.id, type="start")
+    for guest in table.guests:
+        await guest.do(table.id, type="ready")
+    return table, code
+
+
+async def open_page(device, path, text):
+    await device.visit(path)
+    await device.sees(text)
+
+
+async def unfold(device):
+    await device.page.locator("details").evaluate_all("all => all.forEach(it => it.open = true)")
+
+
+async def close_dialog(device):
+    dialogs = device.page.locator("dialog")
+    count = await dialogs.count()
+    await device.page.keyboard.press("Escape")
+    await expect(dialogs).to_have_count(count - 1)
+
+
+async def test_the_screens_of_a_first_visit(room, sweep):
+    phone = await room.device()
+    for screen, path, text in (
+        ("home", "/", "Play with friends"),
+        ("bots", "/bots", "How many bots"),
+        ("rules", "/rules", "Common questions"),
+        ("no-page", "/nowhere", "No such page"),
+        ("wrong-code", "/join/ACD346", "No such table"),
+        ("find", "/find", "Looking for other players"),
+    ):
+        await open_page(phone, path, text)
+        await unfold(phone)
+        await sweep(phone, screen)
+    await phone.page.context.set_offline(True)
+    await phone.sees("Reconnecting")
+    await sweep(phone, "reconnecting")
+    await phone.page.close()
+    phone.ignore_errors("404", "ERR_INTERNET_DISCONNECTED")
+
+
+async def test_the_screens_of_a_guest(room, api, throws, monkeypatch, sweep):
+    throws("2 2 3 3 4 6", "1 1 1 1 1 1")
+    finished, _ = await game_of_six(api, **QUICK)
+    await finished.finish()
+    me, other = finished.guests[:2]
+    await me.open()
+    for first, second in ((me, other), (other, me)):
+        table = (await first.open(rules=NO_CLOCK))["id"]
+        await second.do(table, type="join")
+        await first.do(table, type="start")
+        for guest in (first, second):
+            await guest.do(table, type="ready")
+    phone = await room.device(guest=me)
+    await phone.page.add_init_script("navigator.standalone = false")  # Safari gets more advice
+    await open_page(phone, "/", "Your last games")
+    await sweep(phone, "home-with-games")
+    await phone.press("Settings")
+    await sweep(phone, "settings")
+    await phone.press("Erase me")
+    await phone.sees("Erase yourself?")
+    await sweep(phone, "erase")
+    await close_dialog(phone)
+    with monkeypatch.context() as patch:
+        patch.setattr("tenthousand.app.guests.CODE_ALPHABET", WIDEST_LETTER)
+        await phone.press("Move to another device")
+        await phone.page.locator(".transfer .link").wait_for()
+    await sweep(phone, "transfer-code")
+
+    await open_page(phone, "/transfer", "Code or link")
+    await phone.press("Bring my games here")
+    await phone.sees("A code has")
+    await sweep(phone, "transfer")
+    code = ok(await other.post("/v1/guests/me/transfer"))["code"]
+    await phone.page.get_by_label("Code or link").fill(code)
+    await phone.press("Bring my games here")
+    await phone.sees("Switch player?")
+    await sweep(phone, "switch-player")
+    await phone.press("Switch")
+    await phone.sees("You now play here as")
+    await sweep(phone, "message")
+
+
+async def test_the_screens_of_a_lobby(room, api, stack, monkeypatch, sweep):
+    monkeypatch.setattr("tenthousand_tables.opening.CODE_ALPHABET", WIDEST_LETTER)
+    table, code = await lobby_of(api, NAMES[1:], **ALL_SCORES)
+    guest = await room.device(guest=await api.guest(LONG))
+    await guest.page.clock.install()
+    await open_page(guest, f"/join/{code}", "Take a seat")
+    await sweep(guest, "invitation")
+    await guest.press("Take a seat")
+    await guest.sees("You can take over in")
+    await sweep(guest, "host-away")
+    stack.skip(61)
+    await guest.page.clock.fast_forward(61_000)
+    await guest.sees("Take over as host")
+    await sweep(guest, "take-over")
+
+    host = await room.device(guest=table.guests[0])
+    await open_page(host, f"/table/{table.id}", "6 of 6 seats")
+    await unfold(host)
+    await sweep(host, "lobby-host")
+    await host.press(f"Remove {LONG}")
+    await host.sees("Do not let them sit again")
+    await sweep(host, "remove")
+    await close_dialog(host)
+    await host.press("Start the game")
+    await host.press("Got it")
+    await host.sees("Waiting for")
+    await guest.sees("Got it")
+    await sweep(guest, "briefing")
+    await sweep(host, "briefing-waiting")
+    await stack.ask_owner(Intervene(table.id, "close", "The server is moving to another building."))
+    await host.sees("This table has closed")
+    await sweep(host, "closed")
+
+
+async def test_the_screens_of_a_turn(room, api, throws, sweep):
+    throws("1 1 1 5 5 5", "5 3 1 3 6 2")
+    table, code = await game_of_six(api, hints=True, **ALL_SCORES)
     phone = await room.at(table)
-    await inspect(phone, "phone", "totals")
-    cut = (
-        "(parts) => parts.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.innerText)"
-    )
-    assert await phone.page.locator(".total").evaluate_all(cut) == []
-    assert await phone.overflow() == (0, 0)
+    await expect(phone.advice).to_contain_text("Tap Roll")
+    await sweep(phone, "first-roll", scrolls=False)
+    await phone.roll()
+    await phone.choose(0, 1, 2, 3, 4, 5)
+    await phone.press("Roll")
+    await expect(phone.advice).to_have_text("Tap the dice you want to keep.")
+    await phone.choose(1, 2)
+    await sweep(phone, "choosing", scrolls=False)
+    await phone.press("Hint")
+    await expect(phone.advice).to_contain_text("%")
+    await sweep(phone, "hint", scrolls=False)
+    await phone.press("This table")
+    await sweep(phone, "table-rules")
+    await phone.press("Leave the table")
+    await phone.sees("Leave this game?")
+    await sweep(phone, "leave")
+
+    laptop = await room.at(table, kind=LAPTOP)  # only a device with a pointer shows the keys
+    await laptop.choose(0, 1)
+    await sweep(laptop, "keys", scrolls=False)
+    stranger = await room.device()
+    await open_page(stranger, f"/join/{code}", "This game has started")
+    await sweep(stranger, "started")
 
 
-@pytest.mark.parametrize("look", LOOKS)
-async def test_the_screens_after_a_game_have_no_barrier(room, api, look):
-    kind, scheme = LOOKS[look]
-    table = await api.game(people=1, preset="solo", bots=["easy", "hard"], rules=QUICK)
+async def test_the_screens_of_a_final_round(room, api, stack, throws, sweep):
+    throws(*["1 1 1 1 1 1"] * 13, "4 4 4 2 3 6", "2 3 6", "1 1 1 2 3 4")
+    table, _ = await game_of_six(api, target=20_000)
+    await table.play_until(lambda view: view["seats"][0]["total"] > 20_000)
+    await table.move()
+    turn = (await table.view())["turn"]
+    await table.guests[1].do(table.id, type="roll", decision=turn["decision"], keep=[4, 4, 4])
+    phone = await room.device(guest=table.guests[3])
+    await phone.page.clock.install()
+    await open_page(phone, f"/table/{table.id}", "last turn")
+    await sweep(phone, "waiting", scrolls=False)
+    stack.skip(121)
+    await phone.page.clock.fast_forward(121_000)
+    await phone.sees("Let a bot play for")
+    await sweep(phone, "call-a-bot", scrolls=False)
+    await table.guests[3].do(table.id, type="leave")
+    await phone.sees("Take my seat back")
+    await sweep(phone, "stand-in", scrolls=False)
+
+    behind = await room.at(table, 2)
+    await behind.roll()
+    await behind.choose(0, 1, 2)
+    await behind.press("Bank")
+    await behind.sees("This bank cannot win")
+    await sweep(behind, "cannot-win")
+
+    await stack.ask_owner(Intervene(table.id, "pause", "The server is moving to another building."))
+    await expect(phone.advice).to_contain_text("paused")
+    await sweep(phone, "paused")
+    await stack.ask_owner(Intervene(table.id, "resume", "It has moved."))
+
     await table.finish()
-    device = await room.at(table, kind=kind, color_scheme=scheme)
-    await device.press("Review the game")
-    await device.sees("Luck and skill")
-    await device.press("Check the dice")
-    await device.sees("Every die checks out")
-    await inspect(device, look, "ending")
-    await device.press("Replay")
-    await device.page.get_by_role("slider").press("End")
-    await expect(device.moment).to_contain_text("win")
-    await inspect(device, look, "replay")
-    assert await device.overflow() == (0, 0)
+    first = {event["type"]: event["seq"] for event in reversed(await table.log())}
+    for event, text in (
+        ("farkled", "loses 400"),
+        ("final_round_started", "The score to beat"),
+        ("game_ended", "win"),
+    ):
+        await phone.visit(f"/replay/{table.id}?at={first[event]}")
+        await expect(phone.moment).to_contain_text(text)
+        await sweep(phone, f"replay-{event}", scrolls=False)
 
-    guest = table.guests[0]
-    daily = ok(await guest.post("/v1/daily/table", json={"bot_pace_ms": 0}))["id"]
-    await guest.do(daily, type="ready")
-    await Table(api, daily, [guest], sealed=True).finish()
-    await device.visit(f"/table/{daily}")
-    await device.sees("Ranking")
-    await inspect(device, look, "daily-ending")
+
+async def test_the_screens_after_a_game(room, api, throws, sweep):
+    throws("1 2 2 3 4 6", "2 2 3 4 6", "1 1 1 1 1 1", "1 1 1 5 2 3")
+    table, _ = await game_of_six(api, **QUICK)
+    await table.finish()
+    phone = await room.device(guest=table.guests[2])
+    await phone.visit(f"/table/{table.id}")
+    await phone.press("Review the game")
+    await phone.press("Luck and skill")
+    await phone.press("Check the dice")
+    await phone.page.locator(".findings").wait_for()
+    await sweep(phone, "result")
+    await phone.press("Review the game")
+    await table.guests[1].do(table.id, type="rematch")
+    await phone.sees("Join the rematch")
+    await sweep(phone, "rematch")
+
+
+async def test_the_screens_of_todays_game(room, api, sweep):
+    guests = [await api.guest(name) for name in (WIDE, ARABIC, LONG)]
+    for guest in guests:
+        await finish_todays_game(guest)
+    phone = await room.device(guest=guests[0])
+    await phone.visit("/today")
+    await phone.press("Next page")
+    await phone.sees(ARABIC)
+    await sweep(phone, "today")
+    await phone.press("See your game")
+    await phone.sees("Review the game")
+    await phone.sees("Ranking")
+    await sweep(phone, "todays-result")
+    table = phone.table
+    await open_page(phone, "/today?day=2031-02-28", "Show that day")
+    await sweep(phone, "yesterday")
+
+    stranger = await room.device()
+    await open_page(stranger, f"/table/{table}", "your time")
+    await sweep(stranger, "sealed")
+    stranger.ignore_errors("403")

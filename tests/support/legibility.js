@@ -179,7 +179,7 @@
       for (const scroller of scrollers) {
         if (scroller === root && /hidden|clip/.test(style(document.body).overflowY)) continue;
         const frame = scroller === root ? screen : scroller.getBoundingClientRect();
-        const top = getBox().y - (frame.y + frame.height * share);
+        const top = getBox().y + getBox().height / 2 - (frame.y + frame.height * share);
         scroller.scrollBy({ top, behavior: "instant" });
       }
       return isClearNow();

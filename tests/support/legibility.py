@@ -15,11 +15,13 @@ from typing import NamedTuple
 
 _FIND_FAULTS = Path(__file__).with_suffix(".js").read_text()
 _DEFAULT_FONT_PX = 16
-_NEXT_FRAME = """async () => {
-  await new Promise(requestAnimationFrame);
+_IS_RESIZED = """([width, height, fontPx]) => {
   for (const animation of document.getAnimations()) {
     if (animation.effect.getComputedTiming().endTime < Infinity) animation.finish();
   }
+  const { fontSize } = getComputedStyle(document.documentElement);
+  const isSized = matchMedia(`(width: ${width}px) and (height: ${height}px)`).matches;
+  return isSized && fontSize === `${fontPx}px`;
 }"""
 _HEIGHT_OUT_OF_VIEW = """() => {
   const scroller = document.querySelector(":modal") ?? document.documentElement;
@@ -52,7 +54,7 @@ async def resizing(page):
         size = _DEFAULT_FONT_PX * condition.text_percent // 100
         await session.send("Page.setFontSizes", {"fontSizes": {"standard": size, "fixed": size}})
         await page.set_viewport_size({"width": condition.width, "height": condition.height})
-        await page.evaluate(_NEXT_FRAME)
+        await page.wait_for_function(_IS_RESIZED, arg=[*condition[:2], size], polling=10)
         # A phone zooms out from a page that is too wide, and does not quite zoom back.
         await session.send("Emulation.setPageScaleFactor", {"pageScaleFactor": 1})
 
