@@ -73,6 +73,10 @@ async def test_a_pasted_link_opens_and_a_wrong_code_is_corrected_where_it_is(roo
 
     await phone.visit(f"/join/{code.lower()}).?utm_source=chat")
     await phone.is_on(ANAS_TABLE)
+    await phone.visit(f"/table/{table['id']}.")
+    await phone.sees("You are watching.")
+    await phone.visit("/today!")
+    await phone.sees("Nobody has finished")
     phone.ignore_errors("404")
 
 
@@ -83,7 +87,6 @@ async def test_no_button_goes_on_from_a_refused_name(room, api):
 
     async def stays_on(heading, button):
         await name.fill(TOO_LONG)
-        await name.blur()
         await phone.press(button)
         await expect(name).to_be_focused()
         await expect(phone.page.locator(".name [role=alert]")).to_contain_text("32 characters")
@@ -103,8 +106,17 @@ async def test_no_button_goes_on_from_a_refused_name(room, api):
     assert len((await api.view(table["id"]))["seats"]) == 1
     await name.fill("Maximiliana")
     await phone.press("Take a seat")
-    await phone.sees("Waiting for Ana")
+    await phone.is_on("Gather round")
     assert (await api.view(table["id"]))["seats"][1]["name"] == "Maximiliana"
+
+    await phone.visit("/")
+    await phone.press("Play with friends")
+    await phone.press("Add a bot")
+    await phone.sees("Medium bot")
+    await stays_on("Gather round", "Start the game")
+    await name.fill("Max")
+    await phone.press("Start the game")
+    await phone.is_on("How to play")
     phone.ignore_errors("400")
 
 
@@ -121,3 +133,18 @@ async def test_an_invitation_to_a_game_that_has_started_offers_to_bring_a_seat(r
     bring = phone.control("Bring my seat here")
     await expect(bring).to_have_attribute("href", f"/transfer?then=/table/{table['id']}")
     phone.ignore_errors("409")
+
+
+async def test_a_guest_who_is_kept_out_is_told_so_and_can_watch(room, api):
+    ana, bo = await api.guest("Ana"), await api.guest("Bo")
+    table = await ana.open()
+    await bo.do(table["id"], type="join")
+    await ana.do(table["id"], type="remove_seat", seat=1, bar=True)
+    phone = await room.device(guest=bo)
+    await phone.visit(f"/join/{table['code']}")
+    await phone.press("Take a seat")
+    await phone.is_on("You cannot sit here")
+    await phone.sees("The host removed you")
+    await phone.press("Watch")
+    await phone.sees("You are watching.")
+    phone.ignore_errors("403")

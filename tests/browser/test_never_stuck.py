@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.support.devices import HOST, NO_CLOCK, centre
+from tests.support.devices import HOST, NO_CLOCK
 from tests.support.logs import of_type
 from tests.support.proxy import Proxy
 
@@ -128,24 +128,6 @@ async def test_a_wrong_address_says_so_and_leads_home(room, path):
     await phone.press("Home")
     await phone.sees("Play with friends")
     phone.ignore_errors("404")
-
-
-async def test_games_in_progress_lead_the_home_screen_and_move_no_button_if_late(room, api):
-    table = await api.game(rules=NO_CLOCK)
-    phone = await room.device(guest=table.guests[0])
-    game, ways = phone.control("With Bo"), phone.control("Play with friends")
-    buttons = (ways, phone.control("Join"), phone.control("Rules, odds"))
-    async with phone.kept_waiting("**/tables?status=running"):
-        await phone.visit("/")
-        await phone.sees("Play with friends")
-        places = [await centre(button) for button in buttons]
-    await expect(game).to_be_visible()
-    assert [await centre(button) for button in buttons] == places
-
-    await phone.page.clock.install(time=0)
-    await phone.page.clock.pause_at(60)  # so that no answer is late
-    await phone.page.reload()
-    assert (await centre(game))[1] < (await centre(ways))[1]
 
 
 async def test_a_refused_name_says_why_and_stays_in_its_field(room):

@@ -1,28 +1,24 @@
-import { askAsGuest, askIfGuest } from "../api/guest.js";
+import { askAsGuest } from "../api/guest.js";
 import { pace } from "../device/settings.js";
 import { action, nameField, showingErrors } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { icon } from "../ui/icons.js";
 import { go, show } from "../ui/router.js";
 import { faces } from "../ui/scoring.js";
 import { setTitle } from "../ui/shell.js";
-import { SeatNames, dayInWords, listed } from "../ui/words.js";
 import { codeForm } from "./code-form.js";
+import { safariNote } from "./guest-settings.js";
+import { MyGames } from "./my-games.js";
 
 const WAIT_FOR_GAMES_MS = 500;
 
 /** @type {Page} */
 export async function home(root, signal) {
-  const running = h("section", { class: "card stack", hidden: true });
-  const past = h("section", { class: "card stack", hidden: true });
-  const listing = showingErrors(
-    listTables(running, "Your games in progress", "status=running", signal),
-  );
+  const games = new MyGames(root, signal);
   // A list that loads late goes at the end, so that no button moves as it is being tapped.
-  const inTime = await Promise.race([
-    listing.then(() => true),
-    new Promise((resolve) => setTimeout(resolve, WAIT_FOR_GAMES_MS, false)),
-  ]);
+  games.leads = await new Promise((resolve) => {
+    setTimeout(resolve, WAIT_FOR_GAMES_MS, false);
+    showingErrors(games.refresh(() => resolve(true)));
+  });
   if (signal.aborted) return;
   const withFriends = async () => {
     const body = { preset: "classic", bot_pace_ms: pace().botMs };
@@ -41,16 +37,17 @@ export async function home(root, signal) {
     root,
     "Roll again, or bank it?",
     h("p", { class: "lead" }, "Six dice and a race to 10,000. No account, nothing to install."),
-    inTime && running,
+    games.leads && games.running.element,
     name.guard(ways),
     h("div", { class: "card stack" }, name, name.guard(codeForm(signal))),
+    safariNote(),
     h("a", { class: "button plain", href: "/rules" }, "Rules, odds and tips"),
-    !inTime && running,
-    past,
+    !games.leads && games.running.element,
+    games.past.element,
+    games.unplayed.element,
+    games.footer,
   );
   setTitle("");
-  await listing;
-  await showingErrors(listTables(past, "Your last games", "status=past&limit=5", signal));
 }
 
 /** @param {number} face @param {string} title @param {string} detail */
@@ -58,24 +55,4 @@ function way(face, title, detail) {
   const die = faces([face]);
   die.setAttribute("aria-hidden", "true");
   return [die, h("b", {}, title), " ", h("small", {}, detail)];
-}
-
-/** @param {HTMLElement} section @param {string} title @param {string} query @param {AbortSignal} signal */
-async function listTables(section, title, query, signal) {
-  /** @type {ListedTable[]} */
-  const all = (await askIfGuest(`guests/me/tables?${query}`, signal))?.tables ?? [];
-  const tables = all.filter((table) => table.phase !== "closed");
-  section.hidden = !tables.length;
-  section.append(h("h2", {}, title), h("ul", { class: "list" }, tables.map(tableRow)));
-}
-
-/** @param {ListedTable} table */
-function tableRow({ id, mode, day, code, phase, seat, seats, winners }) {
-  const names = new SeatNames(seats, seat);
-  const others = seats.filter((each) => each.seat !== seat).map((each) => names.name(each.seat));
-  let title = others.length ? `With ${listed(others)}` : `Table ${code}`;
-  if (day) title = `${mode === "daily" ? "Daily game" : "Practice"}, ${dayInWords(day)}`;
-  const state = winners ? names.outcome(winners) : phase === "lobby" ? "Not started" : "Under way";
-  const words = h("span", { class: "grow" }, title, " ", h("small", { class: "quiet" }, state));
-  return h("li", {}, h("a", { href: `/table/${id}` }, words, icon("on")));
 }

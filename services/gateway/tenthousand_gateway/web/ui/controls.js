@@ -4,6 +4,9 @@ import { h } from "./dom.js";
 import { showMessage } from "./shell.js";
 
 let lastId = 0;
+/** Shows a name that was changed elsewhere, in the newest name field. */
+let followName = () => {};
+addEventListener("name", () => followName());
 
 /** Awaits the work, and shows any refusal to the player. @param {Promise<unknown>} work */
 export async function showingErrors(work) {
@@ -133,6 +136,9 @@ export function nameField() {
       if (input.isConnected) problem.say(error.message);
       else showMessage(`${error.message} You are still ${myName()}.`);
     }
+  };
+  followName = () => {
+    if (input.value === accepted) input.value = accepted = myName();
   };
   const save = () => (saving = saving.then(send));
   input.addEventListener("focus", () => input.select());
