@@ -29,6 +29,7 @@ async def has_thrown(api, table):
 
 
 @pytest.mark.long
+@pytest.mark.timeout(600)
 @pytest.mark.parametrize("browser", [Firefox, WebKit], ids=["firefox", "webkit"], indirect=True)
 async def test_a_game_against_a_bot_is_played_reviewed_and_checked(stack, api, browser):
     phone = Phone(browser, stack.port)
@@ -74,6 +75,10 @@ async def test_a_game_against_a_bot_is_played_reviewed_and_checked(stack, api, b
 
 
 class HoldingProxy(HttpProxy):
+    def __init__(self, url):
+        super().__init__(url, "pass")
+        self._onward = {}
+
     async def drop_while_holding(self, open_a_socket):
         """Leave one more socket unanswered, and close every connection but that one."""
         others = set(self._writers)
@@ -83,6 +88,16 @@ class HoldingProxy(HttpProxy):
         self.upgrades = "pass"
         for writer in others:
             writer.close()
+
+    async def _pump(self, reader, writer, back=None):
+        self._onward[reader] = writer
+        await super()._pump(reader, writer, back)
+
+    async def _forward(self, data, from_client):
+        if self.upgrades == "hang" and data.startswith(b"GET / "):
+            # The gateway soon closes a silent connection, and that must not end the handshake.
+            self._onward[from_client].transport.pause_reading()
+        return await super()._forward(data, from_client)
 
 
 @pytest.mark.parametrize("browser", [Firefox], ids=["firefox"], indirect=True)
@@ -94,7 +109,7 @@ async def test_a_game_comes_back_while_firefox_holds_its_sockets_back(stack, api
     throws("1 2 2 3 4 6")
     table = await api.game(rules=NO_CLOCK)
     guest = table.guests[0]
-    async with HoldingProxy(stack.url, "pass") as proxy:
+    async with HoldingProxy(stack.url) as proxy:
         phone = Phone(browser, urlsplit(proxy.url).port)
         stored = {"id": guest.id, "name": guest.name, "token": guest.token}
         await phone.open(f"/table/{table.id}", guest=stored, settings=QUICK_AND_QUIET)
