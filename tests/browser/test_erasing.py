@@ -78,3 +78,47 @@ async def test_a_guest_who_was_erased_can_still_watch(room, api):
     await expect(phone.page.locator(".total")).to_have_text(["0", "0"])
     assert "Cy" not in (await stored(phone)).get("tenk.name", "")
     phone.ignore_errors("401")
+
+
+async def test_open_screens_lose_a_guest_who_is_erased_elsewhere(room, api):
+    finished = await api.game(rules={**NO_CLOCK, "target": 2000, "opening": 0})
+    await finished.finish()
+    ana, other = finished.guests
+    ok(await ana.ask("PATCH", "/v1/guests/me", json={"name": "Zelda"}))
+    ana.name = "Zelda"
+    lobby = await other.open(preset="classic", rules=NO_CLOCK)
+    for guest, command in ((ana, "join"), (other, "start"), (ana, "ready"), (other, "ready")):
+        await guest.do(lobby["id"], type=command)
+    playing, result, finding = [await room.device(guest=ana) for _ in range(3)]
+    others = await room.device(guest=other)
+    for device in (result, others):
+        await device.visit(f"/table/{finished.id}")
+        await device.page.locator(".standings").wait_for()
+    await others.sees("Zelda")
+    await playing.visit(f"/table/{lobby['id']}")
+    await playing.page.locator(".felt").wait_for()
+    await finding.visit("/find")
+    await finding.sees("Looking for other players")
+
+    assert (await ana.ask("DELETE", "/v1/guests/me")).is_success
+    for device in (playing, result, finding):
+        await device.page.wait_for_function("() => !localStorage.getItem('tenk.guest')", polling=25)
+        assert "Zelda" not in str(await stored(device))
+        device.ignore_errors("401")
+    await playing.page.locator(".felt").wait_for()
+    await result.page.locator(".standings").wait_for()
+    await finding.is_on("Roll again, or bank it?")
+    for device in room.devices:
+        await expect(device.page.locator("html")).not_to_contain_text("Zelda")
+    assert await room.stack.sql.fetchval("SELECT count(*) FROM guests") == 1
+
+
+async def test_a_name_changed_elsewhere_reaches_every_tab(room, api):
+    guest = await api.guest("Ana")
+    phone = await room.device(guest=guest)
+    async with phone.page.expect_response("**/v1/guests/me"):
+        await phone.visit("/")
+    ok(await guest.ask("PATCH", "/v1/guests/me", json={"name": "Zelda"}))
+    for each in (await room.second_tab(phone), phone):
+        await expect(each.page.get_by_label("Your name")).to_have_value("Zelda")
+    assert "Ana" not in str(await stored(phone))

@@ -41,3 +41,13 @@ async def test_a_guest_asks_for_persistent_storage_unless_the_browser_would_prom
         await phone.press("Play with friends")
         await phone.page.wait_for_url("**/table/*")
         assert await phone.page.evaluate("asked") is asks
+
+
+async def test_safari_says_how_to_keep_a_guest_and_the_installed_app_asks_for_them(room, api):
+    tab, app = await room.device(guest=await api.guest()), await room.device()
+    for device, standalone in ((tab, "false"), (app, "true")):
+        await device.page.add_init_script(f"navigator.standalone = {standalone}")
+        await device.visit("/")
+    await tab.sees("Safari forgets you after 7 days")
+    await app.press("Bring my games from Safari")
+    await app.is_on("Bring your games here")
