@@ -57,3 +57,8 @@ async def test_neither_the_host_header_nor_the_path_can_add_markup(api):
         assert "evil" not in (await api.http.get("/", headers={"Host": host})).text
     preview = await preview_of(api, "/join/%22%3E%3Cb%3E")
     assert preview["url"].endswith("/join/%22%3E%3Cb%3E")
+
+
+@pytest.mark.shared_stack
+async def test_a_long_path_does_not_make_the_page_costly_to_compress(api):
+    assert len((await preview_of(api, "/join/" + "ab" * 5_000))["url"]) < 200

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 PICTURE_WIDTH, PICTURE_HEIGHT = 1200, 630
+# No real path is longer. The page is compressed for each request, so its size must be bounded.
+MAX_PATH_LENGTH = 64
 
 
 class Preview(NamedTuple):
@@ -46,7 +48,7 @@ def preview_tags(path: str, origin: str | None) -> str:
     }
     if origin is not None:
         properties |= {
-            "url": origin + quote(path),
+            "url": origin + quote(path[:MAX_PATH_LENGTH]),
             "image": f"{origin}/web/images/{preview.picture}",
             "image:width": str(PICTURE_WIDTH),
             "image:height": str(PICTURE_HEIGHT),
