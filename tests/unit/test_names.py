@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tenthousand.game.identifiers import read_code
+from tenthousand.game.identifiers import plain_code, read_code
 from tenthousand.game.names import checked_name, labels_of
 from tenthousand.game.view import view_of
 from tenthousand.refusal import Refusal
@@ -102,3 +102,7 @@ def test_the_view_has_the_label_beside_the_name_as_typed():
 )
 def test_a_code_is_read_in_any_unicode_form(typed):
     assert read_code(typed) == "K7QXM4"
+
+
+def test_a_long_text_is_no_code_since_it_is_slow_to_normalise():
+    assert plain_code("a" + "\u0301" * 4_000 + "\u0316" * 4_000) == ""

@@ -19,6 +19,7 @@ CODE_HELD_MS = 7 * DAY_MS
 
 _DAILY_TABLE = re.compile("d([0-9]{4})([0-9]{2})([0-9]{2})-.*")
 
+MAX_TYPED_CODE_LENGTH = 256  # normalising a run of accents takes quadratic time
 _CODE = re.compile(f"[{CODE_ALPHABET}]{{{CODE_LENGTH}}}")
 # Phones turn a typed hyphen into one of the longer dashes.
 _DASHES = re.compile(r"[\-\u2010-\u2015\u2212]")
@@ -53,4 +54,6 @@ def read_code(typed: str) -> str | None:
 
 def plain_code(typed: str) -> str:
     """Case, spaces, dashes and full-width forms are no part of any code."""
+    if len(typed) > MAX_TYPED_CODE_LENGTH:
+        return ""
     return _DASHES.sub("", without_invisible(unicodedata.normalize("NFKC", typed))).upper()
