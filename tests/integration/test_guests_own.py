@@ -82,6 +82,16 @@ async def test_a_guests_tables_say_whose_turn_it_is_and_the_totals_so_far(api):
     assert not (await mover.tables())[0]["your_turn"]
 
 
+async def test_a_log_that_cannot_be_read_does_not_hide_a_guests_other_games(api, stack):
+    ana = await api.guest()
+    broken, sound = [(await ana.open(bots=["easy"]))["id"] for _ in range(2)]
+    for table in (broken, sound):
+        await ana.do(table, type="start")
+    await stack.sql.execute("INSERT INTO events VALUES ($1, 999, 'new', '{', -1, 1)", broken)
+    await stack.restart("tables")  # until then its owner has the table in memory
+    assert {table["id"] for table in await ana.tables()} == {broken, sound}
+
+
 @pytest.mark.shared_stack
 async def test_the_export_has_every_table_and_day_and_no_secret(api):
     table = await api.game(rules=QUICK)

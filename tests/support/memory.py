@@ -38,6 +38,10 @@ class MemoryOwners:
             raise Refusal(code, "The owner refuses.")
         return self.update
 
+    async def ask_once(self, request):
+        """As if the owner were silent."""
+        self.asked.append(request)
+
 
 class MemoryStore:
     def __init__(self):

@@ -38,8 +38,7 @@ class GuestTables:
         names = await guests.read_names(self._database, {g for game in shown for g in game.guests})
         # Storing each turn and total in the summary would add a write to every turn.
         under_way = [g.table_id for g in shown if g.finished_ms is None and g.phase != "lobby"]
-        # One at a time, because the gateway's limits count this as one read in flight.
-        updates = [await self._tables.current(table) for table in under_way]
+        updates = await self._tables.current_of_each(under_way)
         views = {update.table: _decode_view(update.view) for update in updates}
         listed = [
             _with_view(self._listed(game, guest_id, names), views.get(game.table_id))

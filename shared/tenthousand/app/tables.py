@@ -1,7 +1,8 @@
 """Open and read tables. Reading goes on without NATS or the table's owner."""
 
 import secrets
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
@@ -18,7 +19,7 @@ from tenthousand.refusal import Refusal, no_such_table
 from tenthousand.rules.ruleset import house_rules
 from tenthousand.runtime.clock import Clock
 from tenthousand.store import days, events, games, guests
-from tenthousand.store.database import Database
+from tenthousand.store.database import Database, UnreadableLog
 
 
 class StoredTable(NamedTuple):
@@ -87,6 +88,19 @@ class Tables:
     async def current(self, table: str) -> Update:
         """The table now, from its owner's memory. Postgres is asked only if no owner answers."""
         return await self._owners.ask_once(ReadView(checked_id(table))) or await self.replay(table)
+
+    async def current_of_each(self, tables: Iterable[str]) -> list[Update]:
+        """One at a time, as a gateway's limits count one read. An unreadable log is left out.
+
+        A silent owner costs a timeout, so once one fails to answer, the rest come from Postgres.
+        """
+        updates, asks_owner = [], True
+        for table in tables:
+            update = await self._owners.ask_once(ReadView(table)) if asks_owner else None
+            asks_owner = update is not None
+            with suppress(UnreadableLog):
+                updates.append(update or await self.replay(table))
+        return updates
 
     async def replay(self, table: str) -> Update:
         """Every event so far and the view after the last, from Postgres alone."""

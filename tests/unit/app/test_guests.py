@@ -77,3 +77,12 @@ async def test_a_guest_whom_the_host_has_just_removed_is_erased(guests, store, o
     owners.refuse[GuestCommand] = "not_seated"
     await guests.erase(ana)
     assert store.names == {}
+
+
+async def test_a_list_waits_for_a_silent_owner_only_once(store, owners, clock, ana):
+    for table in ("first", "second", "third"):
+        store.games[table] = Game(people=[ana.id], bots=["easy"]).begin(first=0)
+    guest_tables = GuestTables(store, clock, Tables(store, clock, owners))
+    listed, _ = await guest_tables.page(ana.id, Page(0, 20), running=True)
+    assert [table.your_turn for table in listed.tables] == [True] * 3
+    assert len(owners.asked) == 1
