@@ -15,6 +15,7 @@ from tenthousand_cli.discovery import local_url
 from tenthousand_cli.terminal.links import code_in, gateway_url, table_id_in
 from tenthousand_cli.terminal.screen import draw_screen
 from tenthousand_cli.terminal.seat import PlayerSeat
+from tenthousand_cli.terminal.words import name_of
 from tests.support.games import FARKLE, Game, classic
 
 PASTED = json.loads((Path(__file__).parents[1] / "data/pasted-invitations.json").read_text())
@@ -95,6 +96,15 @@ def test_only_the_name_is_shortened_and_like_names_stay_apart():
     assert "… farkles, and loses 250." in ana.screen
     assert "… 2 farkles." in ana.screen
     assert "… (you)" in ana.screen
+
+
+def test_names_that_differ_only_at_the_end_are_not_shortened_to_the_same():
+    names = {"A": "Alexandria Montgomery-Smith Ann", "B": "Alexandria Montgomery-Smith Bob"}
+    table = Player(classic(), "A", names).table
+    assert [name_of(table, seat) for seat in (0, 1)] == [
+        "Alexandria Mont…, seat 1",
+        "Alexandria Mont…, seat 2",
+    ]
 
 
 @pytest.mark.parametrize("case", PASTED, ids=lambda case: case["case"])
