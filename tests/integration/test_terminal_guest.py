@@ -53,3 +53,16 @@ async def test_a_terminal_does_not_offer_the_name_of_a_guest_erased_elsewhere(ap
     await ana.ask("DELETE", "/v1/guests/me")
     with Terminal(tmp_path, "play", TENK_URL=stack.url) as terminal:
         await terminal.shows(r"Your name\? \[Player\]")
+
+
+async def test_reading_from_a_service_with_other_data_does_not_lose_the_saved_token(
+    api, stack, tmp_path
+):
+    async def run(*arguments):
+        return await asyncio.to_thread(tenk, tmp_path, "guest", *arguments, TENK_URL=stack.url)
+
+    await run("take", ok(await (await api.guest()).post("/v1/guests/me/transfer"))["code"])
+    await stack.sql.execute("CREATE TABLE away AS TABLE guest_tokens; DELETE FROM guest_tokens")
+    assert (await run("export")).returncode == 1
+    await stack.sql.execute("INSERT INTO guest_tokens TABLE away; DROP TABLE away")
+    assert json.loads((await run("export")).stdout)["name"] == "Ana"

@@ -43,9 +43,9 @@ async def sign_in_if_saved(gateway: Gateway, name: str | None) -> Identity | Non
         try:
             return await gateway.return_as(known.token)
         except Refusal as refusal:
+            # The token stays saved, because the service may only be running on other data for now.
             if refusal.code != "unauthenticated":
                 raise
-            forget_guest(known.token)  # the guest was erased, or the server has new data
     return None
 
 
