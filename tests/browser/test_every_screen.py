@@ -22,13 +22,15 @@ WIDE = WIDEST_LETTER * 32
 ARABIC = "عبد الرحمن بن محمد الهاشمي"
 FAMILY = "Ada \U0001f468\u200d\U0001f469\u200d\U0001f467"
 NAMES = (LONG, WIDE, ARABIC, "Clever Badger", "שרה כהן", FAMILY)
+REASON = "The server is moving to another building."
 ALL_SCORES = {"two_triples": 2500, "four_and_pair": True}
 
-PHONE_SIZE, SIDEWAYS_SIZE, LAPTOP_SIZE = (
-    Condition(360, 640),
-    Condition(640, 360),
-    Condition(1280, 720),
-)
+# The colour scheme in which axe checks each, if it does.
+USUAL_WINDOWS = {
+    Condition(640, 360): None,
+    Condition(1280, 720): "dark",
+    Condition(360, 640): "light",
+}
 
 
 @pytest.fixture
@@ -49,15 +51,14 @@ async def sweep():
         page = device.page
         faults.extend(await illegible(page, screen))
         async with resizing(page) as resize:
-            for scheme, size in (("dark", LAPTOP_SIZE), ("light", PHONE_SIZE)):
+            for size, scheme in USUAL_WINDOWS.items():
                 await resize(size)
-                await page.emulate_media(color_scheme=scheme)
-                await expect(page.locator("html")).to_have_css("color-scheme", scheme)
-                faults.extend(f"{screen}, {scheme}: {each}" for each in await device.barriers())
-            for size in () if scrolls else (PHONE_SIZE, SIDEWAYS_SIZE, LAPTOP_SIZE):
-                await resize(size)
-                if await device.overflow() != (0, 0):
+                if not scrolls and await device.overflow() != (0, 0):
                     faults.append(f"{screen}: it scrolls at {size}")
+                if scheme:
+                    await page.emulate_media(color_scheme=scheme)
+                    await expect(page.locator("html")).to_have_css("color-scheme", scheme)
+                    faults.extend(f"{screen}, {scheme}: {each}" for each in await device.barriers())
 
     yield inspect
     if faults:
@@ -73,11 +74,21 @@ async def lobby_of(api, names, **rules):
 
 
 async def game_of_six(api, **rules):
-    table, code = await lobby_of(api, NAMES, **NO_CLOCK, **rules)
+    table, _ = await lobby_of(api, NAMES, **NO_CLOCK, **rules)
     await table.guests[0].do(table.id, type="start")
     for guest in table.guests:
         await guest.do(table.id, type="ready")
-    return table, code
+    return table
+
+
+async def final_round(api, throws):
+    """The totals have five digits. The second seat has just farkled, and the third is to roll."""
+    throws(*["1 1 1 1 1 1"] * 13, "4 4 4 2 3 6", "2 3 6")
+    table = await game_of_six(api, target=20_000)
+    await table.play_until(lambda view: view["seats"][0]["total"] > 20_000)
+    turn = (await table.move())["table"]["turn"]
+    await table.guests[1].do(table.id, type="roll", decision=turn["decision"], keep=[4, 4, 4])
+    return table
 
 
 async def open_page(device, path, text):
@@ -118,7 +129,7 @@ async def test_the_screens_of_a_first_visit(room, sweep):
 
 async def test_the_screens_of_a_guest(room, api, throws, monkeypatch, sweep):
     throws("2 2 3 3 4 6", "1 1 1 1 1 1")
-    finished, _ = await game_of_six(api, **QUICK)
+    finished = await game_of_six(api, **QUICK)
     await finished.finish()
     me, other = finished.guests[:2]
     await me.open()
@@ -130,9 +141,11 @@ async def test_the_screens_of_a_guest(room, api, throws, monkeypatch, sweep):
             await guest.do(table, type="ready")
     phone = await room.device(guest=me)
     await phone.page.add_init_script("navigator.standalone = false")  # Safari gets more advice
-    await open_page(phone, "/", "Your last games")
+    await open_page(phone, "/", "Your turn")
+    await expect(phone.page.locator(".games a")).to_have_count(4)
     await sweep(phone, "home-with-games")
     await phone.press("Settings")
+    await phone.sees("Erase me")
     await sweep(phone, "settings")
     await phone.press("Erase me")
     await phone.sees("Erase yourself?")
@@ -187,14 +200,14 @@ async def test_the_screens_of_a_lobby(room, api, stack, monkeypatch, sweep):
     await guest.sees("Got it")
     await sweep(guest, "briefing")
     await sweep(host, "briefing-waiting")
-    await stack.ask_owner(Intervene(table.id, "close", "The server is moving to another building."))
+    await stack.ask_owner(Intervene(table.id, "close", REASON))
     await host.sees("This table has closed")
     await sweep(host, "closed")
 
 
 async def test_the_screens_of_a_turn(room, api, throws, sweep):
     throws("1 1 1 5 5 5", "5 3 1 3 6 2")
-    table, code = await game_of_six(api, hints=True, **ALL_SCORES)
+    table = await game_of_six(api, hints=True, **ALL_SCORES)
     phone = await room.at(table)
     await expect(phone.advice).to_contain_text("Tap Roll")
     await sweep(phone, "first-roll", scrolls=False)
@@ -207,27 +220,36 @@ async def test_the_screens_of_a_turn(room, api, throws, sweep):
     await phone.press("Hint")
     await expect(phone.advice).to_contain_text("%")
     await sweep(phone, "hint", scrolls=False)
+
+    laptop = await room.at(table, kind=LAPTOP)  # only a device with a pointer shows the keys
+    await laptop.choose(0, 1)
+    await sweep(laptop, "keys", scrolls=False)
+
+
+async def test_the_dialogs_of_a_game(room, api, throws, sweep):
+    table = await final_round(api, throws)
+    phone = await room.at(table, 2)
+    throws("1 1 1 2 3 4")
+    await phone.roll()
+    await phone.choose(0, 1, 2)
+    await phone.press("Bank")
+    await phone.sees("This bank cannot win")
+    await sweep(phone, "cannot-win")
+    await close_dialog(phone)
     await phone.press("This table")
+    await phone.sees("Anyone can watch")
     await sweep(phone, "table-rules")
     await phone.press("Leave the table")
     await phone.sees("Leave this game?")
     await sweep(phone, "leave")
 
-    laptop = await room.at(table, kind=LAPTOP)  # only a device with a pointer shows the keys
-    await laptop.choose(0, 1)
-    await sweep(laptop, "keys", scrolls=False)
     stranger = await room.device()
-    await open_page(stranger, f"/join/{code}", "This game has started")
+    await open_page(stranger, f"/join/{(await table.view())['code']}", "This game has started")
     await sweep(stranger, "started")
 
 
 async def test_the_screens_of_a_final_round(room, api, stack, throws, sweep):
-    throws(*["1 1 1 1 1 1"] * 13, "4 4 4 2 3 6", "2 3 6", "1 1 1 2 3 4")
-    table, _ = await game_of_six(api, target=20_000)
-    await table.play_until(lambda view: view["seats"][0]["total"] > 20_000)
-    await table.move()
-    turn = (await table.view())["turn"]
-    await table.guests[1].do(table.id, type="roll", decision=turn["decision"], keep=[4, 4, 4])
+    table = await final_round(api, throws)
     phone = await room.device(guest=table.guests[3])
     await phone.page.clock.install()
     await open_page(phone, f"/table/{table.id}", "last turn")
@@ -240,24 +262,20 @@ async def test_the_screens_of_a_final_round(room, api, stack, throws, sweep):
     await phone.sees("Take my seat back")
     await sweep(phone, "stand-in", scrolls=False)
 
-    behind = await room.at(table, 2)
-    await behind.roll()
-    await behind.choose(0, 1, 2)
-    await behind.press("Bank")
-    await behind.sees("This bank cannot win")
-    await sweep(behind, "cannot-win")
-
-    await stack.ask_owner(Intervene(table.id, "pause", "The server is moving to another building."))
+    await stack.ask_owner(Intervene(table.id, "pause", REASON))
     await expect(phone.advice).to_contain_text("paused")
     await sweep(phone, "paused")
-    await stack.ask_owner(Intervene(table.id, "resume", "It has moved."))
 
+
+async def test_the_screens_of_a_replay(room, api, throws, sweep):
+    table = await final_round(api, throws)
     await table.finish()
+    phone = await room.device()
     first = {event["type"]: event["seq"] for event in reversed(await table.log())}
     for event, text in (
         ("farkled", "loses 400"),
         ("final_round_started", "The score to beat"),
-        ("game_ended", "win"),
+        ("game_ended", f"{LONG} wins"),
     ):
         await phone.visit(f"/replay/{table.id}?at={first[event]}")
         await expect(phone.moment).to_contain_text(text)
@@ -266,7 +284,7 @@ async def test_the_screens_of_a_final_round(room, api, stack, throws, sweep):
 
 async def test_the_screens_after_a_game(room, api, throws, sweep):
     throws("1 2 2 3 4 6", "2 2 3 4 6", "1 1 1 1 1 1", "1 1 1 5 2 3")
-    table, _ = await game_of_six(api, **QUICK)
+    table = await game_of_six(api, **QUICK)
     await table.finish()
     phone = await room.device(guest=table.guests[2])
     await phone.visit(f"/table/{table.id}")

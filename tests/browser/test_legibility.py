@@ -49,6 +49,7 @@ SOUND = [
     f"<p>{f'{LONG} ' * 40}</p><button>Roll</button><footer style='position: sticky'>Go</footer>",
     f"<p class=short>{LONG}</p><dialog>{TALL}<button>Close</button></dialog>",
     f"<p class=short style='clip-path: inset(50%)'>{LONG}</p>",
+    "<footer></footer><footer class=message style='pointer-events: none'>Copied</footer>",
     f"<details><summary>More</summary><p class=short>{LONG}</p></details>",
 ]
 

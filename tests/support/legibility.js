@@ -226,7 +226,12 @@
   }
   texts.forEach(checkText);
   checkOverlaps(texts);
+  // Overlays let taps through, so a hit test would not find their own text.
+  const hittable = new CSSStyleSheet();
+  hittable.replaceSync(`${OVERLAYS} { pointer-events: auto !important }`);
+  document.adoptedStyleSheets.push(hittable);
   texts.forEach(checkCovering);
+  document.adoptedStyleSheets.pop();
   controls.forEach(checkControl);
   for (const [element, top] of scrolled) if (element.scrollTop !== top) element.scrollTop = top;
   return [...found];

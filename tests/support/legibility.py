@@ -9,7 +9,7 @@ TENK_SCREENSHOTS set to a folder, a picture of each screen in each condition is 
 
 import os
 from collections import defaultdict
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,14 +68,23 @@ async def resizing(page):
 async def illegible(page, screen="screen", conditions=CONDITIONS):
     """Each fault on the page, or in its open dialog, with the conditions that show it."""
     faults = defaultdict(list)
-    async with resizing(page) as resize:
+    folder = os.environ.get("TENK_SCREENSHOTS")
+    async with resizing(page) as resize, nullcontext() if folder else _unpainted(page):
         for condition in conditions:
             await resize(condition)
             for fault in await page.evaluate(_FIND_FAULTS):
                 faults[fault].append(str(condition))
-            if folder := os.environ.get("TENK_SCREENSHOTS"):
+            if folder:
                 await _photograph(page, resize, condition, Path(folder, f"{screen}-{condition}"))
     return [f"{screen}: {fault} at {', '.join(where)}" for fault, where in faults.items()]
+
+
+@asynccontextmanager
+async def _unpainted(page):
+    """A transparent page has the same layout, and Chromium saves a third of its work on it."""
+    await page.evaluate("document.documentElement.style.opacity = 0")
+    yield
+    await page.evaluate("document.documentElement.style.opacity = ''")
 
 
 async def _photograph(page, resize, condition, stem):
