@@ -52,7 +52,7 @@ async def test_the_last_person_to_leave_is_told_that_the_game_will_close(room, a
     await phone.sees("the game will close in 5 minutes")
     await phone.page.get_by_role("button", name="Leave", exact=True).tap()
     await phone.press("With Easy bot")
-    await phone.sees("The game closes within")
+    await phone.sees("Unless someone returns, the game closes in")
 
 
 async def test_a_rematch_is_seen_from_inside_the_review_which_back_keeps_open(room, api):

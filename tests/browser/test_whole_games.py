@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from tenthousand.game.times import to_ms
-from tests.support.devices import LAPTOP
+from tests.support.devices import LAPTOP, play_together
 from tests.support.games import SEED
 from tests.support.logs import assert_finished_and_fair, of_type
 from tests.support.waiting import until
@@ -54,7 +54,7 @@ async def test_two_phones_play_a_game_check_its_dice_and_start_a_rematch(room, a
         await phone.sees("Your first bank needs 500.")
         await phone.sees("When someone reaches 2,000")
         await phone.press("Got it")
-    await asyncio.gather(ana.play_to_the_end(), bo.play_to_the_end())
+    await play_together(ana, bo)
 
     log = await api.log(ana.table)
     assert_finished_and_fair(log)

@@ -24,6 +24,7 @@ async def test_a_new_table_is_found_by_its_id_and_by_its_code_however_typed(api)
         "on_board": False,
         "ready": False,
         "stand_in": False,
+        "label": "<b>Zoë</b> 李雷",
     }
     typed = f"{view['code'][:3].lower()} - {view['code'][3:]}"
     for found in (await api.view(view["id"]), ok(await api.http.get(f"/v1/codes/{typed}"))):

@@ -104,9 +104,10 @@ async def test_an_auditor_is_no_guest_on_any_route_and_reads_no_sealed_table(api
     ana = await api.guest()
     table, daily = (await ana.open())["id"], await todays_game(ana)
     paths = ok(await api.http.get("/openapi.json"))["paths"]
+    open_to_all = ("/v1/guests", "/v1/guests/transfer", "/v1/advice")
     for path, methods in paths.items():
         for method in methods:
-            if (method != "get" or "/me" in path) and path not in ("/v1/guests", "/v1/advice"):
+            if (method != "get" or "/me" in path) and path not in open_to_all:
                 filled = path.format(table=table, day="2026-03-01")
                 answer = await auditor.ask(method, filled, json={"type": "join", "name": "Bo"})
                 assert refusal(answer) == (401, "unauthenticated"), (method, path)

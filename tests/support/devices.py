@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import expect
 
-from tests.support.waiting import WAIT_TIMEOUT_S
+from tests.support.waiting import WAIT_TIMEOUT_S, until
 from workbench.npm import PACKAGES
 
 # A browser treats `localhost` as secure. This name gives plain HTTP, as on a home network.
@@ -44,7 +44,7 @@ SKIP_SETTLING = """new MutationObserver(() => {
 }).observe(document, {subtree: true, attributeFilter: ["data-settling"]})"""
 
 _SETTLED = "() => !document.documentElement.hasAttribute('data-settling')"
-_MY_MOVE_OR_THE_END = """() => {
+MY_MOVE_OR_THE_END = """() => {
   if (document.querySelector(".standings")) return {over: true};
   if (document.querySelector("dialog[open]")) return {warned: true};
   if (document.querySelector("dice-tray[data-shaking]")) return null;
@@ -72,6 +72,24 @@ def scoring_places(dice):
     if len(counts) == 6 or sorted(counts.values()) == [2, 2, 2]:
         return list(range(6))
     return [place for place, face in enumerate(dice) if face in (1, 5) or counts[face] >= 3]
+
+
+async def play_together(*devices):
+    """Each wait is for anyone's move, since one device may wait through a long turn of another."""
+    playing = list(devices)
+
+    async def someones_move():
+        for device in playing:
+            if move := await device.page.evaluate(MY_MOVE_OR_THE_END):
+                return device, move
+        return None
+
+    while playing:
+        device, move = await until(someones_move)
+        if "over" in move:
+            playing.remove(device)
+        else:
+            await device.make(move)
 
 
 class Device:
@@ -165,7 +183,7 @@ class Device:
 
     async def next_move(self):
         # By default Playwright polls on every frame, which makes Chromium draw sixty a second.
-        move = await self.page.wait_for_function(_MY_MOVE_OR_THE_END, polling=25)
+        move = await self.page.wait_for_function(MY_MOVE_OR_THE_END, polling=25)
         return await move.json_value()
 
     async def roll(self):

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from tests.support.devices import _MY_MOVE_OR_THE_END, scoring_places
+from tests.support.devices import MY_MOVE_OR_THE_END, scoring_places
 from tests.support.waiting import until
 
 _CONTROLS = "button, a, summary"
@@ -70,7 +70,7 @@ class Phone:
         await self.browser.evaluate(f"{chosen}.dispatchEvent(new Event('change'))")
 
     async def next_move(self):
-        return await self.wait_for(f"({_MY_MOVE_OR_THE_END})()")
+        return await self.wait_for(f"({MY_MOVE_OR_THE_END})()")
 
     async def play_to_the_end(self):
         """Keep all that scores, and bank as soon as it is allowed."""

@@ -54,7 +54,7 @@ def test_the_first_of_like_names_stays_as_typed_and_no_number_is_used_twice():
     "name",
     [
         "You",
-        "you!",
+        "_you_",
         "Y\u200bOU",
         "You 2",
         "Ana (you)",

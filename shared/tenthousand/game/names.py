@@ -19,8 +19,8 @@ _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\s\u2800]")
 # A tall stack of accents would cover the lines above and below.
 _PAST_FOUR_MARKS = regex.compile(r"(?<=\p{M}{4})\p{M}+")
 # Front ends call the reader "You" or "Ana (you)", and a bot "Expert bot" or "Expert bot 2".
-_READS_AS_THE_READER = regex.compile(r"^\W*you[\W\d]*$|\(you\)")
-_READS_AS_A_BOT = regex.compile(r"(\b|easy|medium|hard|expert)bot[\W\d]*$")
+_READS_AS_THE_READER = regex.compile(r"^[\W_]*you[\W\d_]*$|\(you\)")
+_READS_AS_A_BOT = regex.compile(r"(\b|easy|medium|hard|expert)bot[\W\d_]*$")
 
 
 def checked_name(name: str) -> str:

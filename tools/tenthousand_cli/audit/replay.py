@@ -99,7 +99,6 @@ def _show_state(game: _Replay, at: int, *, as_json: bool) -> None:
 def _view(state: State, seq: int) -> View:
     """A log holds no names, so each seat is named by its number."""
     view = view_of(state, {}, to_ms(state.at))
-    seats = [
-        replace(seat, name=f"Seat {seat.seat} ({seat.bot or 'person'})") for seat in view.seats
-    ]
+    names = {seat.seat: f"Seat {seat.seat} ({seat.bot or 'person'})" for seat in view.seats}
+    seats = [replace(seat, name=names[seat.seat], label=names[seat.seat]) for seat in view.seats]
     return replace(view, seq=seq, code=state.code, seats=tuple(seats))
