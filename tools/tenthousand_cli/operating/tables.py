@@ -32,7 +32,7 @@ def print_details(details: TableDetails, *, as_json: bool) -> None:
     for seat in view.seats:
         who = f"guest {seat.guest}" if seat.guest else "bot"
         away = ", with a stand-in" if seat.stand_in else ""
-        print(f"  {seat.total:>6,}  {name_of(view, seat.seat)} ({who}{away})")
+        print(f"  {seat.total:>6,}  {printable(seat.label)} ({who}{away})")
     if turn := view.turn:
         dice = faces(turn.dice) or "no dice yet"
         print(f"{name_of(view, turn.seat)} to move: {dice}, {turn.at_stake:,} at stake")
