@@ -283,12 +283,13 @@ async def test_the_screens_of_a_replay(room, api, throws, sweep):
 
 
 async def test_the_screens_after_a_game(room, api, throws, sweep):
-    throws("1 2 2 3 4 6", "2 2 3 4 6", "1 1 1 1 1 1", "1 1 1 5 2 3")
+    throws("1 2 2 3 4 6", "2 2 3 4 6", "1 1 1 1 2 3", "1 1 1 5 2 3")
     table = await game_of_six(api, **QUICK)
     await table.finish()
     phone = await room.device(guest=table.guests[2])
     await phone.visit(f"/table/{table.id}")
     await phone.press("Review the game")
+    await phone.sees("See it in the replay")
     await phone.press("Luck and skill")
     await phone.press("Check the dice")
     await phone.page.locator(".findings").wait_for()
