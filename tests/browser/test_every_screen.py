@@ -295,8 +295,12 @@ async def test_the_screens_after_a_game(room, api, throws, sweep):
     await phone.page.locator(".findings").wait_for()
     await sweep(phone, "result")
     await phone.press("Review the game")
+    at_home = await room.device(guest=table.guests[3])
+    await open_page(at_home, "/", "Your past games")
     await table.guests[1].do(table.id, type="rematch")
     await phone.sees("Join the rematch")
+    await at_home.sees("Go to the game")
+    await sweep(at_home, "home-rematch")
     await sweep(phone, "rematch")
 
 
