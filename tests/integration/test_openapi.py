@@ -65,11 +65,12 @@ async def real_values(api, stack):
     await ana.do(playing["id"], type="start")
     view = (await ana.do(playing["id"], type="ready"))["table"]
     daily = ok(await ana.post("/v1/daily/table"))
-    spare = await api.guest()
+    spare, moving = await api.guest(), await api.guest()
     return {
         "tokens": {"player": ana.token, "spare": spare.token, "operator": OPERATOR_TOKEN},
         "table": [ended.id, lobby["id"], playing["id"], daily["id"]],
         "code": [lobby["code"]],
+        "transfer_code": [ok(await moving.post("/v1/guests/me/transfer"))["code"]],
         "day": [past, daily["day"]],
         "preset": ["classic", "solo"],
         "level": ["easy", "expert"],

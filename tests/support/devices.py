@@ -115,7 +115,8 @@ class Device:
     def control(self, name):
         named = re.compile(f"^{re.escape(name)}")
         button, link = (self.page.get_by_role(role, name=named) for role in ("button", "link"))
-        return button.or_(link).or_(self.page.locator("summary", has_text=named))
+        summary = self.page.locator("summary", has_text=named).filter(visible=True)
+        return button.or_(link).or_(summary)
 
     def ignore_errors(self, *kinds):
         """Ignore expected errors: Chromium logs each refused request and each lost connection."""

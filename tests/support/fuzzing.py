@@ -12,11 +12,12 @@ chance = random.Random(int(os.environ["TENK_FUZZ_SEED"]))
 
 @schemathesis.hook
 def before_call(_, case, kwargs):
+    real = REAL | {"code": REAL["transfer_code"]} if case.path == "/v1/guests/transfer" else REAL
     for values in (case.path_parameters, case.body):
         if isinstance(values, dict):
-            for name in sorted(values.keys() & REAL.keys()):
+            for name in sorted(values.keys() & real.keys()):
                 if chance.random() < 0.8:
-                    values[name] = chance.choice(REAL[name])
+                    values[name] = chance.choice(real[name])
     if chance.random() < 0.9:
         case.headers["Authorization"] = f"Bearer {_token_for(case)}"
     kwargs["hooks"] = {"response": _close_event_stream}
