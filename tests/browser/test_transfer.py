@@ -100,6 +100,29 @@ async def test_a_code_is_corrected_in_place_and_another_guest_is_replaced_only_i
     await expect(tab.page.get_by_label("Your name")).to_have_value(ana.name)
 
 
+async def test_a_code_stays_on_show_when_the_game_starts_and_then_brings_the_seat(room, api):
+    ana, bo = await api.guest("Ana"), await api.guest("Bo")
+    table = await ana.open(rules=NO_CLOCK)
+    await bo.do(table["id"], type="join")
+    phone, chat_app = await room.device(guest=bo), await room.device()
+    await phone.visit(f"/table/{table['id']}")
+    await phone.is_on("Gather round")
+    await phone.press("Settings")
+    await phone.press("Move to another device")
+    code = phone.page.locator(".transfer-code")
+    await code.wait_for()
+    for guest, command in ((ana, "start"), (ana, "ready"), (bo, "ready")):
+        await guest.do(table["id"], type=command)
+    await phone.page.locator("dice-tray").wait_for()
+    await expect(code).to_be_visible()
+
+    await chat_app.visit(f"/join/{table['code']}")
+    await chat_app.press("Bring my seat here")
+    await chat_app.page.get_by_label("Code or link").fill(await code.inner_text())
+    await chat_app.press(BRING)
+    await expect(chat_app.page.locator(".who")).to_contain_text(["Ana", "You"])
+
+
 async def test_then_leads_only_to_a_path_of_this_site(room):
     phone = await room.device()
     for then, path in {

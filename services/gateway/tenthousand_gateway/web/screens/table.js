@@ -26,8 +26,9 @@ export function table(root, signal, id) {
   /** @param {string} name */
   const enter = (name) => {
     current?.controller.abort();
-    for (const dialog of document.querySelectorAll("dialog")) {
-      if (dialog.getAttribute("aria-label") !== "Settings") dialog.close();
+    // Settings, and the dialogs opened from it, do not depend on the phase.
+    if (!document.querySelector("dialog[aria-label=Settings]")) {
+      for (const dialog of document.querySelectorAll("dialog")) dialog.close();
     }
     const controller = childController(signal);
     /** @type {Record<string, () => PhaseScreen>} */
