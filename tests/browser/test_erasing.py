@@ -12,6 +12,15 @@ pytestmark = pytest.mark.slow
 
 ERASED = "Your name and games were erased."
 
+# A tab that is recording a move writes its record back just after another tab has removed it.
+WRITE_BACK_LATE = """{
+  const records = Object.entries(localStorage).filter(([key]) => key.startsWith("tenk.seen."));
+  addEventListener("storage", () => {
+    if (localStorage.getItem("tenk.guest")) return;
+    for (const [key, record] of records.splice(0)) localStorage.setItem(key, record);
+  });
+}"""
+
 
 async def stored(device):
     return await device.page.evaluate("({...localStorage})")
@@ -52,6 +61,30 @@ async def test_a_player_downloads_their_data_and_erases_themselves_in_mid_game(r
     seat = (await table.view())["seats"][0]
     assert seat["stand_in"]
     assert not seat.get("name")
+
+
+async def test_a_second_tab_at_the_table_keeps_no_record_of_an_erased_guests_seat(room, api):
+    ana = await api.guest("Ana")
+    table = (await ana.open(rules=NO_CLOCK, bots=["easy"]))["id"]
+    await ana.do(table, type="start")
+    phone = await room.device(guest=ana)
+    await phone.visit(f"/table/{table}")
+    await phone.press("Got it")
+    await phone.page.locator(".felt").wait_for()
+    tab = await room.second_tab(phone)
+    await tab.page.add_init_script(WRITE_BACK_LATE)
+    for each in (phone, tab):
+        each.ignore_errors("401")
+
+    async with tab.kept_waiting("**/v1/guests/me"):  # so that it learns from the other tab
+        await tab.page.reload()
+        await tab.page.locator(".felt").wait_for()
+        assert "entropy" in str(await stored(tab))
+        await phone.press("Settings")
+        await phone.press("Erase me")
+        await phone.touch_on(phone.page.get_by_role("button", name="Erase", exact=True))
+        await tab.control("Bring my seat").wait_for()
+        assert "entropy" not in str(await stored(tab))
 
 
 async def test_a_guest_who_was_erased_starts_afresh_under_another_name(room, api):

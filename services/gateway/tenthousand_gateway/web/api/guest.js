@@ -117,8 +117,10 @@ export function forgetGuest({ goHome = false } = {}) {
 
 /** Catches up with a sign-up, transfer, rename or erasure in another tab. */
 export function followOtherTabs() {
-  if (shownId === guest()?.id) dispatchEvent(new Event("name"));
-  else showNewGuest();
+  if (shownId === guest()?.id) return void dispatchEvent(new Event("name"));
+  // This tab may have written a record back while the other tab was erasing them all.
+  if (!guest()) forgetAllBut("settings", "guest", "name");
+  showNewGuest();
 }
 
 /** Find a game is left and not redrawn, because it would queue someone who never asked. */
