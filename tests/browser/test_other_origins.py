@@ -47,7 +47,8 @@ async def test_the_scoreboard_follows_a_game(room, stack, api, site, tmp_path, t
     (tmp_path / "scoreboard.html").write_text(source.replace(USUAL_GATEWAY, gateway))
     table = await api.game(rules={**NO_CLOCK, "opening": 0})
     name = "<img src=x onerror=alert(1)>"
-    await table.guests[1].ask("PATCH", "/v1/guests/me", json={"name": name})
+    for guest in table.guests:
+        await guest.ask("PATCH", "/v1/guests/me", json={"name": name})
 
     screen = await room.device(url=site)
     cells = screen.page.get_by_role("cell")
@@ -57,11 +58,11 @@ async def test_the_scoreboard_follows_a_game(room, stack, api, site, tmp_path, t
 
     await stack.restart("gateway", cors_origins=site)
     await screen.page.reload()
-    await expect(cells).to_have_text(["Ana", "0", name, "0"])
+    await expect(cells).to_have_text([name, "0", f"{name} 2", "0"])
     throws("1 1 1 2 3 4", "5 5 5 2 3 4")
     await table.play_until(lambda view: view["turn"]["seat"] == 1)
-    await expect(cells).to_have_text(["Ana", "1,000", name, "0"])
-    await expect(screen.page.locator(".lit")).to_contain_text(name)
+    await expect(cells).to_have_text([name, "1,000", f"{name} 2", "0"])
+    await expect(screen.page.locator(".lit")).to_contain_text(f"{name} 2")
     if folder := os.environ.get("TENK_SCREENSHOTS"):
         await screen.page.screenshot(path=Path(folder, "scoreboard.png"))
     assert screen.errors == []
@@ -70,7 +71,7 @@ async def test_the_scoreboard_follows_a_game(room, stack, api, site, tmp_path, t
     await screen.sees("Reconnecting…")
     await stack.start("gateway", cors_origins=site)
     await table.play_until(lambda view: view["turn"]["seat"] == 0)
-    await expect(cells).to_have_text(["Ana", "1,000", name, "500"])
+    await expect(cells).to_have_text([name, "1,000", f"{name} 2", "500"])
 
     await screen.visit("/scoreboard.html?code=333333")
     await screen.sees("No table has")
