@@ -104,6 +104,7 @@ async def test_a_change_of_pace_skips_no_turn(room, api, throws, bot_pace_ms, pa
     await phone.is_on("Your turn")
     await phone.press("Settings")
     await phone.page.get_by_label(pace).check()
+    await phone.sees("but not in a rematch")
     await phone.press("Close")
     await phone.page.evaluate(WATCH_BANNERS)
     await phone.stop_clock()

@@ -27,7 +27,7 @@ export function openSettings() {
     h(
       "p",
       { class: "quiet" },
-      "A slower pace applies at once. Bots speed up from the next game that you open.",
+      "A slower pace applies at once. Bots speed up from the next game that you open, but not in a rematch.",
     ),
     h(
       "div",
