@@ -154,4 +154,5 @@ async def test_a_name_changed_elsewhere_reaches_every_tab(room, api):
     ok(await guest.ask("PATCH", "/v1/guests/me", json={"name": "Zelda"}))
     for each in (await room.second_tab(phone), phone):
         await expect(each.page.get_by_label("Your name")).to_have_value("Zelda")
-    assert "Ana" not in str(await stored(phone))
+    holds_no_old_name = "() => !Object.values(localStorage).join().includes('\"Ana\"')"
+    await phone.page.wait_for_function(holds_no_old_name, polling=25)

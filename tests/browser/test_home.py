@@ -1,6 +1,7 @@
 """Home's lists of games, and how they are kept up to date."""
 
 import re
+from contextlib import suppress
 
 import pytest
 from playwright.async_api import expect
@@ -111,9 +112,12 @@ async def test_home_keeps_up_with_its_games_and_moves_no_button(room, api, throw
     await newer.play_until(lambda view: view["turn"]["seat"] == 1)
 
     async def title_tells_of_the_turn():
-        async with phone.page.expect_response("**/tables?status=running*"):
-            await phone.page.clock.fast_forward(HIDDEN_POLL_MS)
-        return await phone.page.title() == "Your turn · Ten Thousand"
+        """Home skips a poll while another is in flight, so one tick may not be enough."""
+        await phone.page.clock.fast_forward(HIDDEN_POLL_MS)
+        with suppress(AssertionError):
+            await expect(phone.page).to_have_title("Your turn · Ten Thousand", timeout=5000)
+            return True
+        return False
 
     await until(title_tells_of_the_turn)
     await phone.page.evaluate(SET_HIDDEN, False)

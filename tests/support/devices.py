@@ -95,10 +95,10 @@ async def play_together(*devices):
 class Device:
     def __init__(self, page, url, *, touch, settles=True):
         self.page, self.url, self.touch, self.settles = page, url, touch, settles
-        self.errors, self.sent = [], []
+        self.sent, self._errors, self._ignored = [], [], []
         page.set_default_timeout(WAIT_TIMEOUT_S * 1000)
-        page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
-        page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
+        page.on("pageerror", lambda error: self._errors.append(error.stack or error.message))
+        page.on("console", lambda said: said.type == "error" and self._errors.append(said.text))
         page.on("websocket", lambda socket: socket.on("framesent", self._note_sent))
         self.advice = page.locator(".advice")
         self.moment = page.locator(".moment")
@@ -107,6 +107,10 @@ class Device:
 
     def _note_sent(self, frame):
         self.sent.append(json.loads(frame))
+
+    @property
+    def errors(self):
+        return [error for error in self._errors if not any(k in error for k in self._ignored)]
 
     @property
     def table(self):
@@ -119,8 +123,9 @@ class Device:
         return button.or_(link).or_(summary)
 
     def ignore_errors(self, *kinds):
-        """Ignore expected errors: Chromium logs each refused request and each lost connection."""
-        self.errors[:] = [error for error in self.errors if not any(k in error for k in kinds)]
+        """Chromium logs each refused request and each lost connection. One that is still in
+        flight is logged later, so these kinds stay ignored."""
+        self._ignored += kinds
 
     @asynccontextmanager
     async def kept_waiting(self, pattern):
