@@ -64,7 +64,7 @@ export async function refreshGuest() {
 /** Erases the guest on the server and on this device. */
 export function eraseGuest() {
   return queued(async () => {
-    // A repeat of a request that worked is refused, and that is as good as an answer.
+    // If an earlier try worked, the token is now unknown, so that refusal counts as success.
     await ask("DELETE", "guests/me", { token: guest()?.token }).catch(throwUnlessUnknown);
     forgetGuest({ goHome: true });
   });

@@ -42,6 +42,11 @@ export class TableLink extends client.TableLink {
   }
 }
 
+/** @param {{phase: string}} table */
+export function isOver({ phase }) {
+  return phase === "ended" || phase === "closed";
+}
+
 /** A guest whom the server has forgotten can still watch. @param {client.Problem} problem */
 function refused(problem) {
   if (problem.code !== "unauthenticated" || !guest()) return showProblem(problem);

@@ -6,7 +6,7 @@ import { confirmed } from "../ui/dialog.js";
 import { showMessage } from "../ui/shell.js";
 import { go } from "../ui/router.js";
 
-/** How long after the player arrived they are taken to be still there. */
+/** A connection made within this time of the player's arrival takes their seat back. */
 const ARRIVAL_MS = 30_000;
 
 /** @typedef {import("../api/table-link.js").TableLink} TableLink */

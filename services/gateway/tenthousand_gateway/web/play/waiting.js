@@ -1,6 +1,6 @@
 // What the player is waiting for, and when the wait ends.
 
-/** With the server's two minutes, this is half a minute without a move. */
+/** A bot can be called after two minutes, so this much is left after 30 s without a move. */
 const STALLED_FROM_MS = 90_000;
 
 /**
@@ -43,7 +43,10 @@ export function waitAt(link, names, shownSeat) {
   return { text, ending: "A bot can be called in", endsAt: turn.stand_in_from, stalled };
 }
 
-/** @param {import("../api/table-link.js").TableLink} link @param {View["seats"][number]} seat */
-export function isAway({ present }, { seat, guest }) {
-  return Boolean(guest && present && !present.includes(seat));
+/**
+ * Whether another person's seat has no connection.
+ * @param {import("../api/table-link.js").TableLink} link @param {Seat} seat
+ */
+export function isAway({ me, present }, { seat, guest }) {
+  return Boolean(guest && seat !== me?.seat && present && !present.includes(seat));
 }

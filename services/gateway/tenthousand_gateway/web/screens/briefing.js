@@ -7,6 +7,7 @@ import { bankingInWords, endingInWords, scoringList, sentences } from "../ui/sco
 import { WaitLine } from "../ui/wait-line.js";
 import { SeatNames, listed } from "../ui/words.js";
 import { takeBackButton } from "../play/stand-ins.js";
+import { isAway } from "../play/waiting.js";
 
 /** @typedef {import("../api/table-link.js").TableLink} TableLink */
 
@@ -57,12 +58,13 @@ export function briefing(root, link, recorder) {
  * Says whom the table waits for, and until when.
  * @param {WaitLine} wait @param {TableLink} link @param {boolean} hasRead
  */
-function tell(wait, { view, clock, present }, hasRead) {
+function tell(wait, link, hasRead) {
+  const { view, clock } = link;
   const { starts_by, closes_at, waiting } = view;
   const names = new SeatNames(view.seats, null);
   const reading = view.seats.filter((seat) => seat.guest && !seat.ready && !seat.stand_in);
   const awaited = reading.map(
-    (seat) => names.name(seat.seat) + (present?.includes(seat.seat) === false ? " (away)" : ""),
+    (seat) => names.name(seat.seat) + (isAway(link, seat) ? " (away)" : ""),
   );
   // More names would make the footer cover the page.
   const whom = awaited.length > 2 ? `${awaited.length} players` : listed(awaited);

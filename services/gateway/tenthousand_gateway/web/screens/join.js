@@ -3,6 +3,7 @@
 import { Problem } from "../api/client.js";
 import { askAsGuest, guest } from "../api/guest.js";
 import { ask } from "../api/http.js";
+import { isOver } from "../api/table-link.js";
 import { action, nameField } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { pathIn, plainText } from "../ui/links.js";
@@ -35,7 +36,7 @@ async function invite(root, signal, { id, seats, phase, host, preset }) {
   const path = `/table/${id}`;
   const enter = async () => go(path, { replace: true });
   const seated = seats.some((seat) => seat.guest === guest()?.id);
-  if (seated || phase === "ended" || phase === "closed") return enter();
+  if (seated || isOver({ phase })) return enter();
 
   const names = new SeatNames(seats, null);
   const company = h("p", {}, `At the table: ${listed(seats.map(({ seat }) => names.name(seat)))}.`);

@@ -1,6 +1,7 @@
 // The foot of the lobby: whom the player waits for, and what they can do next.
 
 import { guest } from "../api/guest.js";
+import { isAway } from "../play/waiting.js";
 import { action } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { rulesInShort, sentences } from "../ui/scoring.js";
@@ -79,14 +80,6 @@ export class LobbyFooter {
       action("Start the game", this.#start, attributes),
     );
   }
-}
-
-/**
- * Whether another person's seat has no connection.
- * @param {import("../api/table-link.js").TableLink} link @param {Seat} seat
- */
-export function isAway({ me, present }, { seat, guest }) {
-  return Boolean(guest && seat !== me?.seat && present && !present.includes(seat));
 }
 
 /** The event by which the host removed this device's guest, if any. @param {LogEvent[]} events */

@@ -1,5 +1,6 @@
 import { ask } from "../api/http.js";
 import { leave } from "../play/stand-ins.js";
+import { isAway } from "../play/waiting.js";
 import { action, nameField, showingErrors, toggle } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
@@ -8,7 +9,7 @@ import { show } from "../ui/router.js";
 import { WaitLine } from "../ui/wait-line.js";
 import { capital, SeatNames, count } from "../ui/words.js";
 import { invitation } from "./invitation.js";
-import { LobbyFooter, isAway } from "./lobby-footer.js";
+import { LobbyFooter } from "./lobby-footer.js";
 import { LobbyRules } from "./lobby-rules.js";
 
 /** @typedef {import("../api/table-link.js").TableLink} TableLink */

@@ -1,5 +1,6 @@
 // A game under way.
 
+import { isOver } from "../api/table-link.js";
 import { stayAwake } from "../device/awake.js";
 import { clatter, cue } from "../device/feedback.js";
 import { reducedMotion, settings } from "../device/settings.js";
@@ -141,7 +142,7 @@ export class Play {
   #draw() {
     const { view, clock } = this.#link;
     const { caughtUp } = this.#pacer;
-    if (caughtUp && (view.phase === "ended" || view.phase === "closed")) return this.#over();
+    if (caughtUp && isOver(view)) return this.#over();
     const { appraisal, chosen, hinted, sending } = this.#turn;
     const focused = document.activeElement;
     const { keys } = settings();

@@ -1,6 +1,7 @@
 // The foot of a result: ask for a rematch, or see how the rematch stands and go to it.
 
 import { TableLink } from "../api/client.js";
+import { isOver } from "../api/table-link.js";
 import { cue } from "../device/feedback.js";
 import { action } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
@@ -43,11 +44,6 @@ export function rematchFooter(link, signal) {
     draw();
   };
   return { element, update };
-}
-
-/** @param {View} view */
-function isOver({ phase }) {
-  return phase === "ended" || phase === "closed";
 }
 
 /** @param {WaitLine} news @param {TableLink} rematch @param {number | undefined} mySeat */

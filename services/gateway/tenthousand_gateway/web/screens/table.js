@@ -1,6 +1,6 @@
 // One table, from its lobby to its ending. Each phase has a screen, and they share the socket.
 
-import { TableLink } from "../api/table-link.js";
+import { TableLink, isOver } from "../api/table-link.js";
 import { leave, returnOnArrival } from "../play/stand-ins.js";
 import { SeenLogRecorder } from "../proof/seen-log.js";
 import { action, showingErrors } from "../ui/controls.js";
@@ -59,16 +59,15 @@ export function table(root, signal, id) {
 
 /** @param {TableLink} link */
 function screenFor({ view, events }) {
-  if (view.phase === "ended" || view.phase === "closed") return "over";
+  if (isOver(view)) return "over";
   if (events.some((event) => event.type === "game_started")) return "playing";
   return view.phase === "lobby" ? "lobby" : "briefing";
 }
 
 /** @param {TableLink} link */
 function aboutTable(link) {
-  const { code, rules, mode, phase } = link.view;
-  const canLeave =
-    link.me && !link.me.stand_in && mode !== "daily" && phase !== "ended" && phase !== "closed";
+  const { code, rules, mode } = link.view;
+  const canLeave = link.me && !link.me.stand_in && mode !== "daily" && !isOver(link.view);
   const leaving = () => {
     dialog.close();
     return leave(link);

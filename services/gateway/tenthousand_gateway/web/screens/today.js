@@ -3,6 +3,7 @@
 import { Problem } from "../api/client.js";
 import { askAsGuest, askIfGuest } from "../api/guest.js";
 import { ask } from "../api/http.js";
+import { isOver } from "../api/table-link.js";
 import { pace } from "../device/settings.js";
 import { action } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -20,7 +21,7 @@ export async function today(root, signal) {
   const asked = new URLSearchParams(location.search).get("day") ?? "";
   const day = isDay(asked) && asked < current.day ? asked : current.day;
   const mine = played?.days.find((each) => each.day === day);
-  const toMine = mine?.phase === "ended" || mine?.phase === "closed" ? "See your game" : "Carry on";
+  const toMine = mine && isOver(mine) ? "See your game" : "Carry on";
   /** @param {string} path */
   const open = async (path) => {
     const body = { bot_pace_ms: pace().botMs };

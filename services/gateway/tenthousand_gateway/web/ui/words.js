@@ -47,7 +47,7 @@ export function nameInText(name) {
  * apart is kept.
  * @param {string} label @returns {[HTMLElement, string | undefined]}
  */
-export function playerName(label) {
+function playerName(label) {
   const [, name, number] = /^(.+?)( \d)?$/s.exec(label) ?? [];
   return [h("bdi", { class: "player-name" }, name), number];
 }
