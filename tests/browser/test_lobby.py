@@ -76,7 +76,7 @@ async def test_an_operators_pause_and_close_are_told_with_their_reasons(room, ap
     table = await api.game(1, preset="solo", bots=["easy"])
     phone = await room.at(table)
     await stack.ask_owner(Intervene(table.id, "pause", "<i>Back soon</i>"))
-    await expect(phone.advice).to_contain_text("paused, and so is the clock: <i>Back soon</i>")
+    await expect(phone.advice).to_contain_text("resumes them: <i>Back soon</i>")
     await stack.ask_owner(Intervene(table.id, "resume", "Done"))
     await expect(phone.advice).to_contain_text("Tap Roll")
     await stack.ask_owner(Intervene(table.id, "close", "Moving house"))
