@@ -19,6 +19,8 @@ export class EventPacer {
   /** @type {LogEvent[]} */
   #queue = [];
   #timer = 0;
+  /** For how long the event on show is held, or 0 if none is. */
+  #heldMs = 0;
   #hooks;
 
   /** @param {PacerHooks} hooks @param {AbortSignal} signal */
@@ -29,28 +31,30 @@ export class EventPacer {
 
   /** Whether what is shown is the table as it is now. */
   get caughtUp() {
-    return !this.#timer;
+    return !this.#heldMs;
   }
 
   /** @param {LogEvent[]} events @param {boolean} atOnce */
   add(events, atOnce) {
     this.#queue = this.#queue.concat(events);
     // A hidden tab's timers may run a minute late.
-    if (atOnce || document.hidden || !this.#timer) this.#advance(atOnce);
+    if (atOnce || document.hidden || this.caughtUp) this.#advance(atOnce);
     else this.#hooks.paused();
   }
 
   /** @param {boolean} atOnce */
   #advance(atOnce) {
     clearTimeout(this.#timer);
-    this.#timer = 0;
-    while (this.#queue.length && !this.#timer) {
+    this.#heldMs = 0;
+    while (this.#queue.length && !this.#heldMs) {
       const event = /** @type {LogEvent} */ (this.#queue.shift());
       const holdMs = atOnce || document.hidden ? 0 : this.#affordableMs(event);
       this.#hooks.show(event, holdMs);
-      if (holdMs) this.#timer = setTimeout(() => this.#advance(false), holdMs);
+      this.#heldMs = holdMs;
     }
     this.#hooks.paused();
+    // The timer starts after the drawing, which on a slow phone would use up the time to read it.
+    if (this.#heldMs) this.#timer = setTimeout(() => this.#advance(false), this.#heldMs);
   }
 
   /**
