@@ -153,7 +153,7 @@ async def test_a_host_arranges_the_table_by_keys_and_asks_for_a_rematch(api, sta
         await host.answer("3 Easy bot", "o")
         await host.answer("needs 500", "3")
         await until(lambda: "Easy bot" not in host.text)
-        host.type("\n")
+        await host.answer("Enter start", "\n")
         await host.answer("Enter ready", "\n")
         await play_out(api, table, {0: host})
         code = (await host.shows(r"A rematch: tenk play (\w{6})"))[1]

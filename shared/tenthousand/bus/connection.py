@@ -9,6 +9,7 @@ from typing import Any
 
 from nats.aio.client import Client
 from nats.errors import Error as NatsError
+from nats.errors import UnexpectedEOF
 
 from tenthousand.bus import quorum, subjects
 from tenthousand.bus.login import Login, explain_failure, is_refusal, read_logins
@@ -21,6 +22,8 @@ from tenthousand.runtime.tasks import background, every, stopping
 CONNECT_TIMEOUT_S = 10
 FLUSH_TIMEOUT_S = 1
 PING_TIMEOUT_S = 0.5
+
+_DROPPED = (ConnectionResetError, BrokenPipeError, UnexpectedEOF)
 
 # The way that nats-py starts TLS makes asyncio log this harmless warning at every close.
 logging.getLogger("asyncio").addFilter(lambda line: "true from eof_received()" not in str(line.msg))
@@ -108,9 +111,11 @@ class ConnectionMonitor:
     async def _on_error(self, error: Exception) -> None:
         NATS_ERRORS.inc()
         text = str(error) or type(error).__name__
-        if text != self._last_error:
+        # A server that refuses a login closes at once, so on some tries its reason never arrives.
+        hides_the_cause = self._establishing and self._last_error and isinstance(error, _DROPPED)
+        if text != self._last_error and not hides_the_cause:
             log.warning("nats_error", error=text)
-        self._last_error = text
+            self._last_error = text
         if self._revocable and self._refused:
             self._closed.set()
         if self._establishing:
