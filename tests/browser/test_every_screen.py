@@ -127,6 +127,48 @@ async def test_the_screens_of_a_first_visit(room, sweep):
     phone.ignore_errors("404", "ERR_INTERNET_DISCONNECTED")
 
 
+async def test_the_screens_that_refuse_a_seat(room, api, sweep):
+    table, code = await lobby_of(api, NAMES)
+    newcomer = await room.device()
+    await open_page(newcomer, f"/join/{code}", "This table is full")
+    await sweep(newcomer, "table-full")
+
+    await table.guests[0].do(table.id, type="remove_seat", seat=1, bar=True)
+    phone = await room.device(guest=table.guests[1])
+    await phone.visit(f"/join/{code}")
+    await phone.press("Take a seat")
+    await phone.is_on("You cannot sit here")
+    await sweep(phone, "kept-out")
+    phone.ignore_errors("403")
+
+    await newcomer.visit(f"/join/{code}")
+    await newcomer.page.get_by_label("Your name").fill(WIDE + WIDE)
+    await newcomer.press("Take a seat")
+    await newcomer.sees("A name needs")
+    await sweep(newcomer, "refused-name")
+    newcomer.ignore_errors("400")
+
+
+async def test_a_long_list_on_home_and_the_last_seconds_of_a_turn(room, api, stack, throws, sweep):
+    table, _ = await lobby_of(api, NAMES, turn_seconds=600)
+    me = table.guests[1]
+    for _ in range(6):
+        await stack.ask_owner(Intervene((await me.open())["id"], "close", REASON))
+    await table.guests[0].do(table.id, type="start")
+    for guest in table.guests:
+        await guest.do(table.id, type="ready")
+    phone = await room.device(guest=me)
+    await phone.visit("/")
+    await phone.press("Closed before anyone scored")
+    await phone.sees("Show more")
+    await sweep(phone, "home-closed-tables")
+
+    stack.skip(586)
+    await phone.visit(f"/table/{table.id}")
+    await expect(phone.page.locator(".felt count-down")).to_be_visible()
+    await sweep(phone, "last-seconds", scrolls=False)
+
+
 async def test_the_screens_of_a_guest(room, api, throws, monkeypatch, sweep):
     throws("2 2 3 3 4 6", "1 1 1 1 1 1")
     finished = await game_of_six(api, **QUICK)
