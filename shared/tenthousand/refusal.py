@@ -28,6 +28,8 @@ Code = Literal[
     "rate_limited",
     "unavailable",
     "barred",
+    "banned",
+    "maintenance",
 ]
 # The temporary refusals. After one of these, the same request is worth sending again.
 PASSING = ("rate_limited", "unavailable")
@@ -77,6 +79,14 @@ def too_busy() -> Refusal:
 
 def no_such_guest() -> Refusal:
     return Refusal("unauthenticated", "This token belongs to no guest.")
+
+
+def banned() -> Refusal:
+    return Refusal("banned", "An operator has banned you from playing here.")
+
+
+def closed_for_maintenance(message: str) -> Refusal:
+    return Refusal("maintenance", f"No new game can start just now. {message}")
 
 
 def no_such_table() -> Refusal:

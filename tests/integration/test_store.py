@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tenthousand.store import auditors, days, guests, tickets
+from tenthousand.store import actions, days, guests, staff, tickets
 from tenthousand.store.database import open_database
 from tenthousand.store.tickets import StoredTicket
 from tests.support.memory import MemoryStore
@@ -33,9 +33,11 @@ async def test_guests_and_auditors_are_found_by_token_until_removed(database):
     await guests.remove(database, "a")
     assert await guests.with_token(database, "token") is None
 
-    assert [await auditors.add(database, "Bo", token, 1) for token in "xy"] == [True, False]
-    assert [await auditors.is_auditor(database, token) for token in "xy"] == [True, False]
-    assert [await auditors.remove(database, "Bo") for _ in range(2)] == [True, False]
+    done = actions.Action(1, "Olga", "change", "Bo", None)
+    assert [await staff.add(database, "auditor", "Bo", t, done) for t in "xy"] == [True, False]
+    assert [await staff.name_with(database, "auditor", token) for token in "xy"] == ["Bo", None]
+    assert await staff.name_with(database, "operator", "x") is None
+    assert [await staff.remove(database, "auditor", "Bo", done) for _ in "12"] == [True, False]
 
 
 async def test_a_ticket_keeps_its_place_and_counts_while_it_is_seen(database):

@@ -6,9 +6,7 @@ import logging
 import pytest
 import structlog
 
-from tenthousand.app.operations import Operations
 from tenthousand.runtime.logs import configure_logs
-from tenthousand.store.database import open_database
 from tests.support.players import Guest, ok, refusal
 from tests.support.stack import OPERATOR_TOKEN
 from tests.support.waiting import until
@@ -16,8 +14,7 @@ from tests.support.waiting import until
 
 @pytest.fixture
 async def auditor(api, stack):
-    async with open_database(stack.settings()) as database:
-        token = await Operations(database, stack.clock, owners=None).add_auditor("Night shift")
+    token = await stack.add_staff("auditor", "Night shift")
     return Guest(api, id=None, name=None, token=token)
 
 

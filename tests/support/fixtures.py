@@ -8,7 +8,7 @@ import pytest
 from tenthousand.runtime.fault import Fault
 from tests.support.databases import database_from, migrated_template, tune_for_tests
 from tests.support.http import http_client
-from tests.support.players import Api
+from tests.support.players import Api, Guest
 from tests.support.proxy import Proxy
 from tests.support.servers import container_servers, docker_answers, local_servers, wants_containers
 from tests.support.stack import new_stack
@@ -79,6 +79,12 @@ def gateway_url(request):
 async def api(gateway_url):
     async with http_client(base_url=gateway_url, timeout=30) as http:
         yield Api(http)
+
+
+@pytest.fixture
+async def operator(api, stack):
+    """A caller with the token of an operator named Olga."""
+    return Guest(api, id=None, name="Olga", token=await stack.add_staff("operator", "Olga"))
 
 
 @pytest.fixture

@@ -45,7 +45,8 @@ class MemoryOwners:
 
 class MemoryStore:
     def __init__(self):
-        self.names, self.tokens, self.auditors = {}, {}, {}
+        self.names, self.tokens, self.actions = {}, {}, []
+        self.staff = {"auditor": {}, "operator": {}}
         self.seeds, self.tickets, self.games, self.daily_tables = {}, {}, {}, {}
 
     @classmethod
@@ -88,14 +89,17 @@ class MemoryStore:
     async def guests_remove(self, guest):
         del self.names[guest]
 
-    async def auditors_add(self, name, token, now_ms):
-        return self.auditors.setdefault(name, token) == token
+    async def staff_add(self, role, name, token, action):
+        return self.staff[role].setdefault(name, token) == token
 
-    async def auditors_remove(self, name):
-        return self.auditors.pop(name, None) is not None
+    async def staff_remove(self, role, name, action):
+        return self.staff[role].pop(name, None) is not None
 
-    async def auditors_is_auditor(self, token):
-        return token in self.auditors.values()
+    async def staff_name_with(self, role, token):
+        return next((name for name, held in self.staff[role].items() if held == token), None)
+
+    async def actions_add(self, action):
+        self.actions.append(action)
 
     async def days_read_day_seed(self, day):
         return self.seeds.get(day)

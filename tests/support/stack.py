@@ -9,6 +9,7 @@ import nats
 from pydantic import SecretStr
 
 from tenthousand.app.migration import migrate_all
+from tenthousand.app.staff import Staff
 from tenthousand.bus import subjects
 from tenthousand.bus.connection import is_ready
 from tenthousand.bus.owners import PARTITIONS, open_owners
@@ -16,6 +17,7 @@ from tenthousand.bus.streams import DAILY_NEWS, EVENTS, SEALED_EVENTS
 from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.settings import Settings
 from tenthousand.solved.files import SHIPPED
+from tenthousand.store.database import open_database
 from tests.support.ports import free_port
 from tests.support.waiting import until
 
@@ -115,6 +117,11 @@ class Stack:
         async with self.heartbeats() as heard:
             await until(lambda: heard)
         await until(lambda: is_ready(self.nats, "tables"))
+
+    async def add_staff(self, role, name):
+        """The token of a new operator or auditor."""
+        async with open_database(self.settings()) as database:
+            return await Staff(database, self.clock, role).add(name, by="the tests")
 
     async def ask_owner(self, request):
         async with open_owners(self.nats) as owners:

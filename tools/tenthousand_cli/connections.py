@@ -1,5 +1,7 @@
 """Postgres and NATS, for commands that an operator runs beside the services."""
 
+import getpass
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -13,10 +15,20 @@ from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.logs import configure_logs
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.database import Database, StoreFailed, open_database
+from tenthousand_cli.output import printable
 from tenthousand_cli.servers import operators_settings
 
 # Some of these commands read every stored game.
 STATEMENT_TIMEOUT_S = 600
+
+
+def operators_name() -> str:
+    """Who runs this command, for the record of actions. No token's name can have brackets."""
+    try:
+        login = os.environ.get("SUDO_USER") or getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        login = f"user {os.getuid()}"
+    return f"{printable(login)} (command line)"
 
 
 @asynccontextmanager

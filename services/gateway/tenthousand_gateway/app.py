@@ -22,6 +22,9 @@ from tenthousand_gateway.routes import (
     hints,
     invitations,
     matchmaking,
+    name_reports,
+    notice,
+    operator,
     specs,
     tables,
     web,
@@ -41,7 +44,10 @@ ROUTERS = [
     hints.router,
     matchmaking.router,
     daily.router,
+    name_reports.router,
     audit.router,
+    operator.router,
+    notice.router,
     health.router,
     specs.router,
     web.router,
@@ -90,7 +96,7 @@ def _encoded_on_first_use(describe: Callable[[], Json]) -> Provide:
 def _cors(origins: Sequence[str]) -> CORSConfig:
     return CORSConfig(
         allow_origins=list(origins),
-        allow_methods=["GET", "HEAD", "POST", "PATCH", "DELETE"],
+        allow_methods=["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"],
         # Some browsers' EventSource sends Cache-Control.
         allow_headers=["Authorization", "Content-Type", "Last-Event-ID", "Cache-Control"],
         expose_headers=["Retry-After"],

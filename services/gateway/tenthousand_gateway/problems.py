@@ -36,12 +36,14 @@ _STATUS = {
     "not_seated": 403,
     "not_host": 403,
     "barred": 403,
+    "banned": 403,
     "sealed": 403,
     "hints_off": 403,
     "not_found": 404,
     "too_large": 413,
     "rate_limited": 429,
     "unavailable": 503,
+    "maintenance": 503,
 }
 
 

@@ -7,15 +7,23 @@ from functools import partial
 from nats.aio.client import Client
 
 from tenthousand.app.access import Access
+from tenthousand.app.actions import Actions
+from tenthousand.app.activity import Activity
 from tenthousand.app.daily import Daily
+from tenthousand.app.forbidden_words import ForbiddenWords
 from tenthousand.app.game_search import GameSearch
 from tenthousand.app.guest_export import GuestExports
 from tenthousand.app.guest_tables import GuestTables
 from tenthousand.app.guests import Guests
 from tenthousand.app.health import Readiness
 from tenthousand.app.hints import Hints
+from tenthousand.app.maintenance import Maintenance
 from tenthousand.app.matchmaking import Matchmaking
+from tenthousand.app.moderation import Moderation
+from tenthousand.app.name_reports import NameReports
+from tenthousand.app.operations import Operations
 from tenthousand.app.tables import Tables
+from tenthousand.app.usage import Usage
 from tenthousand.bus.connection import connect
 from tenthousand.bus.owners import Owners
 from tenthousand.bus.uptime import GATEWAY_HEARTBEAT_S
@@ -33,12 +41,16 @@ from tenthousand_gateway.limits.connections import STALL_CHECK_S, Connections, r
 from tenthousand_gateway.limits.queues import Queues
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.limits.uvicorn_guards import server_options
+from tenthousand_gateway.limits.wrong_tokens import WrongTokens
+from tenthousand_gateway.live.ban_list import BanList
 from tenthousand_gateway.live.cut_off import close_players_while_cut_off
 from tenthousand_gateway.live.fan_out import SWEEP_INTERVAL_S, FanOut
 from tenthousand_gateway.live.gateway_heartbeat import send_heartbeat
+from tenthousand_gateway.live.notices import Notices
 from tenthousand_gateway.live.presence import Presence
 from tenthousand_gateway.live.reconnections import Reconnections
 from tenthousand_gateway.live.services import Live
+from tenthousand_gateway.live.site_watch import POLL_S, SiteWatch
 from tenthousand_gateway.metrics import counting_answers
 from tenthousand_gateway.routes.dependencies import Services
 from tenthousand_gateway.web_files import WebFiles
@@ -49,13 +61,16 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
     max_connections = raise_open_file_limit()
     async with (
         open_database(settings) as database,
-        # The heartbeat and the probes have their own pool, which players' requests cannot fill.
+        # The heartbeat, the probes and the site watch have a pool that requests cannot fill.
         open_database(settings) as reserved,
         connect(settings, "gateway") as nats,
     ):
         watchdog, owners = Watchdog(nats), Owners(nats)
-        services = _services(settings, clock, database, nats, watchdog, owners, max_connections)
-        live = services["live"]
+        services = _services(
+            settings, clock, database, reserved, nats, watchdog, owners, max_connections
+        )
+        live, site_watch = services["live"], services["site_watch"]
+        await site_watch.check()
         heartbeats = live.reconnections.heartbeats()
         connections = Connections(
             max_connections, settings.trusted_proxies, by_address=settings.limits_rates
@@ -72,6 +87,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
                 every(GATEWAY_HEARTBEAT_S, partial(send_heartbeat, reserved, nats, heartbeats)),
                 close_players_while_cut_off(nats, live.fan_out),
                 every(SWEEP_INTERVAL_S, live.fan_out.sweep),
+                every(POLL_S, site_watch.check),
                 every(STALL_CHECK_S, connections.close_stalled),
                 every(CHECK_INTERVAL_S, watchdog.check),
             ),
@@ -83,6 +99,7 @@ def _services(
     settings: Settings,
     clock: Clock,
     database: Database,
+    reserved: Database,
     nats: Client,
     watchdog: Watchdog,
     owners: Owners,
@@ -105,20 +122,33 @@ def _services(
         Queues(rate_limits, by_address=settings.limits_rates),
         ConcurrencyLimit(followers, by_address=settings.limits_rates),
         Reconnections(),
+        BanList(),
+        Notices(),
+        tables,
     )
     return Services(
         access=access,
+        actions=Actions(database, clock),
+        activity=Activity(settings, database, nats, clock),
         daily=daily,
+        forbidden_words=ForbiddenWords(database, clock),
         game_search=GameSearch(database, clock, access),
         guest_exports=GuestExports(database, guest_tables, daily),
         guest_tables=guest_tables,
         guests=guests,
         hints=Hints(nats, owners, tables),
         live=live,
+        maintenance=Maintenance(database, clock),
         matchmaking=Matchmaking(database, clock),
+        moderation=Moderation(database, clock, owners),
+        name_reports=NameReports(database, clock),
+        operations=Operations(database, clock, owners),
         public_url=settings.public_url,
         rate_limits=rate_limits,
         readiness=Readiness(database, nats, watchdog),
+        site_watch=SiteWatch(reserved, live),
         tables=tables,
+        usage=Usage(database, clock),
         web=WebFiles(),
+        wrong_tokens=WrongTokens(rate_limits.wrong_tokens),
     )

@@ -19,7 +19,7 @@ from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import StoreFailed, open_database
 from tenthousand_scheduler import metrics
-from tenthousand_scheduler.jobs import daily_seeds, deadlines, health, matchmaking
+from tenthousand_scheduler.jobs import daily_seeds, deadlines, health, matchmaking, retention, usage
 
 Job = Callable[[], Awaitable[None]]
 
@@ -53,6 +53,8 @@ async def lifespan(
             (daily_seeds.POLL_S, days.make_and_announce),
             (REPORT_INTERVAL_S, monitor.roster.tick),
             (health.POLL_S, monitor.check_servers),
+            (usage.POLL_S, usage.UsageCounter(database, clock).count),
+            (retention.POLL_S, retention.RetentionJob(database, clock, settings).run),
         ]
         if settings.metrics_port is not None:
             jobs.append((metrics.SURVEY_S, survey))

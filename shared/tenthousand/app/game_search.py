@@ -30,10 +30,12 @@ class GameSearch:
         self._access = access
 
     async def find(self, token: str, filters: Mapping[str, str], limit: int) -> FoundGames:
-        """The newest first. Only an operator is told of sealed tables."""
-        await self._access.check_search(token)
+        """The newest first, for a token that `Access.check_search` has accepted.
+
+        Only an operator is told of sealed tables.
+        """
         wanted = games.Filters(**{name: _parse(name, text) for name, text in filters.items()})
-        if not self._access.is_operator(token):
+        if not await self._access.is_operator(token):
             wanted = wanted._replace(first_sealed_day=day_at(self._clock() - SEALED_AFTER_MS))
         found = await games.search(self._database, wanted, limit + 1)
         shown = found[:limit]

@@ -1,35 +1,39 @@
-"""What an operator does to tables, guests and auditors. Only a table's owner changes the table."""
+"""What an operator does to tables. Only a table's owner changes the table."""
 
-import re
-import secrets
+import asyncio
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
+from tenthousand.app.actions import new_action
 from tenthousand.app.guests import Guests
 from tenthousand.app.owners import TableOwners
+from tenthousand.app.paging import Page
 from tenthousand.app.tables import Tables
+from tenthousand.audit.findings import Unreadable
+from tenthousand.audit.records import Record
+from tenthousand.audit.verifier import Report, Verifier
 from tenthousand.bus.messages import Intervene
 from tenthousand.bus.owners import partition_of
 from tenthousand.game.events import Event, SeatTaken, decode_event
 from tenthousand.game.evolve import fold
 from tenthousand.game.identifiers import TABLE_ID, read_code
-from tenthousand.game.interventions import Action, check_reason
+from tenthousand.game.interventions import Action, check_line, would_change
 from tenthousand.game.state import Phase
 from tenthousand.game.times import optional_text, to_text
 from tenthousand.game.view import View, name_for, view_of
 from tenthousand.refusal import Refusal, no_such_table
 from tenthousand.runtime.clock import Clock
-from tenthousand.store import auditors, events, guests, health, wake_ups
+from tenthousand.store import actions, events, guests, health, table_search, wake_ups
 from tenthousand.store.database import Database
 
 LAST_EVENTS = 8
 
-_AUDITOR_NAME = re.compile(r"[\w.@][\w .@-]{0,63}")
-
 
 class TableRow(Struct):
+    """`players` has each seat's name, and `guests` each seat's guest, or null for a bot."""
+
     id: str
     code: str | None
     mode: str
@@ -37,6 +41,24 @@ class TableRow(Struct):
     stuck: bool
     opened_at: str
     players: list[str | None]
+    guests: list[str | None]
+
+
+class TableRows(Struct):
+    """A page of tables. `next` is the next page's `offset`."""
+
+    tables: list[TableRow]
+    next: int | None
+
+
+class TableReport(Struct):
+    """A table, the worker that holds its partition, and when that must next look at it."""
+
+    table: View
+    partition: int
+    worker: str | None
+    wakes_at: str | None
+    last_events: list[Event]
 
 
 class PastEvent(NamedTuple):
@@ -52,16 +74,17 @@ class TableDetails(NamedTuple):
     wakes_at: str | None
     last_events: list[PastEvent]
 
+    def report(self) -> TableReport:
+        last_events = [past.event for past in self.last_events]
+        return TableReport(self.view, self.partition, self.worker, self.wakes_at, last_events)
 
-class Intervention(NamedTuple):
+
+class Intervention(Struct, frozen=True):
+    """`changed` is false if the table was already in that phase."""
+
     table: str
     phase: Phase
     changed: bool
-
-
-class Auditor(Struct, frozen=True):
-    name: str
-    since: str
 
 
 class Operations:
@@ -72,11 +95,19 @@ class Operations:
         self._tables = Tables(database, clock, owners)
 
     async def list_tables(
-        self, *, phase: Phase | None, only_stuck: bool, limit: int
-    ) -> tuple[list[TableRow], bool]:
-        """The newest tables, and whether there are more than `limit`."""
-        found = await health.list_games(
-            self._database, self._clock(), phase=phase, only_stuck=only_stuck, limit=limit + 1
+        self, page: Page, *, search: str, phase: Phase | None, only_stuck: bool, stuck_first: bool
+    ) -> TableRows:
+        found, next_offset = page.cut(
+            await table_search.find(
+                self._database,
+                self._clock(),
+                await self._sought(search.strip()),
+                phase=phase,
+                only_stuck=only_stuck,
+                stuck_first=stuck_first,
+                offset=page.offset,
+                limit=page.limit + 1,
+            )
         )
         names = await guests.read_names(self._database, {g for s, _ in found for g in s.guests})
         rows = [
@@ -88,10 +119,11 @@ class Operations:
                 stuck,
                 to_text(game.opened_ms),
                 [name_for(seat.guest, seat.bot, names) for seat in game.seats],
+                [seat.guest for seat in game.seats],
             )
-            for game, stuck in found[:limit]
+            for game, stuck in found
         ]
-        return rows, len(found) > limit
+        return TableRows(rows, next_offset)
 
     async def table_details(self, id_or_code: str) -> TableDetails:
         table = await self._find(id_or_code)
@@ -113,9 +145,20 @@ class Operations:
             ],
         )
 
-    async def intervene(self, id_or_code: str, action: Action, reason: str) -> Intervention:
-        check_reason(reason)
+    async def verify(self, id_or_code: str) -> Report:
         table = await self._find(id_or_code)
+        return await asyncio.to_thread(_verify, table, await self._tables.export(table))
+
+    async def intervene(
+        self, operator: str, id_or_code: str, action: Action, reason: str
+    ) -> Intervention:
+        """The action is recorded before the owner is asked, so that no change goes unrecorded."""
+        table = await self._find(id_or_code)
+        record = new_action(self._clock, operator, action, table, reason)
+        phase = (await self._tables.stored(table)).state.phase
+        if not would_change(phase, action):
+            return Intervention(table, phase, changed=False)
+        await actions.add(self._database, record)
         update = await self._owners.ask(Intervene(table, action, reason))
         phase = msgspec.json.decode(update.view, type=View).phase
         return Intervention(table, phase, changed=bool(update.events))
@@ -126,24 +169,11 @@ class Operations:
             raise Refusal("not_found", f"There is no guest {guest!r}. {advice}")
         await Guests(self._database, self._clock, self._owners).erase_name(guest)
 
-    async def add_auditor(self, name: str) -> str:
-        """Returns the new token. Only its hash is stored."""
-        if not _AUDITOR_NAME.fullmatch(name):
-            raise Refusal(
-                "invalid", "An auditor's name is up to 64 letters, digits, spaces and . @ -"
-            )
-        token = f"auditor-{secrets.token_urlsafe(32)}"
-        if not await auditors.add(self._database, name, token, self._clock()):
-            raise Refusal("invalid", f"The auditor {name} has a token. Revoke it to make another.")
-        return token
-
-    async def revoke_auditor(self, name: str) -> None:
-        if not (_AUDITOR_NAME.fullmatch(name) and await auditors.remove(self._database, name)):
-            raise Refusal("not_found", f"There is no auditor {name!r}.")
-
-    async def list_auditors(self) -> list[Auditor]:
-        created_ms = await auditors.created_ms_by_name(self._database)
-        return [Auditor(name, to_text(ms)) for name, ms in created_ms.items()]
+    async def _sought(self, search: str) -> table_search.Sought | None:
+        if not search:
+            return None
+        check_line(search, "A search")
+        return table_search.Sought(search, read_code(search), [search])
 
     async def _find(self, id_or_code: str) -> str:
         if read_code(id_or_code):
@@ -151,3 +181,13 @@ class Operations:
         if not await self._tables.exists(id_or_code):
             raise no_such_table()
         return id_or_code
+
+
+def _verify(table: str, lines: list[bytes]) -> Report:
+    verifier = Verifier(table)
+    try:
+        for line in lines:
+            verifier.take(msgspec.json.decode(line, type=Record))
+    except (Unreadable, msgspec.DecodeError) as error:
+        raise Refusal("invalid", f"This log cannot be judged: {error}") from None
+    return verifier.report()

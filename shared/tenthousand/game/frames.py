@@ -5,6 +5,7 @@ from typing import Annotated, Generic, Literal, TypeVar
 from msgspec import Meta, Struct
 
 from tenthousand.game.events import Event
+from tenthousand.game.notice import Notice
 from tenthousand.game.view import View
 from tenthousand.refusal import Problem
 
@@ -71,4 +72,8 @@ class PresenceFrame(Struct, frozen=True, omit_defaults=True, tag_field="type", t
     claim_host_from: str | None = None
 
 
-Frame = UpdateFrame | RefusedFrame | HeartbeatFrame | PresenceFrame
+class NoticeFrame(Notice, frozen=True, tag_field="type", tag="notice"):
+    """The operators' notice. It comes after the hello if there is one, and whenever it changes."""
+
+
+Frame = UpdateFrame | RefusedFrame | HeartbeatFrame | PresenceFrame | NoticeFrame

@@ -41,6 +41,9 @@ class Settings(BaseSettings):
     nats_users_path: Path | None = None
     disk_path: Path | None = None
     solved_path: Path | None = None
+    pack_after_days: float = Field(default=7, ge=0, le=36_500)
+    delete_after_days: float | None = Field(default=None, gt=0, le=36_500)
+    slow_move_ms: int = Field(default=500, ge=1)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @field_validator("public_url")

@@ -5,9 +5,8 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, exists, func, select, text
 
 from tenthousand.game.days import day_at
-from tenthousand.game.summary import Summary
 from tenthousand.game.times import to_ms
-from tenthousand.store import games, leases, schema, wake_ups
+from tenthousand.store import leases, schema, wake_ups
 from tenthousand.store.database import Database
 
 # Work that is this late counts as stuck. A takeover needs less than half of it.
@@ -65,7 +64,7 @@ async def read_figures(database: Database, now_ms: int) -> Figures:
     every_lease, workers = await leases.survey(database)
     values = {"limit": MAX_COUNTED_PER_PARTITION, "day": day_at(now_ms)}
     (row,) = await database.run(_RELAY_AND_SEED, values)
-    counts = select(func.count(), func.count().filter(_is_stuck(now_ms)))
+    counts = select(func.count(), func.count().filter(is_stuck(now_ms)))
     ((live, stuck),) = await database.run(counts.select_from(schema.games).where(_RUNNING))
     overdue = await wake_ups.due(database, by_ms=now_ms - 1, limit=1)
     overdue_table, due_ms = overdue[0] if overdue else (None, now_ms)
@@ -88,18 +87,6 @@ async def write_and_undo(database: Database) -> None:
     await database.run(_WRITE_AND_UNDO)
 
 
-async def list_games(
-    database: Database, now_ms: int, *, phase: str | None, only_stuck: bool, limit: int
-) -> list[tuple[Summary, bool]]:
-    """The newest games in a phase, or else the running ones, each with whether it is stuck."""
-    stuck = _is_stuck(now_ms)
-    query = select(schema.games, stuck.label("stuck"))
-    query = query.where(schema.games.c.phase == phase if phase else _RUNNING)
-    query = query.where(stuck) if only_stuck else query
-    rows = await database.run(query.order_by(schema.games.c.opened_ms.desc()).limit(limit))
-    return [(games.summary_from(row), row.stuck) for row in rows]
-
-
 async def leaseholder(database: Database, partition: int) -> str | None:
     """The worker that the lease names, even if that worker has expired."""
     query = select(schema.leases.c.worker).where(schema.leases.c.partition == partition)
@@ -118,7 +105,7 @@ async def count_events(database: Database) -> int:
     return int((await database.run(select(func.count()).select_from(schema.events)))[0][0])
 
 
-def _is_stuck(now_ms: int) -> ColumnElement[bool]:
+def is_stuck(now_ms: int) -> ColumnElement[bool]:
     """A running table always has a wake-up, so it is stuck if that is missing or long overdue."""
     wake_up = schema.wake_ups.c
     in_time = (wake_up.table_id == schema.games.c.table_id) & (wake_up.due_ms > now_ms - STUCK_MS)

@@ -7,6 +7,7 @@ from sqlalchemy import (
     Column,
     DateTime,
     ForeignKey,
+    Identity,
     Index,
     Integer,
     LargeBinary,
@@ -18,7 +19,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-REVISION = "0006"
+REVISION = "0011"
 
 metadata = MetaData()
 
@@ -71,7 +72,7 @@ tickets = Table(
     Index("tickets_unseated", "taken_ms", postgresql_where=text("NOT seated")),
 )
 
-# Written by `tenk admin`.
+# Written for operators, by `tenk admin` or the gateway.
 
 auditors = Table(
     "auditors",
@@ -79,6 +80,34 @@ auditors = Table(
     Column("name", Text, primary_key=True),
     Column("token_hash", LargeBinary, nullable=False, unique=True),
     Column("created_ms", BigInteger, nullable=False),
+)
+
+operators = Table(
+    "operators",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("token_hash", LargeBinary, nullable=False, unique=True),
+    Column("created_ms", BigInteger, nullable=False),
+)
+
+# A trigger makes this table insert-only.
+actions = Table(
+    "actions",
+    metadata,
+    Column("id", BigInteger, Identity(), primary_key=True),
+    Column("at_ms", BigInteger, nullable=False),
+    Column("operator", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("target", Text, nullable=False),
+    Column("reason", Text),
+)
+
+notice = Table(
+    "notice",
+    metadata,
+    Column("only_row", Boolean, primary_key=True),  # always true
+    Column("message", Text, nullable=False),
+    Column("closed", Boolean, nullable=False),
 )
 
 # The tables that were running at a restore. An owner closes each one before any other move.

@@ -16,7 +16,7 @@ async def test_a_daily_table_is_sealed_to_all_but_its_player_and_operators_until
     access, guests, store, clock, ana
 ):
     table, bo = daily_table_id(TODAY, ana.token), await guests.create("Bo")
-    store.auditors["Night shift"] = "auditor"
+    store.staff["auditor"]["Night shift"] = "auditor"
     clock.ms = reveal_ms(TODAY) - 1
     await access.check_table(table, ana.token)
     await access.check_table(table, "operator")
@@ -42,8 +42,8 @@ async def test_a_token_is_a_guests_an_operators_or_refused(access, ana):
 
 
 @pytest.mark.parametrize("token", [None, "", "None"])
-def test_without_an_operators_token_nobody_is_an_operator(store, clock, guests, token):
-    assert not Access(store, clock, guests, None).is_operator(token)
+async def test_without_an_operators_token_nobody_is_an_operator(store, clock, guests, token):
+    assert not await Access(store, clock, guests, None).is_operator(token)
 
 
 async def test_an_auditors_search_leaves_out_sealed_days(access, store, clock, ana, monkeypatch):
@@ -55,7 +55,7 @@ async def test_an_auditors_search_leaves_out_sealed_days(access, store, clock, a
 
     monkeypatch.setattr(games, "search", search)
     find = GameSearch(store, clock, access).find
-    store.auditors["Night shift"] = "auditor"
+    store.staff["auditor"]["Night shift"] = "auditor"
     clock.ms = reveal_ms(TODAY) - 1
     await find("auditor", {"code": "k7q-xm4"}, 5)
     await find("operator", {"until": TODAY}, 5)
@@ -63,6 +63,6 @@ async def test_an_auditors_search_leaves_out_sealed_days(access, store, clock, a
         games.Filters(code="K7QXM4", first_sealed_day=TODAY),
         games.Filters(until=opens_ms("2026-03-02")),
     ]
-    assert await refusal_code(find(ana.token, {}, 5)) == "unauthenticated"
+    assert await refusal_code(access.check_search(ana.token)) == "unauthenticated"
     for filters in ({"first_sealed_day": "2999-01-01"}, {"mode": "any"}, {"before": "1"}):
         assert await refusal_code(find("auditor", filters, 5)) == "invalid"

@@ -7,7 +7,8 @@ import pytest
 
 from tenthousand.app import restore
 from tenthousand.app.guests import Guest
-from tenthousand.app.operations import Operations
+from tenthousand.app.operations import Intervention, Operations
+from tenthousand.app.staff import Staff
 from tenthousand.bus.messages import Intervene, ReadNames, Update
 from tenthousand.runtime.fault import Fault
 from tests.support.games import Game, classic
@@ -23,21 +24,33 @@ async def test_an_intervention_finds_its_table_and_says_whether_it_changed_it(
     operations, store, owners
 ):
     game = store.games["example"] = classic()
+    paused = classic()
+    paused.intervene("pause")
+    owners.update = Update("example", 1, [b"{}"], msgspec.json.encode(paused.view))
+    done = await operations.intervene("Olga", "k7q xm4", "pause", "A dispute")
+    assert done == Intervention("example", "paused", changed=True)
     game.intervene("pause")
-    for events, changed in (([b"{}"], True), ([], False)):
-        owners.update = Update("example", 1, events, msgspec.json.encode(game.view))
-        done = await operations.intervene("k7q xm4", "pause", "A dispute")
-        assert done == ("example", "paused", changed)
-    assert set(owners.asked) == {Intervene("example", "pause", "A dispute")}
+    done = await operations.intervene("Olga", "example", "pause", "Again")
+    assert done == Intervention("example", "paused", changed=False)
+    assert owners.asked == [Intervene("example", "pause", "A dispute")]
+    assert [each[1:] for each in store.actions] == [("Olga", "pause", "example", "A dispute")]
 
 
 async def test_a_bad_request_reaches_no_owner(operations, store, owners):
     store.games["example"] = classic()
-    assert await refusal_code(operations.intervene("example", "close", "two\nlines")) == "invalid"
+    assert (
+        await refusal_code(operations.intervene("Olga", "example", "close", "two\nlines"))
+        == "invalid"
+    )
     for unknown in ("AAAAAA", "elsewhere", "no.such.*"):
-        assert await refusal_code(operations.intervene(unknown, "close", "Idle")) == "not_found"
+        assert (
+            await refusal_code(operations.intervene("Olga", unknown, "close", "Idle"))
+            == "not_found"
+        )
         assert await refusal_code(operations.erase_name(unknown)) == "not_found"
-    assert owners.asked == []
+    store.games["lobby"] = Game()
+    assert await refusal_code(operations.intervene("Olga", "lobby", "pause", "No")) == "wrong_phase"
+    assert owners.asked == store.actions == []
 
 
 async def test_a_guest_whose_name_is_erased_keeps_their_token_and_seat(
@@ -49,14 +62,17 @@ async def test_a_guest_whose_name_is_erased_keeps_their_token_and_seat(
     assert owners.asked == [ReadNames("lobby")]
 
 
-async def test_an_auditor_has_one_token_until_it_is_revoked(operations, access):
-    token = await operations.add_auditor("Night shift")
-    for name in ("Night shift", "two\nlines", ""):
-        assert await refusal_code(operations.add_auditor(name)) == "invalid"
+@pytest.mark.parametrize("role", ["auditor", "operator"])
+async def test_a_name_has_one_token_until_it_is_revoked(store, clock, access, role):
+    staff = Staff(store, clock, role)
+    token = await staff.add("Night shift", by="Olga")
+    for name in ("Night shift", "two\nlines", "", "root (command line)"):
+        assert await refusal_code(staff.add(name, by="Olga")) == "invalid"
     await access.check_search(token)
-    await operations.revoke_auditor("Night shift")
+    assert await access.is_operator(token) == (role == "operator")
+    await staff.revoke("Night shift", by="Olga")
     assert await refusal_code(access.check_search(token)) == "unauthenticated"
-    assert await refusal_code(operations.revoke_auditor("Night shift")) == "not_found"
+    assert await refusal_code(staff.revoke("Night shift", by="Olga")) == "not_found"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import uvloop
 
-from tenthousand.app.usage import relay_lag_ms, unrelayed_events
+from tenthousand.app.load_test import relay_lag_ms, unrelayed_events
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.limits import MAX_FOLLOWERS
 from tenthousand.runtime.logs import configure_logs

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import psutil
 from platformdirs import user_cache_path
 
+from tenthousand.app.load_test import storage
 from tenthousand.app.migration import migrate_all
-from tenthousand.app.usage import storage
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
 from tenthousand.store.database import Database

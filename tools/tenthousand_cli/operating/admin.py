@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Literal
 from cyclopts import App
 
 from tenthousand.game.state import Phase
+from tenthousand_cli.operating import moderation, names, retention, site, staff, usage
 from tenthousand_cli.options import Count
 
 if TYPE_CHECKING:
     from tenthousand.app.operations import Operations
 
 admin = App(name="admin")
-auditor = admin.command(App(name="auditor", help="Issue and revoke read-only tokens."))
 
 
 @asynccontextmanager
@@ -29,12 +29,20 @@ async def _operations() -> AsyncIterator["Operations"]:
 
 @admin.command(name="list")
 async def list_tables(
-    *, phase: Phase | None = None, stuck: bool = False, limit: Count = 50, json: bool = False
+    search: str = "",
+    /,
+    *,
+    phase: Phase | None = None,
+    stuck: bool = False,
+    limit: Count = 50,
+    json: bool = False,
 ) -> None:
     """List the live tables, newest first.
 
     Parameters
     ----------
+    search
+        A code, an id, a guest's id or a part of a player's name. It finds finished tables too.
     phase
         Only those in this phase, which may be a finished one.
     stuck
@@ -44,12 +52,15 @@ async def list_tables(
     json
         Print the list as JSON.
     """
+    from tenthousand.app.paging import Page
     from tenthousand_cli.operating.tables import print_tables
 
     async with _operations() as operations:
-        tables, more = await operations.list_tables(phase=phase, only_stuck=stuck, limit=limit)
-    print_tables(tables, as_json=json)
-    if more:
+        found = await operations.list_tables(
+            Page(0, limit), search=search, phase=phase, only_stuck=stuck, stuck_first=False
+        )
+    print_tables(found.tables, as_json=json)
+    if found.next:
         print(f"These are the newest {limit:,}. --limit shows more.", file=sys.stderr)
 
 
@@ -64,8 +75,10 @@ async def show(table: str, /, *, json: bool = False) -> None:
 
 def _add_intervention(action: Literal["pause", "resume", "close"], summary: str) -> None:
     async def intervene(table: str, /, *, reason: str) -> None:
+        from tenthousand_cli.connections import operators_name
+
         async with _operations() as operations:
-            done = await operations.intervene(table, action, reason)
+            done = await operations.intervene(operators_name(), table, action, reason)
         print(f"Table {done.table} is {'now' if done.changed else 'already'} {done.phase}.")
 
     intervene.__doc__ = f"""{summary}
@@ -194,42 +207,5 @@ async def rebuild(*, json: bool = False) -> None:
     sys.exit(await stored.rebuild(as_json=json))
 
 
-@auditor.command
-async def add(name: str, /, *, json: bool = False) -> None:
-    """Print a new auditor's token. It is not stored, and cannot be shown again.
-
-    Parameters
-    ----------
-    name
-        Whom it is for, so that it can be revoked.
-    json
-        Print the name and the token as JSON.
-    """
-    from tenthousand_cli.output import print_json
-
-    async with _operations() as operations:
-        token = await operations.add_auditor(name)
-    if json:
-        print_json({"name": name, "token": token})
-    else:
-        print(token)
-
-
-@auditor.command
-async def revoke(name: str, /) -> None:
-    """End an auditor's token at once."""
-    async with _operations() as operations:
-        await operations.revoke_auditor(name)
-
-
-@auditor.command(name="list")
-async def list_auditors(*, json: bool = False) -> None:
-    """Show who has a token, and since when."""
-    from tenthousand_cli.output import print_json
-
-    async with _operations() as operations:
-        auditors = await operations.list_auditors()
-    if json:
-        print_json(auditors)
-    else:
-        print("\n".join(f"{each.since}  {each.name}" for each in auditors) or "There are none.")
+for subject in (site, staff, moderation, names, usage, retention):
+    subject.add_commands(admin)

@@ -15,6 +15,8 @@ class Rate(NamedTuple):
 GUESTS = Rate(400, 2_000, "new guests from this address")
 TABLES = Rate(400, 2_000, "new tables from this address")
 WRONG_CODES = Rate(100, 6_000, "wrong codes from this address")
+WRONG_TOKENS = Rate(100, 6_000, "wrong tokens from this address")
+NAME_REPORTS = Rate(100, 6_000, "reports from this address")
 COMMANDS = Rate(1_000, 10, "commands")
 RENAMES = Rate(200, 1_000, "new names from this address")
 ADVICE = Rate(2_000, 10, "requests for advice from this address")

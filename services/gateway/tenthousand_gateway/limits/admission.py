@@ -44,7 +44,7 @@ def admission_middleware(app: ASGIApp, queues: Queues) -> ASGIApp:
         with ExitStack() as slots, queue.in_postgres():
             slots.enter_context(queue.slots.address_slot(address))
             try:
-                if request.method in ("POST", "PATCH"):
+                if request.method in ("POST", "PUT", "PATCH"):
                     # Read the body first, so that a stalled upload uses only its address's slots.
                     await request.body()
                 slots.enter_context(queue.slots.total_slot())

@@ -83,6 +83,8 @@ class RateLimits:
         self.guests = limit(limits.GUESTS)
         self.tables = limit(limits.TABLES)
         self.wrong_codes = limit(limits.WRONG_CODES)
+        self.wrong_tokens = limit(limits.WRONG_TOKENS)
+        self.name_reports = limit(limits.NAME_REPORTS)
         self.renames = limit(limits.RENAMES)
         self.advice = limit(limits.ADVICE)
         self._new_rules = limit(limits.NEW_RULES)

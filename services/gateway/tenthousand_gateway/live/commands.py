@@ -1,15 +1,18 @@
 """Send a guest's command to its table's owner, whether it came by HTTP or on a socket."""
 
+import msgspec
 from msgspec.structs import replace
 
 from tenthousand.bus.messages import GuestCommand, Update
 from tenthousand.game.commands import ClaimHost, Command, Rematch, parse_command
+from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.logs import debugging, log
 from tenthousand_gateway.live.services import Live
 
 
 async def send_to_owner(command: GuestCommand, address: str, live: Live) -> Update:
+    live.bans.check(command.guest)
     parsed = _parse_if_special(command.body)
     if isinstance(parsed, ClaimHost):
         command = replace(command, absences=live.presence.absences(command.table))
@@ -28,7 +31,11 @@ async def send_to_owner(command: GuestCommand, address: str, live: Live) -> Upda
 
 
 async def _send_rematch(command: GuestCommand, address: str, live: Live) -> Update:
-    """A rematch opens a table, so it counts against the rate limit for new tables."""
+    """A rematch opens a table, so maintenance and the rate limit for new tables apply."""
+    if live.notices.current.closed:
+        view = msgspec.json.decode((await live.tables.current(command.table)).view, type=View)
+        if view.phase == "ended" and view.rematch is None:
+            live.notices.check_open()
     with live.rate_limits.tables.spending(address):
         update = await live.owners.ask(command)
     # A repeat may be this gateway's own retry of the command that opened the table.

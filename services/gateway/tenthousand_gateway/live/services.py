@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 from tenthousand.app.access import Access
+from tenthousand.app.tables import Tables
 from tenthousand.bus.owners import Owners
 from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 from tenthousand_gateway.limits.queues import Queues
 from tenthousand_gateway.limits.rate_limits import RateLimits
+from tenthousand_gateway.live.ban_list import BanList
 from tenthousand_gateway.live.fan_out import FanOut
+from tenthousand_gateway.live.notices import Notices
 from tenthousand_gateway.live.presence import Presence
 from tenthousand_gateway.live.reconnections import Reconnections
 
@@ -22,3 +25,6 @@ class Live:
     queues: Queues
     followers: ConcurrencyLimit
     reconnections: Reconnections
+    bans: BanList
+    notices: Notices
+    tables: Tables

@@ -14,7 +14,15 @@ from msgspec import Raw
 
 from tenthousand.bus.messages import GuestCommand, Update
 from tenthousand.game.commands import parse_id
-from tenthousand.game.frames import HeartbeatFrame, Hello, PresenceFrame, RefusedFrame, UpdateOf
+from tenthousand.game.frames import (
+    HeartbeatFrame,
+    Hello,
+    NoticeFrame,
+    PresenceFrame,
+    RefusedFrame,
+    UpdateOf,
+)
+from tenthousand.game.notice import NO_NOTICE
 from tenthousand.game.view import SeatView
 from tenthousand.refusal import PASSING, Problem, Refusal
 from tenthousand.runtime.tasks import background
@@ -84,18 +92,18 @@ class SocketSession:
         self._delivering = asyncio.Lock()
         self._sent_at_s = 0.0
         self._ended = asyncio.Event()
-        self._presence_changed = asyncio.Event()
+        self._news = asyncio.Event()  # set when presence or the notice may have changed
 
     async def run(self, missed: list[bytes]) -> None:
         await self._send_update(b",".join(missed), None)
         missed.clear()  # the caller would otherwise keep a whole log for the life of the socket
         table = self._follower.table
         async with (
-            self._live.presence.join(table, self._guest, self._presence_changed) as room,
+            self._live.presence.join(table, self._guest, self._news) as room,
             background(
                 self._read_commands(),
                 self._send_updates(),
-                self._send_presence(room),
+                self._send_presence_and_notice(room),
                 self._send_heartbeats(),
             ),
         ):
@@ -146,7 +154,7 @@ class SocketSession:
         async with self._delivering:
             events = b",".join(await self._follower.advance(update))
             if _CHANGES_PRESENCE.search(events):
-                self._presence_changed.set()
+                self._news.set()
             if events or update.renamed or command_id is not None:
                 await self._send_update(events, command_id)
 
@@ -156,13 +164,17 @@ class SocketSession:
         frame = UpdateOf([Raw(events)] if events else [], Raw(self._follower.view), command)
         await self._transport.send(frame)
 
-    async def _send_presence(self, room: Room) -> None:
-        shown = None
-        while True:
-            self._presence_changed.clear()
-            if (frame := self._presence_frame(room.guests())) != shown:
-                await self._transport.send(shown := frame)
-            await self._presence_changed.wait()
+    async def _send_presence_and_notice(self, room: Room) -> None:
+        shown, notices, notice = None, self._live.notices, NO_NOTICE
+        with notices.watch(self._news):
+            while True:
+                self._news.clear()
+                if (frame := self._presence_frame(room.guests())) != shown:
+                    await self._transport.send(shown := frame)
+                if notices.current != notice:
+                    notice = notices.current
+                    await self._transport.send(NoticeFrame(notice.message, notice.closed))
+                await self._news.wait()
 
     def _presence_frame(self, guests: set[str]) -> PresenceFrame:
         view = _decode_seats(self._follower.view)

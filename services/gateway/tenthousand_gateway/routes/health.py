@@ -10,7 +10,7 @@ from tenthousand.app.health import Readiness
 from tenthousand.refusal import Refusal
 from tenthousand_gateway.limits.admission import AS_PLAY, NEVER_SHED
 from tenthousand_gateway.routes.dependencies import Given
-from tenthousand_gateway.routes.parameters import documented
+from tenthousand_gateway.routes.parameters import documented, parse_flag
 
 _STRICT = documented("Refuse if there is a warning, too.", type="boolean", default=False)
 
@@ -31,10 +31,9 @@ async def alive() -> Health:
 async def ready(
     readiness: Given[Readiness], strict: Annotated[str, QueryParameter(**_STRICT)] = "false"
 ) -> Health:
-    if strict not in ("true", "false"):
-        raise Refusal("invalid", "`strict` must be true or false.")
+    is_strict = parse_flag(strict, "strict")
     warnings = await readiness.check()
-    if warnings and strict == "true":
+    if warnings and is_strict:
         raise Refusal("unavailable", " ".join(warnings))
     return Health("ready", warnings or None)
 

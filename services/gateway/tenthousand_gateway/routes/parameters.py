@@ -4,6 +4,7 @@ Numbers arrive as text and are parsed here, because Litestar would also accept "
 """
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from litestar.connection import ASGIConnection
@@ -44,6 +45,7 @@ Date = Annotated[str, PathParameter(description="A date in UTC.", schema_extra={
 After = Annotated[str | None, QueryParameter(**_AFTER)]
 EventHash = Annotated[str | None, QueryParameter(name="hash", **_HASH)]
 LastEventId = Annotated[str | None, HeaderParameter(name="Last-Event-ID", **_LAST_EVENT_ID)]
+Reason = Annotated[str | None, QueryParameter(**documented("Why, for the record of actions."))]
 Offset = Annotated[str, QueryParameter(**_OFFSET)]
 Limit = Annotated[str, QueryParameter(**_LIMIT)]
 
@@ -58,6 +60,16 @@ def parse_seq(text: str, name: str) -> int:
     if not _NUMBER.fullmatch(text):
         raise Refusal("invalid", f"`{name}` must be an event's seq, or 0.")
     return int(text)
+
+
+def parse_flag(text: str, name: str) -> bool:
+    return parse_choice(text, name, ("true", "false")) == "true"
+
+
+def parse_choice(text: str | None, name: str, choices: Sequence[str]) -> str | None:
+    if text is not None and text not in choices:
+        raise Refusal("invalid", f"`{name}` must be {', '.join(choices[:-1])} or {choices[-1]}.")
+    return text
 
 
 async def provide_page_size(limit: Limit = str(DEFAULT_PAGE_SIZE)) -> int:

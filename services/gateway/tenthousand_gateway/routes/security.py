@@ -7,11 +7,13 @@ from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
 from litestar.openapi.spec import SecurityRequirement
 
 from tenthousand.refusal import Refusal
+from tenthousand_gateway.limits.addresses import address_of
 
 Connection = ASGIConnection[Any, Any, Any, Any]
 
 GUEST: list[SecurityRequirement] = [{"guest": []}]
 AUDITOR: list[SecurityRequirement] = [{"auditor": []}, {"operator": []}]
+OPERATOR: list[SecurityRequirement] = [{"named_operator": []}]
 OPTIONAL_TOKEN: list[SecurityRequirement] = [{}, {"guest": []}, {"operator": []}]
 
 
@@ -25,12 +27,22 @@ async def authorize(connection: Connection, handler: BaseRouteHandler) -> None:
     if not isinstance(handler, HTTPRouteHandler):
         return  # a socket's token comes later, in its hello
     token, services = bearer_token(connection), connection.app.state
+    security = handler.resolve_security()
+    if security == OPERATOR:
+        token = _required(token, "an operator's")
+        with services.wrong_tokens.counting(address_of(connection), token):
+            connection.scope["user"] = await services.access.named_operator(token)
+        return
     if table := connection.path_params.get("table"):
         await services.access.check_table(table, token)
-    if handler.security == GUEST:
+    if security == GUEST:
         connection.scope["user"] = await services.guests.identify(_required(token, "a guest's"))
-    elif handler.security == AUDITOR:
-        _required(token, "an auditor's")  # GameSearch checks whose token it is
+        if connection.scope.get("method") != "GET":
+            services.live.bans.check(connection.user.id)
+    elif security == AUDITOR:
+        token = _required(token, "an auditor's")
+        with services.wrong_tokens.counting(address_of(connection), token):
+            await services.access.check_search(token)
 
 
 def _required(token: str | None, whose: str) -> str:

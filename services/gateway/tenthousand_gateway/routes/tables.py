@@ -25,7 +25,7 @@ from tenthousand_gateway.metrics import COMMAND_SECONDS
 from tenthousand_gateway.problems import DICE_REFUSALS, TURN_REFUSALS
 from tenthousand_gateway.routes.bodies import Body, StrictRequest, json_response
 from tenthousand_gateway.routes.dependencies import Given
-from tenthousand_gateway.routes.opening import Pace, open_within_limit
+from tenthousand_gateway.routes.opening import Pace, open_if_allowed
 from tenthousand_gateway.routes.parameters import TableId
 from tenthousand_gateway.routes.security import GUEST, OPTIONAL_TOKEN
 
@@ -70,14 +70,14 @@ async def presets() -> Presets:
     return Presets(offered, RANGES, list(LEVELS))
 
 
-@post("/tables", summary="Open a table", security=GUEST)
+@post("/tables", summary="Open a table", security=GUEST, refuses=["maintenance"])
 async def open_table(
     data: Body[TableRequest],
     guest: Given[Guest],
     token: Given[str],
     client_address: Given[str],
     tables: Given[Tables],
-    rate_limits: Given[RateLimits],
+    live: Given[Live],
 ) -> Response[View]:
     """The caller is host, in seat 0. A guest who repeats an `id` gets the same table."""
     request = tables.lobby_request(
@@ -89,7 +89,7 @@ async def open_table(
         bot_pace_ms=data.bot_pace_ms,
         request_id=data.id,
     )
-    return await open_within_limit(request, tables, rate_limits, client_address)
+    return await open_if_allowed(request, live, client_address)
 
 
 @get("/tables/{table:str}", summary="Look at a table", security=OPTIONAL_TOKEN)
@@ -109,7 +109,11 @@ async def view_table(
     status_code=200,
     summary="Send a command",
     security=GUEST,
-    refuses=[*TURN_REFUSALS, *DICE_REFUSALS, "not_host", "barred", "table_full", "too_few_players"],
+    refuses=[
+        *TURN_REFUSALS,
+        *DICE_REFUSALS,
+        *("not_host", "barred", "table_full", "too_few_players", "maintenance"),
+    ],
 )
 async def send_command(
     request: StrictRequest, table: TableId, body: RawBody, live: Given[Live], tables: Given[Tables]

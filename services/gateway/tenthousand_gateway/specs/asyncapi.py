@@ -18,7 +18,7 @@ from tenthousand.rules.dice import commitment
 from tenthousand.strategy.levels import medium, move_of
 from tenthousand_gateway import limits
 from tenthousand_gateway.problems import DICE_REFUSALS
-from tenthousand_gateway.specs.examples import DAY, SEED, examples
+from tenthousand_gateway.specs.examples import DAY, NOTICE, SEED, examples
 from tenthousand_gateway.specs.schemas import JSON, Json, Schemas, ref
 
 _DESCRIPTION = """\
@@ -218,6 +218,7 @@ def _socket() -> Iterator[_Message]:
     }
     yield _message("RefusedFrame", refusals, code={"enum": list(refusals)})
     yield _of("heartbeat", f.HeartbeatFrame(view.seq))
+    yield _of("notice", f.NoticeFrame(NOTICE, closed=True))
     yield _of("presence", f.PresenceFrame([seat.seat for seat in view.seats if seat.guest]))
 
 

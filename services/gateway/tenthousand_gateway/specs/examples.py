@@ -17,7 +17,15 @@ from tenthousand.game.moves import Mover
 from tenthousand.game.opening import Setting, open_lobby
 from tenthousand.game.times import to_ms
 from tenthousand.game.view import View, view_for_bots, view_of
-from tenthousand.refusal import Problem, Refusal, no_such_guest, no_such_table, unavailable
+from tenthousand.refusal import (
+    Problem,
+    Refusal,
+    banned,
+    closed_for_maintenance,
+    no_such_guest,
+    no_such_table,
+    unavailable,
+)
 from tenthousand.rules.ruleset import house_rules
 from tenthousand.strategy.levels import VERSIONS, medium, move_of
 from tenthousand_gateway.limits import GUESTS
@@ -29,6 +37,7 @@ NOON_MS = to_ms("2026-03-01T12:00:00Z")
 DAY = day_at(NOON_MS)
 NAMES = {derived_id("guest", name): name for name in ("Ana", "Bo")}
 ANA, BO = NAMES
+NOTICE = "We are back at 14:00 UTC."
 
 
 class Examples:
@@ -176,7 +185,8 @@ def _an_absent_host(table: _Table) -> None:
 
 
 def _the_gateways_refusals(found: Examples) -> None:
-    for refusal in (no_such_guest(), no_such_table(), sealed(DAY), unavailable()):
+    closed = closed_for_maintenance(NOTICE)
+    for refusal in (no_such_guest(), no_such_table(), sealed(DAY), unavailable(), banned(), closed):
         found.problems[refusal.code] = refusal.problem
     found.problems[TOO_LARGE.code] = TOO_LARGE
     rate_limit = RateLimit(GUESTS._replace(burst=1), lambda: NOON_MS, enforced=True)

@@ -43,13 +43,15 @@ again. A method that a path lacks gets a 405 with the code `invalid`. Where a bo
 _TOKENS = {
     "guest": "The `token` from `POST /v1/guests`.",
     "auditor": "An auditor's token, which an operator issues.",
-    "operator": "`TENK_OPERATOR_TOKEN`. It reads sealed tables.",
+    "operator": "`TENK_OPERATOR_TOKEN`, or a named operator's token. It reads sealed tables.",
+    "named_operator": "A token from `tenk admin operator add`.",
 }
 _TAGS = {
     "Guests": "A guest is a token and a display name.",
     "Find a game": "A queue that seats strangers together.",
     "Today's game": "One game a day, on the same dice for everyone.",
     "Auditing": "For auditors and operators.",
+    "Operators": "What the console and `tenk admin` do.",
     "Tables": "Opening, playing, following and judging games.",
     "Service": "The gateway itself.",
 }

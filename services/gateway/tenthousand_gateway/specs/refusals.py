@@ -7,6 +7,7 @@ from msgspec import to_builtins
 
 from tenthousand.refusal import PASSING, Code
 from tenthousand_gateway.problems import MEDIA_TYPE, ProblemDocument, status_of
+from tenthousand_gateway.routes.security import GUEST, OPERATOR
 from tenthousand_gateway.specs.examples import examples
 from tenthousand_gateway.specs.schemas import Json, ref
 
@@ -18,11 +19,12 @@ def refusal_responses(method: str, operation: Json, opt: Mapping[str, Any]) -> d
     """
     in_path = {each["name"] for each in operation["parameters"] if each["in"] == "path"}
     has_query = any(each["in"] == "query" for each in operation["parameters"])
-    has_body = method in ("post", "patch")
+    has_body = method in ("post", "put", "patch")
     implied = {
         "invalid": has_body or has_query or "day" in in_path,
         "unauthenticated": operation["security"],
-        "sealed": "table" in in_path,
+        "sealed": "table" in in_path and operation["security"] != OPERATOR,
+        "banned": method != "get" and operation["security"] == GUEST,
         "not_found": in_path,
         "too_large": has_body,
         **dict.fromkeys(PASSING, True),  # any connection may be over a limit
@@ -49,11 +51,12 @@ def _response(status: int, codes: list[str]) -> Json:
             for code in codes
         }
     if codes[0] in PASSING:
-        response["headers"] = _header("Retry-After", "Seconds to wait.", {"type": "integer"})
+        about, required = "Seconds to wait.", all(code in PASSING for code in codes)
+        response["headers"] = _header("Retry-After", about, {"type": "integer"}, required=required)
     if codes[0] == "unauthenticated":
         response["headers"] = _header("WWW-Authenticate", "The scheme.", {"const": "Bearer"})
     return response | {"content": {MEDIA_TYPE: content}}
 
 
-def _header(name: str, description: str, schema: Json) -> Json:
-    return {name: {"description": description, "required": True, "schema": schema}}
+def _header(name: str, description: str, schema: Json, *, required: bool = True) -> Json:
+    return {name: {"description": description, "required": required, "schema": schema}}

@@ -345,7 +345,7 @@ declare interface components {
             total: number | null;
             guest: string | null;
         };
-        Frame: components["schemas"]["UpdateFrame"] | components["schemas"]["RefusedFrame"] | components["schemas"]["HeartbeatFrame"] | components["schemas"]["PresenceFrame"];
+        Frame: components["schemas"]["UpdateFrame"] | components["schemas"]["RefusedFrame"] | components["schemas"]["HeartbeatFrame"] | components["schemas"]["PresenceFrame"] | components["schemas"]["NoticeFrame"];
         /**
          * GameEnded
          * @description `totals` are in the order of the seats. `seed` is null for a daily game.
@@ -492,6 +492,16 @@ declare interface components {
             seat: number;
         };
         /**
+         * Intervention
+         * @description `changed` is false if the table was already in that phase.
+         */
+        Intervention: {
+            table: string;
+            /** @enum {string} */
+            phase: "briefing" | "closed" | "ended" | "lobby" | "paused" | "playing";
+            changed: boolean;
+        };
+        /**
          * Join
          * @description Take a seat in the lobby, or take your seat back from a stand-in.
          */
@@ -585,6 +595,15 @@ declare interface components {
             starts_by: string | null;
         };
         /**
+         * MaintenanceState
+         * @description The notice, and how many tables have still to finish.
+         */
+        MaintenanceState: {
+            message: string | null;
+            closed: boolean;
+            live_tables: number;
+        };
+        /**
          * Moment
          * @description Each seat's chance of winning after an event, in the order of the review's `seats`.
          */
@@ -602,11 +621,44 @@ declare interface components {
             name: string;
             token: string;
         };
+        /**
+         * Notice
+         * @description `message` is null if there is no notice. While `closed`, no new table can be opened.
+         */
+        Notice: {
+            message: string | null;
+            closed: boolean;
+        };
+        /**
+         * NoticeFrame
+         * @description The operators' notice. It comes after the hello if there is one, and whenever it changes.
+         */
+        NoticeFrame: {
+            /** @constant */
+            type: "notice";
+            message: string | null;
+            closed: boolean;
+        };
+        /**
+         * NoticeRequest
+         * @description `message` and `reason` are each one line of 1 to 200 characters. Players see `message`.
+         */
+        NoticeRequest: {
+            message: string;
+            /** @default false */
+            closed?: boolean;
+            /** @default null */
+            reason?: string | null;
+        };
         /** OfferedPreset */
         OfferedPreset: {
             rules: components["schemas"]["Rules"];
             most_seats: number;
             most_people: number;
+        };
+        /** Operator */
+        Operator: {
+            name: string;
         };
         /**
          * PlayedDay
@@ -730,6 +782,26 @@ declare interface components {
             id?: string | null;
         };
         /**
+         * RecordedAction
+         * @description `target` is a table's id, a guest's id, a token's name, or `site`.
+         */
+        RecordedAction: {
+            /** Format: date-time */
+            at: string;
+            operator: string;
+            action: string;
+            target: string;
+            reason: string | null;
+        };
+        /**
+         * RecordedActions
+         * @description A page of actions, the newest first. `next` is the next page's `offset`.
+         */
+        RecordedActions: {
+            actions: components["schemas"]["RecordedAction"][];
+            next: number | null;
+        };
+        /**
          * RefusedFrame
          * @description Why a command was refused. `command` is null for a hello, or a frame with no readable id.
          */
@@ -780,6 +852,26 @@ declare interface components {
             bar?: boolean;
             /** @default null */
             id?: string | null;
+        };
+        /** Report */
+        Report: {
+            table: string;
+            /** @enum {string} */
+            verdict: "sound" | "unfinished" | "unsound";
+            seq: number | null;
+            detail: string;
+            events: number;
+            last_hash: string | null;
+            game_started: boolean;
+            throws_checked: number;
+            entropy_from: number[];
+            shared_dice: boolean;
+            head_seq: number | null;
+            unknown_events: number;
+            bot_moves_checked: number | null;
+            bot_moves_not_checked: {
+                [key: string]: number;
+            };
         };
         /** Result */
         Result: {
@@ -1100,6 +1192,24 @@ declare interface components {
             reason: string;
         };
         /**
+         * TableReason
+         * @description One line of 1 to 200 characters. The players see it, and it stays in the table's log.
+         */
+        TableReason: {
+            reason: string;
+        };
+        /**
+         * TableReport
+         * @description A table, the worker that holds its partition, and when that must next look at it.
+         */
+        TableReport: {
+            table: components["schemas"]["View"];
+            partition: number;
+            worker: string | null;
+            wakes_at: string | null;
+            last_events: components["schemas"]["Event"][];
+        };
+        /**
          * TableRequest
          * @description `rules` holds what differs from the preset. `bots` lists levels and outside bots' names.
          */
@@ -1129,6 +1239,29 @@ declare interface components {
             hash: string;
             reason: string;
             deadline: string | null;
+        };
+        /**
+         * TableRow
+         * @description `players` has each seat's name, and `guests` each seat's guest, or null for a bot.
+         */
+        TableRow: {
+            id: string;
+            code: string | null;
+            mode: string;
+            phase: string;
+            stuck: boolean;
+            /** Format: date-time */
+            opened_at: string;
+            players: (string | null)[];
+            guests: (string | null)[];
+        };
+        /**
+         * TableRows
+         * @description A page of tables. `next` is the next page's `offset`.
+         */
+        TableRows: {
+            tables: components["schemas"]["TableRow"][];
+            next: number | null;
         };
         /**
          * Tables
@@ -1319,15 +1452,21 @@ export declare namespace schemas {
     type HintRequest = components["schemas"]["HintRequest"];
     type History = components["schemas"]["History"];
     type HostChanged = components["schemas"]["HostChanged"];
+    type Intervention = components["schemas"]["Intervention"];
     type Join = components["schemas"]["Join"];
     type KeepView = components["schemas"]["KeepView"];
     type Kept = components["schemas"]["Kept"];
     type Leave = components["schemas"]["Leave"];
     type ListedSeat = components["schemas"]["ListedSeat"];
     type ListedTable = components["schemas"]["ListedTable"];
+    type MaintenanceState = components["schemas"]["MaintenanceState"];
     type Moment = components["schemas"]["Moment"];
     type NewGuest = components["schemas"]["NewGuest"];
+    type Notice = components["schemas"]["Notice"];
+    type NoticeFrame = components["schemas"]["NoticeFrame"];
+    type NoticeRequest = components["schemas"]["NoticeRequest"];
     type OfferedPreset = components["schemas"]["OfferedPreset"];
+    type Operator = components["schemas"]["Operator"];
     type PlayedDay = components["schemas"]["PlayedDay"];
     type PracticeRequest = components["schemas"]["PracticeRequest"];
     type PresenceFrame = components["schemas"]["PresenceFrame"];
@@ -1337,10 +1476,13 @@ export declare namespace schemas {
     type Ranking = components["schemas"]["Ranking"];
     type RatedMove = components["schemas"]["RatedMove"];
     type Ready = components["schemas"]["Ready"];
+    type RecordedAction = components["schemas"]["RecordedAction"];
+    type RecordedActions = components["schemas"]["RecordedActions"];
     type RefusedFrame = components["schemas"]["RefusedFrame"];
     type Rematch = components["schemas"]["Rematch"];
     type Rematched = components["schemas"]["Rematched"];
     type RemoveSeat = components["schemas"]["RemoveSeat"];
+    type Report = components["schemas"]["Report"];
     type Result = components["schemas"]["Result"];
     type RevealedSeed = components["schemas"]["RevealedSeed"];
     type Review = components["schemas"]["Review"];
@@ -1362,8 +1504,12 @@ export declare namespace schemas {
     type TableClosed = components["schemas"]["TableClosed"];
     type TableOpened = components["schemas"]["TableOpened"];
     type TablePaused = components["schemas"]["TablePaused"];
+    type TableReason = components["schemas"]["TableReason"];
+    type TableReport = components["schemas"]["TableReport"];
     type TableRequest = components["schemas"]["TableRequest"];
     type TableResumed = components["schemas"]["TableResumed"];
+    type TableRow = components["schemas"]["TableRow"];
+    type TableRows = components["schemas"]["TableRows"];
     type Tables = components["schemas"]["Tables"];
     type TimedOut = components["schemas"]["TimedOut"];
     type Transfer = components["schemas"]["Transfer"];

@@ -1,0 +1,5 @@
+"""A player reports a name."""
+
+from litestar import Router
+
+router = Router("/v1", tags=["Guests"], route_handlers=[])

@@ -1,0 +1,5 @@
+"""Routes for operators."""
+
+from litestar.handlers import HTTPRouteHandler
+
+handlers: list[HTTPRouteHandler] = []

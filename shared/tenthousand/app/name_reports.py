@@ -1,0 +1,10 @@
+"""Players' reports of names."""
+
+from tenthousand.runtime.clock import Clock
+from tenthousand.store.database import Database
+
+
+class NameReports:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock

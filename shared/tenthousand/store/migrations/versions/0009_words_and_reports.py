@@ -1,0 +1,8 @@
+"""Forbidden words, and players' reports of names."""
+
+revision = "0009"
+down_revision = "0008"
+
+
+def upgrade() -> None:
+    pass
