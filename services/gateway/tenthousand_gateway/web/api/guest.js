@@ -4,6 +4,7 @@ import { pick } from "../device/random.js";
 import { askToPersist, forget, forgetAllBut, recall, remember } from "../device/storage.js";
 import { go, redraw } from "../ui/router.js";
 import { showMessage } from "../ui/shell.js";
+import { currentPath } from "../ui/site.js";
 import { Problem } from "./client.js";
 import { ask } from "./http.js";
 
@@ -126,7 +127,7 @@ export function followOtherTabs() {
 /** Find a game is left and not redrawn, because it would queue someone who never asked. */
 function showNewGuest(goHome = false) {
   shownId = guest()?.id;
-  if (goHome || location.pathname === "/find") go("/", { replace: true });
+  if (goHome || currentPath() === "/find") go("/", { replace: true });
   else redraw();
 }
 

@@ -2,6 +2,7 @@
 
 import { redraw, showProblem } from "../ui/router.js";
 import { setReconnecting } from "../ui/shell.js";
+import { SITE } from "../ui/site.js";
 import * as client from "./client.js";
 import { forgetGuest, guest } from "./guest.js";
 import { noticeMyName } from "./guest-watch.js";
@@ -11,7 +12,7 @@ export class TableLink extends client.TableLink {
 
   /** @param {string} id @param {client.Following["update"]} update @param {AbortSignal} signal */
   constructor(id, update, signal) {
-    super(location.origin, id, {
+    super(SITE, id, {
       token: () => guest()?.token,
       update: (events, catchingUp) => {
         noticeMyName(this.view.seats);

@@ -1,10 +1,11 @@
 import { ask } from "../api/http.js";
 import { h } from "../ui/dom.js";
 import { showMessage } from "../ui/shell.js";
+import { SITE } from "../ui/site.js";
 
 /** The address at which other devices reach this server, or null if they cannot. */
-export async function sharedOrigin() {
-  if (!/^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname)) return location.origin;
+export async function sharedSite() {
+  if (!/^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname)) return SITE;
   return /** @type {string | null} */ ((await ask("GET", "address")).public_url);
 }
 

@@ -3,7 +3,7 @@
 import { askIfGuest } from "../api/guest.js";
 import { ask } from "../api/http.js";
 import { ServerClock } from "../api/client.js";
-import { share, sharedOrigin } from "../device/sharing.js";
+import { share, sharedSite } from "../device/sharing.js";
 import { action } from "../ui/controls.js";
 import { CountDown } from "../ui/count-down.js";
 import { h } from "../ui/dom.js";
@@ -15,15 +15,15 @@ const DAY_MS = 86_400_000;
 /** @param {string} day @param {AbortSignal} signal @param {() => void} [atMidnight] */
 export async function dayCards(day, signal, atMidnight) {
   /** @type {[Day, HTMLElement, DailyHistory | null, string | null]} */
-  const [current, ranking, played, origin] = await Promise.all([
+  const [current, ranking, played, site] = await Promise.all([
     ask("GET", "daily", { signal }),
     rankingPages(day, signal),
     askIfGuest("guests/me/daily?limit=100", signal),
-    sharedOrigin(),
+    sharedSite(),
   ]);
   const result = played?.days.find((each) => each.day === day)?.share;
   // The link is to the game and not to the table, which nobody else may see yet.
-  const line = result && origin ? `${result}\n${origin}/today` : result;
+  const line = result && site ? `${result}\n${site}/today` : result;
   const clock = new ServerClock();
   clock.hear(current.now);
   const next =

@@ -6,6 +6,7 @@ import { action } from "../ui/controls.js";
 import { childController, fill, h } from "../ui/dom.js";
 import { go, show } from "../ui/router.js";
 import { faces } from "../ui/scoring.js";
+import { SITE } from "../ui/site.js";
 import { WaitLine } from "../ui/wait-line.js";
 import { count } from "../ui/words.js";
 
@@ -86,5 +87,5 @@ function cancelAsThePageGoes() {
   const token = guest()?.token;
   if (!token) return;
   const headers = { Authorization: `Bearer ${token}` };
-  fetch("/v1/matchmaking", { method: "DELETE", headers, keepalive: true }).catch(() => {});
+  fetch(`${SITE}/v1/matchmaking`, { method: "DELETE", headers, keepalive: true }).catch(() => {});
 }

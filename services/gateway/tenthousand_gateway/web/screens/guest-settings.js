@@ -5,10 +5,11 @@ import { saveFile } from "../device/files.js";
 import { action } from "../ui/controls.js";
 import { confirmed } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
+import { currentPath } from "../ui/site.js";
 import { openTransferCode } from "./transfer-code.js";
 
 export function guestSettings() {
-  const then = /^\/(table|join)\//.test(location.pathname) ? `?then=${location.pathname}` : "";
+  const then = /^\/(table|join)\//.test(currentPath()) ? `?then=${currentPath()}` : "";
   const bring = h("a", { class: "button", href: `/transfer${then}` }, "Bring my games here");
   return h(
     "section",

@@ -1,6 +1,7 @@
-import { share, sharedOrigin } from "../device/sharing.js";
+import { share, sharedSite } from "../device/sharing.js";
 import { action, showingErrors } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { SITE } from "../ui/site.js";
 
 /** A table's code, link and QR code. @param {string} code */
 export function invitation(code) {
@@ -12,10 +13,10 @@ export function invitation(code) {
   );
   const card = h("section", { class: "card invitation" }, words);
   const addLink = async () => {
-    const reachable = await sharedOrigin();
-    const origin = reachable ?? location.origin;
-    const link = `${origin}/join/${code}`;
-    const src = `/v1/codes/${code}/qr?origin=${encodeURIComponent(origin)}`;
+    const reachable = await sharedSite();
+    const site = reachable ?? SITE;
+    const link = `${site}/join/${code}`;
+    const src = `/v1/codes/${code}/qr?origin=${encodeURIComponent(site)}`;
     words.append(action("Share link", () => share(link)));
     card.append(
       reachable ? h("img", { src, alt: "QR code of the link", width: 148, height: 148 }) : "",

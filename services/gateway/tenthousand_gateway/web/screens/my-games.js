@@ -9,6 +9,7 @@ import { askIfGuest } from "../api/guest.js";
 import { every, fill, h } from "../ui/dom.js";
 import { settle } from "../ui/settle.js";
 import { setTitle } from "../ui/shell.js";
+import { withBase } from "../ui/site.js";
 import { WaitLine } from "../ui/wait-line.js";
 import { GameList, titleOf, waitsForMe } from "./game-list.js";
 
@@ -127,7 +128,7 @@ export class MyGames {
     if (table.starts_by) this.#wait.count("Your game starts in", this.#clock, table.starts_by);
     else if (table.your_turn) this.#wait.say("It is your turn.");
     else this.#wait.say(table.phase === "playing" ? "Your game has begun." : "You have a seat.");
-    const path = `/table/${table.id}`;
+    const path = withBase(`/table/${table.id}`);
     if (this.#way.pathname !== path) settle(this.footer);
     this.#way.setAttribute("href", path);
   }

@@ -6,6 +6,7 @@ import { cue } from "../device/feedback.js";
 import { action } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { go } from "../ui/router.js";
+import { SITE } from "../ui/site.js";
 import { WaitLine } from "../ui/wait-line.js";
 
 const BUTTON = { class: "primary", "data-key": "rematch" };
@@ -38,7 +39,7 @@ export function rematchFooter(link, signal) {
       if (events.length && link.me) cue("turn", true);
       // This link has no token, so the others do not see the player as being at the rematch.
       const refused = () => news.say("");
-      next = new TableLink(location.origin, link.view.rematch, { update: draw, refused });
+      next = new TableLink(SITE, link.view.rematch, { update: draw, refused });
       signal.addEventListener("abort", () => next?.close());
     }
     draw();

@@ -4,7 +4,7 @@ import { guest, read } from "../api/guest.js";
 import { readLog } from "../api/log.js";
 import { TableLink } from "../api/table-link.js";
 import { reducedMotion } from "../device/settings.js";
-import { share, sharedOrigin } from "../device/sharing.js";
+import { share, sharedSite } from "../device/sharing.js";
 import { holdMs, TUMBLE_MS } from "../play/event-pacer.js";
 import { EMPTY_SCENE, evolve } from "../play/scene.js";
 import { TableDisplay } from "../play/table-display.js";
@@ -15,6 +15,7 @@ import { fill, h } from "../ui/dom.js";
 import { show } from "../ui/router.js";
 import { settle } from "../ui/settle.js";
 import { barButtons, iconButton, setTitle, showMessage } from "../ui/shell.js";
+import { SITE, withBase } from "../ui/site.js";
 import { SeatNames } from "../ui/words.js";
 
 const SHORTEST_STEP_MS = 600;
@@ -23,7 +24,7 @@ const SHORTEST_STEP_MS = 600;
 export async function replay(root, signal, id) {
   /** @type {View} */
   const view = await read(`tables/${id}`, signal);
-  const [{ events, daySeed }, origin] = await Promise.all([readLog(id), sharedOrigin()]);
+  const [{ events, daySeed }, site] = await Promise.all([readLog(id), sharedSite()]);
   signal.throwIfAborted();
   const me = view.seats.find((seat) => seat.guest === guest()?.id)?.seat ?? null;
   const names = new SeatNames(view.seats, me);
@@ -61,7 +62,7 @@ export async function replay(root, signal, id) {
   const stopAt = (wanted) => {
     pause();
     moveTo(wanted);
-    history.replaceState(null, "", path());
+    history.replaceState(null, "", withBase(path()));
   };
   /** @param {number} next */
   const playFrom = (next) => {
@@ -76,7 +77,7 @@ export async function replay(root, signal, id) {
     );
   };
   const shareLink = async () => {
-    await share((origin ?? location.origin) + path());
+    await share((site ?? SITE) + path());
     if (view.mode === "daily" && !daySeed)
       showMessage("Others can open this link once the day’s dice are revealed.");
   };

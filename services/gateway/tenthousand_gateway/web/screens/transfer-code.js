@@ -2,12 +2,13 @@
 
 import { ServerClock } from "../api/client.js";
 import { askAsGuest } from "../api/guest.js";
-import { share, sharedOrigin } from "../device/sharing.js";
+import { share, sharedSite } from "../device/sharing.js";
 import { action } from "../ui/controls.js";
 import { CountDown } from "../ui/count-down.js";
 import { openDialog } from "../ui/dialog.js";
 import { h, svg } from "../ui/dom.js";
 import { settle } from "../ui/settle.js";
+import { SITE } from "../ui/site.js";
 
 const QR_MARGIN = 4;
 
@@ -19,13 +20,13 @@ export async function openTransferCode() {
 
 /** @param {HTMLElement} box */
 async function showNewCode(box) {
-  const reachable = await sharedOrigin();
-  const origin = reachable ?? location.origin;
+  const reachable = await sharedSite();
+  const site = reachable ?? SITE;
   /** @type {{code: string, expires_at: string, now: string, qr: string[]}} */
   const { code, expires_at, now, qr } = await askAsGuest("POST", "guests/me/transfer", {
-    body: { origin },
+    body: { origin: site },
   });
-  const link = `${origin}/transfer#${code}`;
+  const link = `${site}/transfer#${code}`;
   const clock = new ServerClock();
   clock.hear(now);
   const renew = action("Make a new code", () => showNewCode(box), { class: "plain" });

@@ -1,6 +1,7 @@
 // Building elements. No markup is ever parsed, so whatever a player typed stays text.
 
 import { settle } from "./settle.js";
+import { withBase } from "./site.js";
 
 /**
  * @typedef {Node | string | number | false | null | undefined} Leaf
@@ -9,7 +10,8 @@ import { settle } from "./settle.js";
  */
 
 /**
- * An attribute named `onclick` or the like is a listener, and a false one is left out.
+ * An attribute named `onclick` or the like is a listener, and a false one is left out. An `href`
+ * or `src` that starts with a slash gets the site's base path.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag @param {Attributes} [attributes] @param {Child[]} children
  */
@@ -81,6 +83,8 @@ function populate(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice(2), value);
     else if (value === true) element.setAttribute(name, "");
+    else if (value && (name === "href" || name === "src"))
+      element.setAttribute(name, withBase(String(value)));
     else if (value !== false && value != null) element.setAttribute(name, String(value));
   }
   element.append(...nodes(children));

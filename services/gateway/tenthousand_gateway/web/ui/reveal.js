@@ -1,6 +1,7 @@
 // A day's dice, and all games played on them, are secret until a fixed time after the day begins.
 
 import { h } from "./dom.js";
+import { currentPath } from "./site.js";
 
 const SEALED_FOR_MS = 26 * 3_600_000;
 
@@ -13,9 +14,9 @@ export function revealInWords(day) {
 
 /** What to show in place of the sealed table or replay at this address. Its id has its day. */
 export function sealedGame() {
-  const { pathname, search } = location;
-  const day = pathname.replace(/.*?\/d(\d{4})(\d\d)(\d\d)-.*/, "$1-$2-$3");
-  const transfer = `/transfer?then=${encodeURIComponent(pathname + search)}`;
+  const path = currentPath();
+  const day = path.replace(/.*?\/d(\d{4})(\d\d)(\d\d)-.*/, "$1-$2-$3");
+  const transfer = `/transfer?then=${encodeURIComponent(path + location.search)}`;
   return [
     h(
       "p",

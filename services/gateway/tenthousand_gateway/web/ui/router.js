@@ -4,6 +4,7 @@ import { tidyPath } from "./links.js";
 import { sealedGame } from "./reveal.js";
 import { settle } from "./settle.js";
 import { barButtons, setTitle, showMessage } from "./shell.js";
+import { currentPath, withBase, withoutBase } from "./site.js";
 
 /** @type {HTMLElement} */
 let main;
@@ -19,22 +20,22 @@ export function startRouter(element, known) {
     const link = /** @type {Element} */ (event.target).closest?.("a[href^='/']");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    go(link.getAttribute("href") ?? "/");
+    go(withoutBase(link.getAttribute("href") ?? "/"));
   });
   redraw();
 }
 
 /** @param {string} path @param {{replace?: boolean}} [how] */
-export function go(path, { replace = path === location.pathname } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", path);
+export function go(path, { replace = path === currentPath() } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", withBase(path));
   redraw();
 }
 
 export async function redraw() {
   const { root, signal } = startNewPage();
-  const path = tidyPath(location.pathname);
-  if (path !== location.pathname)
-    history.replaceState(history.state, "", path + location.search + location.hash);
+  const path = tidyPath(currentPath());
+  if (withBase(path) !== location.pathname)
+    history.replaceState(history.state, "", withBase(path) + location.search + location.hash);
   const [, first, name = ""] = path.split("/");
   if (!Object.hasOwn(pages, first) || (pages[first].length > 2 && !name)) {
     return showProblem(new Problem("no_page", "There is nothing at this address."));
