@@ -118,10 +118,15 @@ class Stack:
             await until(lambda: heard)
         await until(lambda: is_ready(self.nats, "tables"))
 
+    @asynccontextmanager
+    async def staff(self, role):
+        async with open_database(self.settings()) as database:
+            yield Staff(database, self.clock, role)
+
     async def add_staff(self, role, name):
         """The token of a new operator or auditor."""
-        async with open_database(self.settings()) as database:
-            return await Staff(database, self.clock, role).add(name, by="the tests")
+        async with self.staff(role) as staff:
+            return await staff.add(name, by="the tests")
 
     async def ask_owner(self, request):
         async with open_owners(self.nats) as owners:

@@ -10,4 +10,5 @@ Url = Annotated[
     str | None,
     Parameter(env_var="TENK_URL", help="The gateway. By default, the `tenk up` on this machine."),
 ]
+Reason = Annotated[str | None, Parameter(help="One line, for the record of actions.")]
 JsonReport = Annotated[bool, Parameter(help="Print the report as JSON.")]

@@ -9,7 +9,7 @@ from cyclopts import App
 
 from tenthousand.game.state import Phase
 from tenthousand_cli.operating import moderation, names, retention, site, staff, usage
-from tenthousand_cli.options import Count
+from tenthousand_cli.options import Count, Reason
 
 if TYPE_CHECKING:
     from tenthousand.app.operations import Operations
@@ -25,6 +25,15 @@ async def _operations() -> AsyncIterator["Operations"]:
 
     async with operators_database() as database:
         yield Operations(database, system_clock, OwnersOnDemand())
+
+
+async def _record(action: str, reason: str | None) -> None:
+    from tenthousand.app.actions import Actions
+    from tenthousand.runtime.clock import system_clock
+    from tenthousand_cli.connections import operators_database, operators_name
+
+    async with operators_database() as database:
+        await Actions(database, system_clock).add(operators_name(), action, reason)
 
 
 @admin.command(name="list")
@@ -113,7 +122,7 @@ async def erase(guest: str, /) -> None:
 
 
 @admin.command
-async def restored() -> None:
+async def restored(*, reason: Reason = None) -> None:
     """After a restore that may have lost events, close every table that was running.
 
     Players may have seen those tables' next dice. Run it once, before the services start.
@@ -124,11 +133,12 @@ async def restored() -> None:
 
     async with operators_database() as database:
         count = await close_running_tables(database, system_clock)
+    await _record("restored", reason)
     print(f"Tables that will close before any other move: {count:,}")
 
 
 @admin.command
-async def resend(*, since: str, json: bool = False) -> None:
+async def resend(*, since: str, reason: Reason = None, json: bool = False) -> None:
     """Publish stored events and daily news to JetStream again. The services can run on.
 
     Readers get a second copy of whatever they already have.
@@ -148,6 +158,7 @@ async def resend(*, since: str, json: bool = False) -> None:
 
     since_ms = resending.read_since(since, system_clock())
     async with operators_nats() as (nats, settings), operators_database() as database:
+        await _record("resend", reason)
         sent = await resending.resend(database, nats, since_ms, settings.stream_replicas)
     if json:
         print_json({"since": to_text(since_ms), **sent._asdict()})
@@ -194,7 +205,7 @@ _add_role("reader", "Issue and revoke NATS users that can only read events and d
 
 
 @admin.command
-async def rebuild(*, json: bool = False) -> None:
+async def rebuild(*, reason: Reason = None, json: bool = False) -> None:
     """Make the lists, rankings, codes and wake-ups agree with the logs. The services can run on.
 
     Parameters
@@ -204,6 +215,7 @@ async def rebuild(*, json: bool = False) -> None:
     """
     from tenthousand_cli.audit import stored
 
+    await _record("rebuild", reason)
     sys.exit(await stored.rebuild(as_json=json))
 
 

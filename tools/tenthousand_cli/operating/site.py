@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cyclopts import App
 
-from tenthousand_cli.options import Count
+from tenthousand_cli.options import Count, Reason
 
 if TYPE_CHECKING:
     from tenthousand.app.maintenance import Maintenance
@@ -39,7 +39,7 @@ async def _maintenance(*, as_json: bool = False) -> AsyncIterator["Maintenance"]
     print(f"Players see: {printable(state.message)}" if state.message else "There is no notice.")
 
 
-async def start(message: str, /, *, closed: bool = False, reason: str | None = None) -> None:
+async def start(message: str, /, *, closed: bool = False, reason: Reason = None) -> None:
     """Show every player a notice, in place of any other.
 
     Parameters
@@ -48,8 +48,6 @@ async def start(message: str, /, *, closed: bool = False, reason: str | None = N
         One line of up to 200 characters.
     closed
         Refuse new tables too. Running games go on.
-    reason
-        One line, for the record of actions. Without it, the message is recorded.
     """
     from tenthousand_cli.connections import operators_name
 
@@ -63,14 +61,8 @@ async def show(*, json: bool = False) -> None:
         pass
 
 
-async def end(*, reason: str | None = None) -> None:
-    """Remove the notice, and reopen.
-
-    Parameters
-    ----------
-    reason
-        One line, for the record of actions.
-    """
+async def end(*, reason: Reason = None) -> None:
+    """Remove the notice, and reopen."""
     from tenthousand_cli.connections import operators_name
 
     async with _maintenance() as maintenance:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from cyclopts import App
 
+from tenthousand_cli.options import Reason
+
 if TYPE_CHECKING:
     from tenthousand.app.staff import Role, Staff
 
@@ -29,15 +31,13 @@ def _add_role(admin: App, role: "Role", summary: str) -> None:
     commands = admin.command(App(name=role, help=summary))
 
     @commands.command
-    async def add(name: str, /, *, reason: str | None = None, json: bool = False) -> None:
+    async def add(name: str, /, *, reason: Reason = None, json: bool = False) -> None:
         """Print a new token. It is not stored, and cannot be shown again.
 
         Parameters
         ----------
         name
             Whom it is for, so that it can be revoked.
-        reason
-            One line, for the record of actions.
         json
             Print the name and the token as JSON.
         """
@@ -52,14 +52,8 @@ def _add_role(admin: App, role: "Role", summary: str) -> None:
             print(token)
 
     @commands.command
-    async def revoke(name: str, /, *, reason: str | None = None) -> None:
-        """End a token at once.
-
-        Parameters
-        ----------
-        reason
-            One line, for the record of actions.
-        """
+    async def revoke(name: str, /, *, reason: Reason = None) -> None:
+        """End a token at once."""
         from tenthousand_cli.connections import operators_name
 
         async with _staff(role) as staff:
