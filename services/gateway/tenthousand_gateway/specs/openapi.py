@@ -36,8 +36,8 @@ A dice game, also called Farkle. A table is one game and one log of events.
 Seats count from 0; `seq`, turns and rolls count from 1. The API only grows, so ignore fields and \
 events that you do not know. `/asyncapi.json` describes the WebSocket and NATS.
 
-A refusal changes nothing, except that after a 503 the outcome is unknown: send the same `id` \
-again. A method that a path lacks gets a 405 with the code `invalid`. Where a body is a stream, \
+A refusal changes nothing, except that after `unavailable` the outcome is unknown: send the \
+same `id` again. A method that a path lacks gets a 405 with the code `invalid`. Where a body is a stream, \
 `x-itemSchema` describes each line of JSON, or each `data`."""
 
 _TOKENS = {
