@@ -1,4 +1,4 @@
-"""The browser game's files, read once."""
+"""The files of the browser game and of the operator's console, read once."""
 
 import gzip
 import hashlib
@@ -30,7 +30,10 @@ class WebFiles:
         }
         whole = b"".join(name.encode() + file.plain for name, file in self.files.items())
         self.version = hashlib.sha256(whole).hexdigest()[:12]
-        self._page = self._with_links((WEB / "index.html").read_text("utf-8"))
+        game = [name for name in self.files if not name.startswith("console/")]
+        self._page = self._with_links("index.html", game)
+        console = [name for name in self.files if name not in game]
+        self.console = _file("text/html", self._with_links("console/index.html", console).encode())
         self.client_types = _file("text/plain", _client_types().encode())
         # Installed apps and chat apps keep the addresses of these, so those hold no version.
         manifest = (WEB / "manifest.webmanifest").read_bytes()
@@ -40,11 +43,12 @@ class WebFiles:
     def page(self, preview_tags: str) -> WebFile:
         return _file("text/html", self._page.replace("<!-- preview -->", preview_tags).encode())
 
-    def _with_links(self, page: str) -> str:
+    def _with_links(self, page_name: str, own_files: list[str]) -> str:
+        page = (WEB / page_name).read_text("utf-8")
         # Preloading saves the browser from finding the modules one import at a time.
         preloads = "\n".join(
             f'<link rel="modulepreload" href="/web/VERSION/{name}" />'
-            for name in self.files
+            for name in own_files
             if name.endswith(".js")
         )
         return page.replace("<!-- modules -->", preloads).replace("VERSION", self.version)

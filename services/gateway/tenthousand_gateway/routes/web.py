@@ -1,4 +1,4 @@
-"""Serve the browser game, and its client for other pages."""
+"""Serve the browser game, its client for other pages, and the operator's console."""
 
 import re
 from typing import Any
@@ -39,6 +39,12 @@ async def page(
 ) -> Response[bytes]:
     tags = preview_tags(request.scope["path"], public_url or _requested_origin(request))
     return _response(request, web.page(tags), "no-cache")
+
+
+@route("/console", http_method=_GET_OR_HEAD)
+async def console(request: Request[Any, Any, Any], web: Given[WebFiles]) -> Response[bytes]:
+    """The page holds no data, so it needs no token."""
+    return _response(request, web.console, "no-cache")
 
 
 @route("/web/manifest.webmanifest", http_method=_GET_OR_HEAD)
@@ -123,7 +129,7 @@ def _response(
 
 router = Router(
     "/",
-    route_handlers=[page, manifest, image, web_file, client_module, client_types],
+    route_handlers=[page, console, manifest, image, web_file, client_module, client_types],
     opt=NEVER_SHED,
     include_in_schema=False,
 )

@@ -1,0 +1,5 @@
+import { page } from "../kit.js";
+
+export function guest() {
+  return page({ title: "Guest" });
+}

@@ -1,0 +1,5 @@
+import { page } from "../kit.js";
+
+export function maintenance() {
+  return page({ title: "Maintenance" });
+}
