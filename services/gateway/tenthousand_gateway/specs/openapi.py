@@ -37,8 +37,8 @@ Seats count from 0; `seq`, turns and rolls count from 1. The API only grows, so 
 events that you do not know. `/asyncapi.json` describes the WebSocket and NATS.
 
 A refusal changes nothing, except that after `unavailable` the outcome is unknown: send the \
-same `id` again. A method that a path lacks gets a 405 with the code `invalid`. Where a body is a stream, \
-`x-itemSchema` describes each line of JSON, or each `data`."""
+same `id` again. A method that a path lacks gets a 405 with the code `invalid`. Where a body \
+is a stream, `x-itemSchema` describes each line of JSON, or each `data`."""
 
 _TOKENS = {
     "guest": "The `token` from `POST /v1/guests`.",
