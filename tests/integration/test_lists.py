@@ -19,7 +19,8 @@ from tenthousand.game.listings import Result
 from tenthousand.game.summary import Summary
 from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.settings import Settings
-from tenthousand.store import games, leases, projections, rankings
+from tenthousand.store import bans, games, leases, projections, rankings
+from tenthousand.store.actions import Action
 from tenthousand.store.commits import Write, commit
 from tenthousand.store.database import open_database
 from tenthousand.store.migrate import migrate_schema
@@ -32,9 +33,12 @@ CODES = ["AAAAAA", "BBBBBB", "CCCCCC"]
 PLAIN_RANKING = text("""
 SELECT table_id, guests[1] AS guest, rank() OVER (ORDER BY won DESC, turns, total DESC),
     won, turns, total, used_hints
-FROM games WHERE day = :day AND won IS NOT NULL
+FROM games WHERE day = :day AND won IS NOT NULL AND guests[1] NOT IN (SELECT guest FROM bans)
 ORDER BY won DESC, turns, total DESC, finished_ms, table_id
 """)
+BAN_THE_BEST = text("""
+INSERT INTO bans SELECT guests[1], 1, 'Spam' FROM games WHERE won AND turns < 20 AND day = :day
+""").bindparams(day=many_games.TODAY)
 
 
 def settings_for(url):
@@ -139,6 +143,28 @@ async def test_a_game_can_be_taken_out_of_a_ranking_and_put_back(database):
     await assert_ranked_plainly(database, DAYS[0])
     await store(database, played)
     await assert_ranked_plainly(database, DAYS[0])
+    assert await projections.index_errors(database) == {}
+
+
+async def test_a_ranking_leaves_out_the_banned_whenever_their_games_end(database):
+    async def change(function, daily_games):
+        for game in daily_games:
+            await function(database, Action(1, "Olga", "ban", game.guests[0], "Spam"))
+
+    playing = Games(10)
+    opened = [playing.opened("daily") for _ in range(150)]
+    await change(bans.add, opened[:20])
+    await store(database, opened)
+    await change(bans.add, opened[20:40])
+    # Games end while their guests are banned, and while other bans are lifted.
+    for game, lifted in zip(opened[40:80], opened[:10] * 4, strict=True):
+        ending = store(database, [playing.changed(game)])
+        await asyncio.gather(ending, change(bans.add, [game]), change(bans.remove, [lifted]))
+    await store(database, [playing.changed(game) for game in opened[:40] + opened[80:]])
+    await change(bans.add, opened[80:100])
+    await change(bans.remove, opened[::3])
+    for day in DAYS:
+        await assert_ranked_plainly(database, day)
     assert await projections.index_errors(database) == {}
 
 
@@ -288,6 +314,7 @@ async def test_no_read_of_an_upgraded_database_goes_through_its_games(empty_data
     connection = await asyncpg.connect(empty_database, statement_cache_size=0)
     try:
         async with open_database(settings, timeout_s=60) as database:
+            await database.run(BAN_THE_BEST)
             assert await projections.index_errors(database) == {}
             await assert_ranked_plainly(database, many_games.YESTERDAY, step=331)
             for statistics in ("SELECT 'none yet'", "ANALYZE"):

@@ -27,8 +27,8 @@ def database(request, monkeypatch):
 
 async def test_guests_and_auditors_are_found_by_token_until_removed(database):
     await guests.add(database, "a", "Ana", "token", 1)
-    await guests.set_name(database, "a", "")
-    assert await guests.with_token(database, "token") == ("a", "")
+    assert await guests.set_name(database, "a", "", b"hash")
+    assert await guests.with_token(database, "token") == ("a", "", False)
     assert await guests.read_names(database, ["a", "b", None]) == {"a": ""}
     await guests.remove(database, "a")
     assert await guests.with_token(database, "token") is None

@@ -72,7 +72,7 @@ class MemoryStore:
 
     async def guests_with_token(self, token):
         guest = self.tokens.get(token)
-        return (guest, self.names[guest]) if guest in self.names else None
+        return (guest, self.names[guest], False) if guest in self.names else None
 
     async def guests_claim_daily_table(self, guest, day, table):
         return self.daily_tables.setdefault((guest, day), table)
@@ -83,8 +83,12 @@ class MemoryStore:
     async def guests_read_names(self, ids):
         return {guest: self.names[guest] for guest in ids if guest in self.names}
 
-    async def guests_set_name(self, guest, name):
+    async def guests_read_names_for_operator(self, ids):
+        return await self.guests_read_names(ids)
+
+    async def guests_set_name(self, guest, name, name_hash):
         self.names[guest] = name
+        return True
 
     async def guests_remove(self, guest):
         del self.names[guest]

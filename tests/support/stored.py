@@ -12,5 +12,5 @@ async def stored_state(stack, table):
 
 
 async def stored_summary(stack, table):
-    query = "SELECT row_to_json(games) FROM games WHERE table_id = $1"
+    query = "SELECT to_jsonb(games) - 'unranked' FROM games WHERE table_id = $1"
     return json.loads(await stack.sql.fetchval(query, table))

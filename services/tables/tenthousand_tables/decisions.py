@@ -8,15 +8,16 @@ from tenthousand.bus.bots import ANSWER_MS, play_reply
 from tenthousand.bus.uptime import Uptime
 from tenthousand.game import deadlines
 from tenthousand.game.chain import canonical
-from tenthousand.game.commands import parse_command
+from tenthousand.game.commands import Leave, parse_command
 from tenthousand.game.decide import decide, give_hint, time_up, turn_to_hint
 from tenthousand.game.draft import Outcome
 from tenthousand.game.interventions import close_spoilt, intervene
 from tenthousand.game.opening import rematch_lineup
 from tenthousand.game.state import State
 from tenthousand.game.summary import changes_summary, summary_of
-from tenthousand.refusal import Problem, no_such_guest, no_such_table
+from tenthousand.refusal import Problem, banned, no_such_guest, no_such_table
 from tenthousand.store.commits import Receipt, Write
+from tenthousand.store.guests import BANNED
 from tenthousand_tables.opening import open_table
 from tenthousand_tables.ownership.partition import Slot
 from tenthousand_tables.table import BotReply, Job, Table
@@ -97,6 +98,9 @@ def _command(
     if (guest, request.id) in table.receipts:
         return None
     command = parse_command(request.body)
+    # A gateway hears of a ban up to a second late, in which the guest could take their seat back.
+    if names[guest] is BANNED and not isinstance(command, Leave):
+        raise banned()
     away_ms = _host_away_ms(table, request.absences, now_ms) if request.absences else 0
     outcome = decide(
         before, command, guest=guest, now_ms=now_ms, seed=table.seed, host_away_ms=away_ms
@@ -107,8 +111,9 @@ def _command(
     rematch = outcome.state.rematch
     if rematch is not None and before.rematch is None and not job.rematch_is_open:
         # The new table must exist before anybody hears of it.
-        erased = [seat.guest for seat in before.seats if seat.guest and seat.guest not in names]
-        return m.OpenBriefing(rematch, rematch_lineup(before, guest, erased))
+        seated = (seat.guest for seat in before.seats if seat.guest)
+        gone = [each for each in seated if each not in names or names[each] is BANNED]
+        return m.OpenBriefing(rematch, rematch_lineup(before, guest, gone))
     change = _change(table, outcome, now_ms)
     change.write.receipt = Receipt(guest, request.id, before.seq + 1, outcome.state.seq)
     return change

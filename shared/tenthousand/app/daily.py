@@ -2,6 +2,7 @@
 
 from datetime import UTC
 
+from msgspec import Struct
 from msgspec.structs import asdict
 
 from tenthousand.app.paging import Page
@@ -30,6 +31,24 @@ from tenthousand.store import days, games, guests, rankings
 from tenthousand.store.database import Database
 
 RANKING_NOTE = "The ranking is on trust: with no accounts, a second browser can preview the dice."
+
+
+class RankedGuest(Result, frozen=True, kw_only=True):
+    """A place in a day's ranking, as operators see it."""
+
+    rank: int
+    name: str | None
+    guest: str
+    table: str
+
+
+class RankedGuests(Struct):
+    """A page of a day's ranking. `next` is the next page's `offset`."""
+
+    day: str
+    players: int
+    entries: list[RankedGuest]
+    next: int | None
 
 
 class Daily:
@@ -82,15 +101,27 @@ class Daily:
         players, shown, own = await rankings.read_page(
             self._database, day, offset=page.offset, limit=page.limit, guest=guest_id
         )
-        end = page.offset + page.limit
         return Ranking(
             day=day,
             players=players,
             entries=[_ranked(game, guest_id, revealed=revealed) for game in shown],
-            next=end if end < players else None,
+            next=_next_offset(page, players),
             you=None if own is None else _ranked(own, guest_id, revealed=revealed),
             note=RANKING_NOTE,
         )
+
+    async def ranked_guests(self, day: str, page: Page) -> RankedGuests:
+        day = (await self.day(day)).day
+        players, shown, _ = await rankings.read_page(
+            self._database, day, offset=page.offset, limit=page.limit, guest=None
+        )
+        entries = [
+            RankedGuest(
+                **asdict(g.result), rank=g.rank, name=g.name or None, guest=g.guest, table=g.table
+            )
+            for g in shown
+        ]
+        return RankedGuests(day, players, entries, _next_offset(page, players))
 
     async def history(self, guest_id: str, page: Page) -> History:
         now_ms = self._clock()
@@ -106,6 +137,10 @@ class Daily:
             days=[_played(day, by_day[day], lengths.get(day, 0)) for day in shown],
             next=next_offset,
         )
+
+
+def _next_offset(page: Page, players: int) -> int | None:
+    return end if (end := page.offset + page.limit) < players else None
 
 
 def _ranked(game: rankings.RankedGame, guest_id: str | None, *, revealed: bool) -> Ranked:

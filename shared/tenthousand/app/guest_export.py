@@ -18,7 +18,8 @@ _ALL_DAYS = Page(0, 100_000)
 class GuestExport(Struct):
     """All that is stored about a guest. A table's moves are in its log, at its `/events`.
 
-    Tokens and transfer codes are stored only as hashes, so only their times are given.
+    Tokens and transfer codes are stored only as hashes, so only their times are given. So are
+    the names that operators erased, which `erased_names` counts.
     """
 
     id: str
@@ -29,6 +30,8 @@ class GuestExport(Struct):
     ticket_taken_at: str | None
     tables: list[ListedTable]
     days: list[PlayedDay]
+    banned_at: str | None
+    erased_names: int
 
 
 class GuestExports:
@@ -58,4 +61,6 @@ class GuestExports:
             optional_text(stored.ticket_ms),
             list(tables.values()),
             (await self._daily.history(guest_id, _ALL_DAYS)).days,
+            optional_text(stored.banned_ms),
+            stored.erased_names,
         )

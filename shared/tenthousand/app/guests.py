@@ -1,5 +1,6 @@
 """A guest is a display name, and a secret token on each of their devices."""
 
+import hashlib
 import secrets
 
 import msgspec
@@ -16,6 +17,7 @@ from tenthousand.refusal import Refusal, no_such_guest
 from tenthousand.runtime.clock import Clock
 from tenthousand.store import games, guests, transfers
 from tenthousand.store.database import Database
+from tenthousand.store.guest_search import search_form as fold
 
 TRANSFER_MS = 600_000
 TRANSFER_CODE_LENGTH = 16  # 71 bits
@@ -25,9 +27,12 @@ RECENTLY_FINISHED_MS = 3_600_000
 _LEAVE = msgspec.json.encode(Leave())
 
 
-class Guest(Struct, frozen=True):
+class Guest(Struct, frozen=True, omit_defaults=True):
+    """`name` is empty if it was erased. `banned` is there only if it is true."""
+
     id: str
     name: str
+    banned: bool = False
 
 
 class NewGuest(Struct):
@@ -49,6 +54,11 @@ class Transfer(Struct, omit_defaults=True):
     expires_at: str
     now: str
     qr: list[str] | None = None
+
+
+def name_hash(guest_id: str, name: str) -> bytes:
+    """One guest's names have the same hash if they differ only by case or look-alike tricks."""
+    return hashlib.sha256(f"{guest_id} {fold(name) or name}".encode()).digest()
 
 
 class Guests:
@@ -84,33 +94,37 @@ class Guests:
 
     async def rename(self, guest: Guest, name: str) -> Guest:
         renamed = Guest(guest.id, checked_name(name))
-        await self._set_name(renamed.id, renamed.name)
+        hashed = name_hash(guest.id, renamed.name)
+        if not await guests.set_name(self._database, guest.id, renamed.name, hashed):
+            raise Refusal("invalid", "An operator removed that name. Choose a different one.")
+        await self.announce_name(guest.id)
         return renamed
-
-    async def erase_name(self, guest_id: str) -> None:
-        """The guest keeps their token and their seats, and may choose another name."""
-        await self._set_name(guest_id, "")
 
     async def erase(self, guest: Guest) -> None:
         """Logs keep the guest's id, which then leads to nothing.
 
         The token is removed last, so that the guest can repeat a request that failed halfway.
         """
-        await Matchmaking(self._database, self._clock).cancel(guest.id)
-        await self.erase_name(guest.id)
-        running = await games.running_ids(self._database, guest.id)
-        for table in dict.fromkeys(running + await self._recent_tables(guest.id)):
+        await guests.set_name(self._database, guest.id, "", name_hash(guest.id, ""))
+        await self.leave_everything(guest.id)
+        await guests.remove(self._database, guest.id)
+
+    async def announce_name(self, guest_id: str) -> None:
+        """Make open screens show the guest's name as it is now."""
+        for table in await self._recent_tables(guest_id):
+            await self._owners.ask(ReadNames(table))
+
+    async def leave_everything(self, guest_id: str) -> None:
+        """Take a guest whose name is erased or hidden out of Find a game, and off their tables."""
+        await Matchmaking(self._database, self._clock).cancel(guest_id)
+        running = await games.running_ids(self._database, guest_id)
+        for table in dict.fromkeys(await self._recent_tables(guest_id) + running):
+            await self._owners.ask(ReadNames(table))  # first, so that the owner knows of a ban
             try:
-                await self._owners.ask(GuestCommand(table, guest.id, secrets.token_hex(12), _LEAVE))
+                await self._owners.ask(GuestCommand(table, guest_id, secrets.token_hex(12), _LEAVE))
             except Refusal as refusal:
                 if refusal.code != "not_seated":  # the host may have just removed the guest
                     raise
-        await guests.remove(self._database, guest.id)
-
-    async def _set_name(self, guest_id: str, name: str) -> None:
-        await guests.set_name(self._database, guest_id, name)
-        for table in await self._recent_tables(guest_id):
-            await self._owners.ask(ReadNames(table))
 
     async def _recent_tables(self, guest_id: str) -> list[str]:
         since_ms = self._clock() - RECENTLY_FINISHED_MS

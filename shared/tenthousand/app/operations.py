@@ -7,7 +7,6 @@ import msgspec
 from msgspec import Struct
 
 from tenthousand.app.actions import new_action
-from tenthousand.app.guests import Guests
 from tenthousand.app.owners import TableOwners
 from tenthousand.app.paging import Page
 from tenthousand.app.tables import Tables
@@ -18,7 +17,7 @@ from tenthousand.bus.messages import Intervene
 from tenthousand.bus.owners import partition_of
 from tenthousand.game.events import Event, SeatTaken, decode_event
 from tenthousand.game.evolve import fold
-from tenthousand.game.identifiers import TABLE_ID, read_code
+from tenthousand.game.identifiers import read_code
 from tenthousand.game.interventions import Action, check_line, would_change
 from tenthousand.game.state import Phase
 from tenthousand.game.times import optional_text, to_text
@@ -162,12 +161,6 @@ class Operations:
         update = await self._owners.ask(Intervene(table, action, reason))
         phase = msgspec.json.decode(update.view, type=View).phase
         return Intervention(table, phase, changed=bool(update.events))
-
-    async def erase_name(self, guest: str) -> None:
-        if not TABLE_ID.fullmatch(guest) or not await guests.read_names(self._database, [guest]):
-            advice = "`tenk admin show` gives a table's guests' ids."
-            raise Refusal("not_found", f"There is no guest {guest!r}. {advice}")
-        await Guests(self._database, self._clock, self._owners).erase_name(guest)
 
     async def _sought(self, search: str) -> table_search.Sought | None:
         if not search:

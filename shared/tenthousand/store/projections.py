@@ -33,7 +33,10 @@ WITH RECURSIVE ids (id) AS (
 SELECT id,
     ARRAY(SELECT body FROM events WHERE table_id = id ORDER BY seq) AS lines,
     (SELECT seed FROM seeds WHERE table_id = id) AS seed,
-    (SELECT CAST(row_to_json(games) AS text) FROM games WHERE table_id = id) AS summary,
+    (
+        SELECT CAST(to_jsonb(games) - 'unranked' AS text) FROM games
+        WHERE table_id = id AND unranked IS NOT DISTINCT FROM is_unranked(games)
+    ) AS summary,
     (SELECT due_ms FROM wake_ups WHERE table_id = id) AS wake_ms,
     (
         SELECT holder.body FROM events AS opened

@@ -9,6 +9,7 @@ from tenthousand.store import list_counts
 from tenthousand.store.database import Database
 
 _KEY = "ranking_key(won, turns, total, finished_ms)"
+_IS_RANKED = "won IS NOT NULL AND unranked IS NULL"
 _COLUMNS = f"table_id, guests[1] AS guest, won, turns, total, used_hints, {_KEY} AS key"
 
 # The key's first three numbers are the result, and equal results share a rank. Only the page's
@@ -19,15 +20,15 @@ _PAGE = text(f"""
 WITH RECURSIVE {list_counts.PATH},
 page AS (
     SELECT game.*, rank() OVER (ORDER BY key[1:3]) AS rank_in_page FROM path, LATERAL (
-        SELECT {_COLUMNS} FROM games WHERE day = :list AND won IS NOT NULL AND {_KEY} >= node
+        SELECT {_COLUMNS} FROM games WHERE day = :list AND {_IS_RANKED} AND {_KEY} >= node
         ORDER BY {_KEY}, table_id OFFSET :offset - before LIMIT (SELECT CAST(:limit AS bigint))
     ) AS game
     WHERE cardinality(node) = 5
 ), own AS (
     SELECT game.* FROM search_keys AS found, LATERAL (
-        SELECT {_COLUMNS} FROM games WHERE table_id = found.table_id LIMIT 1
+        SELECT {_COLUMNS}, unranked FROM games WHERE table_id = found.table_id LIMIT 1
     ) AS game
-    WHERE (found.guest, day, outcome, mode) = (:guest, :list, 'ended', 'daily') AND won IS NOT NULL
+    WHERE (found.guest, day, outcome, mode) = (:guest, :list, 'ended', 'daily') AND {_IS_RANKED}
 ), entries AS (
     SELECT table_id, guest, won, turns, total, used_hints, key, false AS own, rank_in_page + CASE
         WHEN rank_in_page = 1 THEN (SELECT before FROM path WHERE cardinality(node) = 3)
@@ -35,7 +36,7 @@ page AS (
     END AS rank
     FROM page
     UNION ALL
-    SELECT own.*, true, 1 + (
+    SELECT table_id, guest, won, turns, total, used_hints, key, true, 1 + (
         SELECT CAST(coalesce(sum(better), 0) AS bigint)
         FROM (VALUES (1), (2), (3)) AS depths (depth), LATERAL (
             SELECT sum(finished) AS better FROM list_counts

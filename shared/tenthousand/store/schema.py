@@ -31,6 +31,10 @@ guests = Table(
     Column("id", Text, primary_key=True),
     Column("name", Text, nullable=False),
     Column("created_ms", BigInteger, nullable=False),
+    # The hashes of the names that operators erased, which this guest cannot take again.
+    Column("erased_names", ARRAY(LargeBinary), nullable=False, server_default="{}"),
+    Column("search_name", Text(collation="C"), nullable=False, server_default=""),
+    Index("guests_by_time", "created_ms", "id", postgresql_include=["search_name"]),
 )
 
 guest_tokens = Table(
@@ -102,6 +106,14 @@ actions = Table(
     Column("reason", Text),
 )
 
+bans = Table(
+    "bans",
+    metadata,
+    Column("guest", Text, primary_key=True),
+    Column("at_ms", BigInteger, nullable=False),
+    Column("reason", Text, nullable=False),
+)
+
 notice = Table(
     "notice",
     metadata,
@@ -167,6 +179,7 @@ games = Table(
     Column("turns", Integer),
     Column("total", Integer),
     Column("used_hints", Boolean),
+    Column("unranked", Boolean),  # no part of the summary: `bans.py` explains it
     Index("games_by_code", "code"),
     Index("games_by_time", "opened_ms", "table_id"),
     Index("games_live", "opened_ms", postgresql_where=text("finished_ms IS NULL")),
@@ -175,7 +188,7 @@ games = Table(
         "day",
         text("ranking_key(won, turns, total, finished_ms)"),
         "table_id",
-        postgresql_where=text("won IS NOT NULL"),
+        postgresql_where=text("won IS NOT NULL AND unranked IS NULL"),
     ),
 )
 

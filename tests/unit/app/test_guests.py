@@ -46,7 +46,7 @@ async def test_a_guests_tables_come_in_pages(store, clock, owners, ana):
     assert (last.tables[0].seat, [seat.name for seat in last.tables[0].seats]) == (1, [None, "Ana"])
 
 
-async def test_erasing_takes_the_ticket_then_the_name_then_the_seats_then_the_token(
+async def test_erasing_takes_the_name_and_the_ticket_then_the_seats_then_the_token(
     guests, store, owners, clock, ana, lobby
 ):
     await store.tickets_add(ana.id, clock())

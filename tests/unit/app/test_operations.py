@@ -6,10 +6,9 @@ import msgspec
 import pytest
 
 from tenthousand.app import restore
-from tenthousand.app.guests import Guest
 from tenthousand.app.operations import Intervention, Operations
 from tenthousand.app.staff import Staff
-from tenthousand.bus.messages import Intervene, ReadNames, Update
+from tenthousand.bus.messages import Intervene, Update
 from tenthousand.runtime.fault import Fault
 from tests.support.games import Game, classic
 from tests.support.memory import refusal_code
@@ -47,19 +46,9 @@ async def test_a_bad_request_reaches_no_owner(operations, store, owners):
             await refusal_code(operations.intervene("Olga", unknown, "close", "Idle"))
             == "not_found"
         )
-        assert await refusal_code(operations.erase_name(unknown)) == "not_found"
     store.games["lobby"] = Game()
     assert await refusal_code(operations.intervene("Olga", "lobby", "pause", "No")) == "wrong_phase"
     assert owners.asked == store.actions == []
-
-
-async def test_a_guest_whose_name_is_erased_keeps_their_token_and_seat(
-    operations, guests, store, owners, ana
-):
-    store.games["lobby"] = Game(people=[ana.id])
-    await operations.erase_name(ana.id)
-    assert await guests.identify(ana.token) == Guest(ana.id, "")
-    assert owners.asked == [ReadNames("lobby")]
 
 
 @pytest.mark.parametrize("role", ["auditor", "operator"])

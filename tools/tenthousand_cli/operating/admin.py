@@ -108,20 +108,6 @@ _add_intervention("close", "End a table with no winner, and reveal its seed.")
 
 
 @admin.command
-async def erase(guest: str, /) -> None:
-    """Erase a guest's name everywhere. They keep their seats, and may choose another.
-
-    Parameters
-    ----------
-    guest
-        Their id, as `tenk admin show` gives it.
-    """
-    async with _operations() as operations:
-        await operations.erase_name(guest)
-    print(f"The name of guest {guest} is erased.")
-
-
-@admin.command
 async def restored(*, reason: Reason = None) -> None:
     """After a restore that may have lost events, close every table that was running.
 

@@ -81,6 +81,13 @@ declare interface components {
             level?: ("easy" | "medium" | "hard" | "expert") | null;
         };
         /**
+         * BanRequest
+         * @description One line of 1 to 200 characters, which only operators see.
+         */
+        BanRequest: {
+            reason: string;
+        };
+        /**
          * Bank
          * @description Keep these faces and bank. `decision` is the view's `turn.decision`.
          */
@@ -379,16 +386,21 @@ declare interface components {
             salt: string;
             rules: components["schemas"]["Rules"];
         };
-        /** Guest */
+        /**
+         * Guest
+         * @description `name` is empty if it was erased. `banned` is there only if it is true.
+         */
         Guest: {
             id: string;
             name: string;
+            banned?: boolean;
         };
         /**
          * GuestExport
          * @description All that is stored about a guest. A table's moves are in its log, at its `/events`.
          *
-         *     Tokens and transfer codes are stored only as hashes, so only their times are given.
+         *     Tokens and transfer codes are stored only as hashes, so only their times are given. So are
+         *     the names that operators erased, which `erased_names` counts.
          */
         GuestExport: {
             id: string;
@@ -399,6 +411,8 @@ declare interface components {
             ticket_taken_at: string | null;
             tables: components["schemas"]["ListedTable"][];
             days: components["schemas"]["PlayedDay"][];
+            banned_at: string | null;
+            erased_names: number;
         };
         /**
          * GuestRequest
@@ -408,6 +422,29 @@ declare interface components {
          */
         GuestRequest: {
             name: string;
+        };
+        /**
+         * GuestRow
+         * @description A guest as operators see them. `name` is null if it was erased, and is given if banned.
+         *
+         *     `tables` is the number of tables at which they have a seat, finished ones included.
+         */
+        GuestRow: {
+            id: string;
+            name: string | null;
+            banned: boolean;
+            created_at: string;
+            banned_at: string | null;
+            ban_reason: string | null;
+            tables: number;
+        };
+        /**
+         * GuestRows
+         * @description A page of guests, the newest first. `next` is the next page's `offset`.
+         */
+        GuestRows: {
+            guests: components["schemas"]["GuestRow"][];
+            next: number | null;
         };
         /**
          * Health
@@ -745,6 +782,31 @@ declare interface components {
             name: string | null;
             you: boolean;
             table: string | null;
+        };
+        /**
+         * RankedGuest
+         * @description A place in a day's ranking, as operators see it.
+         */
+        RankedGuest: {
+            won: boolean;
+            turns: number;
+            total: number;
+            used_hints: boolean;
+            rank: number;
+            name: string | null;
+            guest: string;
+            table: string;
+        };
+        /**
+         * RankedGuests
+         * @description A page of a day's ranking. `next` is the next page's `offset`.
+         */
+        RankedGuests: {
+            /** Format: date */
+            day: string;
+            players: number;
+            entries: components["schemas"]["RankedGuest"][];
+            next: number | null;
         };
         /**
          * Ranking
@@ -1416,6 +1478,7 @@ export declare namespace schemas {
     type Address = components["schemas"]["Address"];
     type Advice = components["schemas"]["Advice"];
     type AdviceRequest = components["schemas"]["AdviceRequest"];
+    type BanRequest = components["schemas"]["BanRequest"];
     type Bank = components["schemas"]["Bank"];
     type Banked = components["schemas"]["Banked"];
     type BotBank = components["schemas"]["BotBank"];
@@ -1445,6 +1508,8 @@ export declare namespace schemas {
     type Guest = components["schemas"]["Guest"];
     type GuestExport = components["schemas"]["GuestExport"];
     type GuestRequest = components["schemas"]["GuestRequest"];
+    type GuestRow = components["schemas"]["GuestRow"];
+    type GuestRows = components["schemas"]["GuestRows"];
     type Health = components["schemas"]["Health"];
     type HeartbeatFrame = components["schemas"]["HeartbeatFrame"];
     type Hello = components["schemas"]["Hello"];
@@ -1473,6 +1538,8 @@ export declare namespace schemas {
     type Presets = components["schemas"]["Presets"];
     type ProblemDocument = components["schemas"]["ProblemDocument"];
     type Ranked = components["schemas"]["Ranked"];
+    type RankedGuest = components["schemas"]["RankedGuest"];
+    type RankedGuests = components["schemas"]["RankedGuests"];
     type Ranking = components["schemas"]["Ranking"];
     type RatedMove = components["schemas"]["RatedMove"];
     type Ready = components["schemas"]["Ready"];
