@@ -114,6 +114,11 @@ services:
     restart: unless-stopped
     logging: *logging
     networks: [edge]
+    # Caddy's site is the public URL without its path.
+    command:
+      - sh
+      - -c
+      - SITE=$$(echo "$$SITE" | cut -d/ -f1-3) exec caddy run --config /etc/caddy/Caddyfile
     environment:
       SITE: ${TENK_PUBLIC_URL:-:80}
     ports: ["${PUBLISH_ON:-127.0.0.1}:80:80", "${PUBLISH_ON:-127.0.0.1}:443:443"]

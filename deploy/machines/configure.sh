@@ -64,7 +64,8 @@ NATS_ROUTE_PASSWORD='"$ROUTE_PASSWORD"'
 NATS_ROUTES='[$routes]'
 END
 
+# Caddy's site is the public URL without its path.
 cat >"$folder/caddy.env" <<END
-SITE='$TENK_PUBLIC_URL'
+SITE='$(echo "$TENK_PUBLIC_URL" | cut -d/ -f1-3)'
 GATEWAYS='$gateways'
 END

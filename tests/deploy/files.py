@@ -57,13 +57,13 @@ def read_variables(text):
     return dict(word.split("=", 1) for word in shlex.split(text))
 
 
-def configure_machine(folder, address):
+def configure_machine(folder, address, public_url="https://dice.example"):
     """Gives the variables in each file that `configure.sh` wrote."""
     run(
         DEPLOY / "machines/configure.sh",
         *(folder, address, *ADDRESSES),
         TENK_DATABASE_URL="postgresql://tenk@db/tenk?sslmode=require&application_name=tenk",
-        TENK_PUBLIC_URL="https://dice.example",
+        TENK_PUBLIC_URL=public_url,
         NATS_PASSWORD=PASSWORD,
         ROUTE_PASSWORD=PASSWORD,
     )

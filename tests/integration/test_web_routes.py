@@ -1,19 +1,10 @@
-import io
 import re
 
 import pytest
-import segno
 
-from tenthousand.runtime.fault import Fault
-from tenthousand.runtime.settings import read_settings
 from tests.support.http import http_client
+from tests.support.images import qr_of
 from tests.support.players import ok, refusal
-
-
-def qr_of(link):
-    picture = io.BytesIO()
-    segno.make_qr(link, error="m").save(picture, kind="svg", light="#fff", omitsize=True)
-    return picture.getvalue()
 
 
 @pytest.mark.shared_stack
@@ -74,9 +65,3 @@ async def test_lan_prints_the_public_address_with_its_qr_code(up):
     async with http_client() as http:
         told = ok(await http.get(f"{up.url}/v1/address"))
     assert told == {"public_url": "http://dice.example:8000"}
-
-
-def test_a_public_url_with_a_path_is_refused(monkeypatch):
-    monkeypatch.setenv("TENK_PUBLIC_URL", "https://dice.example/game")
-    with pytest.raises(Fault, match=r"TENK_PUBLIC_URL: it must look like .* with no path"):
-        read_settings()

@@ -60,7 +60,7 @@ def create_app(services: Services, cors_origins: Sequence[str]) -> Litestar:
 
     return Litestar(
         route_handlers=ROUTERS,
-        dependencies=_dependencies(services),
+        dependencies=_dependencies(services, services["base_path"]),
         state=State(services),  # for guards, which cannot have dependencies
         guards=[authorize, prefer_first_values],
         middleware=[partial(admission_middleware, queues=services["live"].queues)],
@@ -77,15 +77,16 @@ def create_app(services: Services, cors_origins: Sequence[str]) -> Litestar:
     )
 
 
-def describe_routes() -> Json:
+def describe_routes(base_path: str = "") -> Json:
     """The OpenAPI document. No handler is called, so the services need only their names."""
-    return openapi.describe(ROUTERS, _dependencies(dict.fromkeys(Services.__annotations__)))
+    names = _dependencies(dict.fromkeys(Services.__annotations__), base_path)
+    return openapi.describe(ROUTERS, names, base_path)
 
 
-def _dependencies(services: Mapping[str, object]) -> dict[str, Provide]:
+def _dependencies(services: Mapping[str, object], base_path: str) -> dict[str, Provide]:
     return dependencies(services) | {
-        "openapi_json": _encoded_on_first_use(describe_routes),
-        "asyncapi_json": _encoded_on_first_use(asyncapi.describe),
+        "openapi_json": _encoded_on_first_use(partial(describe_routes, base_path)),
+        "asyncapi_json": _encoded_on_first_use(partial(asyncapi.describe, base_path)),
     }
 
 

@@ -37,8 +37,8 @@ _BY_FIRST_SEGMENT = {
 }
 
 
-def preview_tags(path: str, origin: str | None) -> str:
-    """Open Graph takes only absolute URLs, so there is no picture without an origin."""
+def preview_tags(path: str, site: str | None) -> str:
+    """Open Graph takes only absolute URLs, so there is no picture without the site's URL."""
     preview = _BY_FIRST_SEGMENT.get(path.removeprefix("/").partition("/")[0], _GAME)
     properties = {
         "type": "website",
@@ -46,10 +46,10 @@ def preview_tags(path: str, origin: str | None) -> str:
         "title": preview.title,
         "description": preview.line,
     }
-    if origin is not None:
+    if site is not None:
         properties |= {
-            "url": origin + quote(path[:MAX_PATH_LENGTH]),
-            "image": f"{origin}/web/images/{preview.picture}",
+            "url": site + quote(path[:MAX_PATH_LENGTH]),
+            "image": f"{site}/web/images/{preview.picture}",
             "image:width": str(PICTURE_WIDTH),
             "image:height": str(PICTURE_HEIGHT),
             "image:alt": "Three dice on green felt",

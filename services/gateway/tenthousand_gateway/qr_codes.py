@@ -2,18 +2,8 @@
 
 import asyncio
 import io
-import re
 
 import segno
-
-from tenthousand.refusal import Refusal
-from tenthousand.runtime.settings import ORIGIN
-
-
-def checked_origin(origin: str) -> str:
-    if not re.fullmatch(ORIGIN, origin):
-        raise Refusal("invalid", "`origin` must look like https://HOST or http://HOST:PORT.")
-    return origin.rstrip("/")
 
 
 async def qr_svg(link: str) -> bytes:

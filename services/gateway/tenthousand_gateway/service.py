@@ -36,6 +36,7 @@ from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import Database, open_database
 from tenthousand_gateway import limits
 from tenthousand_gateway.app import create_app
+from tenthousand_gateway.base_path import stripping_base_path
 from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 from tenthousand_gateway.limits.connections import STALL_CHECK_S, Connections, raise_open_file_limit
 from tenthousand_gateway.limits.queues import Queues
@@ -75,7 +76,8 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         connections = Connections(
             max_connections, settings.trusted_proxies, by_address=settings.limits_rates
         )
-        app = counting_answers(create_app(services, settings.cors_origins))
+        routes = create_app(services, settings.cors_origins)
+        app = counting_answers(stripping_base_path(routes, settings.base_path))
         options, end_streams = server_options(settings, connections), live.fan_out.close
         async with (
             # These outlast the server, whose last requests still need their answers.
@@ -130,6 +132,7 @@ def _services(
         access=access,
         actions=Actions(database, clock),
         activity=Activity(settings, database, nats, clock),
+        base_path=settings.base_path,
         daily=daily,
         forbidden_words=ForbiddenWords(database, clock),
         game_search=GameSearch(database, clock, access),
@@ -149,6 +152,6 @@ def _services(
         site_watch=SiteWatch(reserved, live),
         tables=tables,
         usage=Usage(database, clock),
-        web=WebFiles(),
+        web=WebFiles(settings.base_path),
         wrong_tokens=WrongTokens(rate_limits.wrong_tokens),
     )

@@ -22,7 +22,8 @@ class WebFile(NamedTuple):
 class WebFiles:
     """The page links to the other files under `version`, their hash, so browsers can cache them."""
 
-    def __init__(self) -> None:
+    def __init__(self, base_path: str) -> None:
+        self.base_path = base_path
         paths = sorted(path for path in WEB.rglob("*") if path.suffix in _MEDIA_TYPES)
         self.files = {
             path.relative_to(WEB).as_posix(): _file(_MEDIA_TYPES[path.suffix], path.read_bytes())
@@ -36,8 +37,8 @@ class WebFiles:
         self.console = _file("text/html", self._with_links("console/index.html", console).encode())
         self.client_types = _file("text/plain", _client_types().encode())
         # Installed apps and chat apps keep the addresses of these, so those hold no version.
-        manifest = (WEB / "manifest.webmanifest").read_bytes()
-        self.manifest = _file("application/manifest+json", manifest)
+        manifest = self._with_base_path((WEB / "manifest.webmanifest").read_text("utf-8"))
+        self.manifest = _file("application/manifest+json", manifest.encode())
         self.images = {path.name: path.read_bytes() for path in WEB.glob("images/*.png")}
 
     def page(self, preview_tags: str) -> WebFile:
@@ -51,7 +52,12 @@ class WebFiles:
             for name in own_files
             if name.endswith(".js")
         )
-        return page.replace("<!-- modules -->", preloads).replace("VERSION", self.version)
+        page = page.replace("<!-- modules -->", preloads).replace("VERSION", self.version)
+        return self._with_base_path(page)
+
+    def _with_base_path(self, text: str) -> str:
+        """In the pages and the manifest, a quoted value that starts with a slash is a link."""
+        return text.replace('"/', f'"{self.base_path}/')
 
 
 def _client_types() -> str:

@@ -9,8 +9,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from tenthousand.runtime.fault import Fault
-
-ORIGIN = r"^https?://([A-Za-z0-9._-]{1,253}|\[[0-9A-Fa-f:.]{2,45}\])(:[0-9]{1,5})?/?$"
+from tenthousand.runtime.public_url import ORIGIN, base_path_of, checked_public_url
 
 # These belong to the NATS of the environment's TENK_NATS_URL, and never to a private one.
 NATS_FILES = ("nats_creds_path", "nats_ca_path", "nats_cert_path", "nats_key_path")
@@ -48,10 +47,8 @@ class Settings(BaseSettings):
 
     @field_validator("public_url")
     @classmethod
-    def _only_an_origin(cls, url: str | None) -> str | None:
-        if url is not None and not re.fullmatch(ORIGIN, url):
-            raise ValueError("it must look like https://HOST or http://HOST:PORT, with no path")
-        return url and url.rstrip("/")
+    def _public_url(cls, url: str | None) -> str | None:
+        return None if url is None else checked_public_url(url)
 
     @field_validator("trusted_proxies", mode="before")
     @classmethod
@@ -62,6 +59,10 @@ class Settings(BaseSettings):
     @classmethod
     def _origins(cls, listed: object) -> object:
         return tuple(map(_origin, _items(listed))) if isinstance(listed, str) else listed
+
+    @property
+    def base_path(self) -> str:
+        return base_path_of(self.public_url)
 
     @property
     def limits_rates(self) -> bool:
@@ -112,7 +113,7 @@ def _network(text: str) -> Network:
 
 def _origin(text: str) -> str:
     """The origin in the form that a browser sends."""
-    if text != "*" and not re.fullmatch(ORIGIN, text):
+    if text != "*" and not re.fullmatch(f"{ORIGIN}/?", text):
         raise ValueError(f"{text!r} is not * or an origin, such as https://HOST, with no path")
     origin = text.lower().rstrip("/")
     return origin.removesuffix(":443" if origin.startswith("https:") else ":80")

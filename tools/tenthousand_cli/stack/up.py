@@ -59,10 +59,10 @@ def _stop(*_: object) -> None:
 
 def _run(data: Path, port: int, *, lan: bool, restored: bool) -> None:
     host, url = "0.0.0.0" if lan else LOOPBACK, f"http://{LOOPBACK}:{port}"
+    public_url = read_settings().public_url
     others = None
     if lan:
-        given = read_settings().public_url
-        others = [given] if given else lan_urls(port)
+        others = [public_url] if public_url else lan_urls(port)
     with claim_folder(data) as folder:
         listen(host, port).close()
         with private_servers(folder) as servers:
@@ -85,7 +85,7 @@ def _run(data: Path, port: int, *, lan: bool, restored: bool) -> None:
             with running_services(folder, variables) as services, announce(url, port, folder.path):
                 children = [*servers.children, *services]
                 asyncio.run(until_playable(children, settings, url))
-                _welcome(folder, url, others)
+                _welcome(folder, url, public_url, others)
                 with NatsWatchdog(servers.nats, settings, folder.path / "nats").running(_say):
                     _supervise(children)
 
@@ -102,10 +102,12 @@ def _play_command() -> str:
     return "uv run tenk play" if shutil.which("uv") else "make play"
 
 
-def _welcome(folder: Folder, url: str, others: list[str] | None) -> None:
-    """`others` are the addresses for other devices, or None if they cannot connect."""
+def _welcome(folder: Folder, url: str, public_url: str | None, others: list[str] | None) -> None:
+    """`others` are the addresses for other devices, or None if they cannot connect directly."""
     _say(f"Ten Thousand is ready. Open {url} in a browser.")
-    if others is None:
+    if others is None and public_url:
+        _say(f"  Through a proxy:  {public_url}")
+    elif others is None:
         _say("  For phones:       start it with --lan")
     elif others:
         _say(qr_text(others[0], coloured=sys.stdout.isatty()))

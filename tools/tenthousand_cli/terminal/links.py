@@ -21,8 +21,9 @@ _CODE_IN_A_MESSAGE = regex.compile(rf"(?i)\b{_LETTER}{{3}}{_GAP}{_LETTER}{{3}}\b
 _TABLE_LINK = regex.compile(r"(?i)/(?:table|replay)/([a-z0-9]+(?:-[a-z0-9]+)*)")
 _ONLY_AN_ID = regex.compile(r"(?i)^\W*([0-9a-f]{24}|d\d{8}-[0-9a-f]{22})\W*$")
 _TRANSFER_LINK = regex.compile(r"(?i)/transfer\S*#([a-z0-9-]+)")
-_ORIGIN = regex.compile(
-    rf"(?i)(https?://[a-z0-9.:\[\]_-]+)(?:/join/{_CODE}|/table/|/replay/|/transfer\b)"
+_SITE = regex.compile(
+    r"(?i)(https?://[a-z0-9.:\[\]_-]+(?:/[a-z0-9._~-]+)*)"  # the origin, and any base path
+    rf"(?:/join/{_CODE}|/table/|/replay/|/transfer\b)"
 )
 
 
@@ -52,7 +53,7 @@ def transfer_code_in(pasted: str) -> str:
 
 def gateway_url(url: str | None, pasted: str | None) -> str:
     """A link names its own service, but TENK_TOKEN is never sent to an address from a link."""
-    found = None if os.environ.get("TENK_TOKEN") else _ORIGIN.search(_plain(pasted or ""))
+    found = None if os.environ.get("TENK_TOKEN") else _SITE.search(_plain(pasted or ""))
     return url or (found[1] if found else local_url())
 
 

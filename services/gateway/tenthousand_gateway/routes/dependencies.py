@@ -45,6 +45,7 @@ class Services(TypedDict):
     access: Access
     actions: Actions
     activity: Activity
+    base_path: str
     daily: Daily
     forbidden_words: ForbiddenWords
     game_search: GameSearch

@@ -14,8 +14,9 @@ from tenthousand.app.paging import Page
 from tenthousand.game.listings import History, Tables
 from tenthousand.game.names import checked_name
 from tenthousand.refusal import Refusal
+from tenthousand_gateway.base_path import checked_site_at
 from tenthousand_gateway.limits.rate_limits import RateLimits
-from tenthousand_gateway.qr_codes import checked_origin, qr_rows
+from tenthousand_gateway.qr_codes import qr_rows
 from tenthousand_gateway.routes.bodies import Body
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import documented
@@ -91,14 +92,15 @@ async def offer_transfer(
     client_address: Given[str],
     guests: Given[Guests],
     rate_limits: Given[RateLimits],
+    base_path: Given[str],
     data: Body[TransferRequest] = _NO_QR_CODE,
 ) -> Transfer:
     """The code is good once, for 10 minutes."""
-    origin = None if data.origin is None else checked_origin(data.origin)
+    site = None if data.origin is None else checked_site_at(data.origin, base_path)
     rate_limits.qr_codes.spend(client_address)
     transfer = await guests.offer_transfer(guest)
-    if origin:
-        transfer.qr = await qr_rows(f"{origin}/transfer#{transfer.code}")
+    if site:
+        transfer.qr = await qr_rows(f"{site}/transfer#{transfer.code}")
     return transfer
 
 

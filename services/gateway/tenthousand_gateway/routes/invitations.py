@@ -10,14 +10,18 @@ from tenthousand.app.tables import Tables
 from tenthousand.game.identifiers import read_code
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
+from tenthousand_gateway.base_path import checked_site_at, requested_origin
 from tenthousand_gateway.limits.addresses import address_of
 from tenthousand_gateway.limits.rate_limits import RateLimits
-from tenthousand_gateway.qr_codes import checked_origin, qr_svg
+from tenthousand_gateway.qr_codes import qr_svg
 from tenthousand_gateway.routes.bodies import StrictRequest, json_response
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import JoinCode, documented
 
-_ORIGIN = documented("By default the public URL, or else the request's own.")
+_ORIGIN = documented(
+    "By default the public URL, or else the request's own. The public URL's path, if it has one, "
+    "is added to an origin that lacks it."
+)
 
 
 class Address(Struct):
@@ -57,6 +61,7 @@ async def qr_code(
     request: StrictRequest,
     code: JoinCode,
     public_url: Given[str | None],
+    base_path: Given[str],
     rate_limits: Given[RateLimits],
     origin: Annotated[str | None, QueryParameter(**_ORIGIN)] = None,
 ) -> bytes:
@@ -64,10 +69,9 @@ async def qr_code(
     join_code = read_code(code)
     if join_code is None:
         raise Refusal("not_found", "No table has that code.")
-    request_origin = f"{request.scope['scheme']}://{request.headers.get('host', '')}"
-    origin = checked_origin(origin or public_url or request_origin)
+    site = checked_site_at(origin or public_url or requested_origin(request), base_path)
     rate_limits.qr_codes.spend(address_of(request))
-    return await qr_svg(f"{origin}/join/{join_code}")
+    return await qr_svg(f"{site}/join/{join_code}")
 
 
 router = Router("/v1", tags=["Tables"], route_handlers=[address, find_table, qr_code])

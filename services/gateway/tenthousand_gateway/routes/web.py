@@ -8,7 +8,7 @@ from litestar import HttpMethod, Request, Response, Router, route
 from litestar.params import FromPath
 
 from tenthousand.refusal import Refusal
-from tenthousand.runtime.settings import ORIGIN
+from tenthousand_gateway.base_path import requested_origin, site_at
 from tenthousand_gateway.limits.admission import NEVER_SHED
 from tenthousand_gateway.previews import preview_tags
 from tenthousand_gateway.routes.dependencies import Given
@@ -37,7 +37,8 @@ _ACCEPTS_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECA
 async def page(
     request: Request[Any, Any, Any], web: Given[WebFiles], public_url: Given[str | None]
 ) -> Response[bytes]:
-    tags = preview_tags(request.scope["path"], public_url or _requested_origin(request))
+    site = public_url or site_at(requested_origin(request), web.base_path)
+    tags = preview_tags(request.scope["path"], site)
     return _response(request, web.page(tags), "no-cache")
 
 
@@ -91,18 +92,12 @@ def not_found_page(request: Request[Any, Any, Any], web: WebFiles) -> Response[b
     if meant := _PAGE_THEN_PUNCTUATION.fullmatch(path):
         query = quote(request.scope["query_string"], safe="=&%/")
         location = f"{meant[1]}?{query}" if query else meant[1]
-        return Response(b"", status_code=302, headers={"Location": location})
+        return Response(b"", status_code=302, headers={"Location": web.base_path + location})
     if "text/html" not in accepted or path.startswith(("/v1/", "/web/")):
         return None
     response = _response(request, web.page(""), "no-store")
     response.status_code = 404
     return response
-
-
-def _requested_origin(request: Request[Any, Any, Any]) -> str | None:
-    """The client chooses the Host header, so it counts only if it looks like a host."""
-    origin = f"{request.scope['scheme']}://{request.headers.get('host', '')}"
-    return origin.rstrip("/") if re.fullmatch(ORIGIN, origin) else None
 
 
 def _for_any_origin(request: Request[Any, Any, Any], file: WebFile) -> Response[bytes]:

@@ -117,7 +117,7 @@ _OPERATIONS = {
 }
 
 
-def describe() -> Json:
+def describe(base_path: str = "") -> Json:
     schemas = Schemas(
         requests=[f.Hello, Command, BotSignature],
         responses=[f.Frame, DayOpened, DayRevealed, BotRequest, BotRefused],
@@ -128,6 +128,7 @@ def describe() -> Json:
         for name, message in [*events, *_socket(), *_daily_news(), *_bots(schemas)]
     }
     unions = {"unions": [ref("Event"), ref("Command"), ref("Frame")]}
+    pathname = {"pathname": base_path} if base_path else {}
     return {
         "asyncapi": "3.0.0",
         "info": {
@@ -137,8 +138,10 @@ def describe() -> Json:
         },
         "defaultContentType": JSON,
         "servers": {
-            "websocket": _server("ws", "127.0.0.1:10000", "The gateway. Behind TLS, use `wss`."),
-            "http": _server("http", "127.0.0.1:10000", "The gateway. Behind TLS, use `https`."),
+            "websocket": _server("ws", "127.0.0.1:10000", "The gateway. Behind TLS, use `wss`.")
+            | pathname,
+            "http": _server("http", "127.0.0.1:10000", "The gateway. Behind TLS, use `https`.")
+            | pathname,
             "nats": _server("nats", "127.0.0.1:4222", "An operator issues a reader or bot a user.")
             | {"security": [{"type": "userPassword"}]},
         },

@@ -81,13 +81,15 @@ class _StructPlugin(OpenAPISchemaPlugin):
         return _SchemaReference(ref=REF.format(name=kind.__name__))
 
 
-def describe(routers: Sequence[Router], dependencies: Mapping[str, Provide]) -> Json:
+def describe(
+    routers: Sequence[Router], dependencies: Mapping[str, Provide], base_path: str
+) -> Json:
     structs = _StructPlugin()
     app = Litestar(
         routers,
         dependencies=dependencies,
         request_class=StrictRequest,
-        openapi_config=_config(),
+        openapi_config=_config(base_path),
         plugins=[structs],
         logging_config=None,
     )
@@ -107,7 +109,7 @@ def describe(routers: Sequence[Router], dependencies: Mapping[str, Provide]) -> 
     return document
 
 
-def _config() -> OpenAPIConfig:
+def _config(base_path: str) -> OpenAPIConfig:
     tokens: dict[str, SecurityScheme | Reference] = {
         name: SecurityScheme("http", about, scheme="bearer") for name, about in _TOKENS.items()
     }
@@ -115,7 +117,7 @@ def _config() -> OpenAPIConfig:
         title="Ten Thousand",
         version=version("tenthousand"),
         description=_DESCRIPTION,
-        servers=[Server("/", "The gateway that serves this document")],
+        servers=[Server(base_path or "/", "The gateway that serves this document")],
         tags=[Tag(name, about) for name, about in _TAGS.items()],
         components=Components(security_schemes=tokens),
         operation_id_creator=lambda handler, *_: handler.handler_name,
