@@ -17,7 +17,6 @@ from tenthousand_gateway.metrics import HTTP_REQUESTS, NO_ROUTE, REFUSALS
 
 MEDIA_TYPE = "application/problem+json"
 MAX_BODY_BYTES = LARGEST_COMMAND
-TOO_LARGE = Problem("too_large", f"A request may be at most {MAX_BODY_BYTES:,} bytes.")
 
 # The refusals of a move that come before its dice are checked, and those for its dice.
 TURN_REFUSALS: list[Code] = ["not_seated", "stale", "wrong_phase", "not_your_turn"]
@@ -70,14 +69,16 @@ def status_of(code: str) -> int:
     return _STATUS.get(code, 409)
 
 
+def too_large(max_bytes: int | None = MAX_BODY_BYTES) -> Problem:
+    return Problem("too_large", f"A request may be at most {max_bytes:,} bytes.")
+
+
 def problem_of(error: Exception) -> Problem:
     match error:
         case Refusal():
             return error.problem
         case HTTPException(status_code=404):
             return Problem("not_found", "There is nothing at this address.")
-        case HTTPException(status_code=413):
-            return TOO_LARGE
         case ValidationException():  # Litestar validates only that a required body is there
             return Problem("invalid", "The request needs a JSON body.")
         case HTTPException() if error.status_code < 500:
@@ -91,8 +92,11 @@ def problem_of(error: Exception) -> Problem:
     return unavailable().problem
 
 
-def problem_response(_: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
-    problem = problem_of(error)
+def problem_response(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
+    if isinstance(error, HTTPException) and error.status_code == 413:
+        problem = too_large(request.route_handler.resolve_request_max_body_size())
+    else:
+        problem = problem_of(error)
     status = status_of(problem.code)
     headers = _headers(problem)
     if isinstance(error, HTTPException) and error.status_code == 405:

@@ -73,7 +73,10 @@ class PresenceFrame(Struct, frozen=True, omit_defaults=True, tag_field="type", t
 
 
 class NoticeFrame(Notice, frozen=True, tag_field="type", tag="notice"):
-    """The operators' notice. It comes after the hello if there is one, and whenever it changes."""
+    """The operators' notice. If there is one, it comes before the first `presence` frame.
+
+    It comes again whenever it changes.
+    """
 
 
 Frame = UpdateFrame | RefusedFrame | HeartbeatFrame | PresenceFrame | NoticeFrame

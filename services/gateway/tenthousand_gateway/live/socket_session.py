@@ -32,7 +32,7 @@ from tenthousand_gateway.live.fan_out import HEARTBEAT_S, Follower
 from tenthousand_gateway.live.presence import Room
 from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import COMMAND_SECONDS, REFUSALS
-from tenthousand_gateway.problems import MAX_BODY_BYTES, TOO_LARGE, problem_of
+from tenthousand_gateway.problems import MAX_BODY_BYTES, problem_of, too_large
 
 
 class Transport(Protocol):
@@ -169,11 +169,11 @@ class SocketSession:
         with notices.watch(self._news):
             while True:
                 self._news.clear()
-                if (frame := self._presence_frame(room.guests())) != shown:
-                    await self._transport.send(shown := frame)
                 if notices.current != notice:
                     notice = notices.current
                     await self._transport.send(NoticeFrame(notice.message, notice.closed))
+                if (frame := self._presence_frame(room.guests())) != shown:
+                    await self._transport.send(shown := frame)
                 await self._news.wait()
 
     def _presence_frame(self, guests: set[str]) -> PresenceFrame:
@@ -197,7 +197,7 @@ class SocketSession:
 
 def _command_id(frame: bytes) -> str:
     if len(frame) > MAX_BODY_BYTES:
-        raise Refusal.of(TOO_LARGE)
+        raise Refusal.of(too_large())
     command_id = parse_id(frame)
     if command_id is None:
         raise Refusal("invalid", "A command on a socket needs an `id`.")

@@ -30,7 +30,7 @@ from tenthousand.rules.ruleset import house_rules
 from tenthousand.strategy.levels import VERSIONS, medium, move_of
 from tenthousand_gateway.limits import GUESTS
 from tenthousand_gateway.limits.rate_limits import RateLimit
-from tenthousand_gateway.problems import TOO_LARGE
+from tenthousand_gateway.problems import too_large
 
 SEED = bytes(range(32))
 NOON_MS = to_ms("2026-03-01T12:00:00Z")
@@ -188,7 +188,7 @@ def _the_gateways_refusals(found: Examples) -> None:
     closed = closed_for_maintenance(NOTICE)
     for refusal in (no_such_guest(), no_such_table(), sealed(DAY), unavailable(), banned(), closed):
         found.problems[refusal.code] = refusal.problem
-    found.problems[TOO_LARGE.code] = TOO_LARGE
+    found.problems["too_large"] = too_large()
     rate_limit = RateLimit(GUESTS._replace(burst=1), lambda: NOON_MS, enforced=True)
     for _ in range(2):
         _record_refusal(found, lambda: rate_limit.spend("an address"))

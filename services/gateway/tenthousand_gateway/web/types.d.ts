@@ -668,7 +668,9 @@ declare interface components {
         };
         /**
          * NoticeFrame
-         * @description The operators' notice. It comes after the hello if there is one, and whenever it changes.
+         * @description The operators' notice. If there is one, it comes before the first `presence` frame.
+         *
+         *     It comes again whenever it changes.
          */
         NoticeFrame: {
             /** @constant */
