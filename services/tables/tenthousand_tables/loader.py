@@ -88,8 +88,8 @@ class Loader:
                 await asyncio.sleep(0)
             try:
                 if log := logs.get(load.slot.id):
-                    folded += len(log.lines)
                     load.slot.table = _table_from(log)
+                    folded += load.slot.table.state.seq
             except UnreadableLog as error:  # it troubles only its own table
                 load.settle(error)
 
@@ -105,8 +105,12 @@ class Loader:
 
 
 def _table_from(log: StoredLog) -> Table:
-    state = fold_lines(log.table, log.lines)
-    return Table(state, log.seed, receipts=log.receipts, wake_ms=log.wake_ms, spoilt=log.spoilt)
+    contents = log.contents()
+    state = fold_lines(log.table, contents.events)
+    receipts = {
+        (guest, command): (first, last) for guest, command, first, last in contents.receipts
+    }
+    return Table(state, log.seed, receipts=receipts, wake_ms=log.wake_ms, spoilt=log.spoilt)
 
 
 def _guests_of(load: _Load) -> set[str]:

@@ -3,10 +3,14 @@
 The relay may be running. A reader accepts only each table's next `seq`, so it drops whatever the
 relay publishes beyond a gap. Resending therefore goes on until a partition has nothing left, even
 of what was committed meanwhile. Any later event then reaches the stream after all that was resent.
+
+A packed table is sent apart from its partition, with any rematch that follows its pack. A game may
+be packed before its rows have been read, so the packs are gone through again at the end.
 """
 
 import asyncio
 import time
+from collections.abc import Container, Iterable, Mapping
 from itertools import dropwhile
 from typing import NamedTuple
 
@@ -25,11 +29,13 @@ from tenthousand.game.days import opens_ms, reveal_ms
 from tenthousand.game.times import to_ms, to_text
 from tenthousand.rules.dice import commitment
 from tenthousand.runtime.fault import Fault
-from tenthousand.store import days, outbox
+from tenthousand.store import days, outbox, packs
 from tenthousand.store.database import Database
+from tenthousand.store.events import read_lines
 from tenthousand.store.outbox import OutboxEvent
 
 EVENTS_PER_PARTITION = 64  # in one round
+PACKED_EVENTS_PER_ROUND = 1_024
 # A partition's events are in order of time, but for the differences between its owners' clocks.
 MAX_CLOCK_SKEW_MS = 60_000
 GIVE_UP_S = 20  # longer than a cluster takes to elect a leader
@@ -65,31 +71,68 @@ async def resend(database: Database, nats: Client, since_ms: int, replicas: int 
 
 
 async def _resend_events(database: Database, nats: Client, since_ms: int) -> int:
+    sent: dict[str, int] = {}  # the last `seq` that has been sent of each packed table
+    count = await _resend_packed(database, nats, since_ms, sent)
+    count += await _resend_rows(database, nats, since_ms, except_tables=sent)
+    while more := await _resend_packed(database, nats, since_ms, sent):
+        count += more
+    return count
+
+
+async def _resend_packed(
+    database: Database, nats: Client, since_ms: int, sent: dict[str, int]
+) -> int:
+    count = 0
+    async for table in packs.packed_tables(database, since_ms=since_ms):
+        after = sent.get(table, 0)
+        lines = await read_lines(database, table, first=after + 1)
+        sent[table] = after + len(lines)
+        log = (OutboxEvent(0, table, msgspec.json.decode(line)["type"], line) for line in lines)
+        wanted = list(log) if after else _from_time(log, since_ms)
+        for start in range(0, len(wanted), PACKED_EVENTS_PER_ROUND):
+            await _publish_some(nats, {0: wanted[start : start + PACKED_EVENTS_PER_ROUND]})
+        count += len(wanted)
+    return count
+
+
+async def _resend_rows(
+    database: Database, nats: Client, since_ms: int, *, except_tables: Container[str]
+) -> int:
     cursors = await _positions_before(database, since_ms - MAX_CLOCK_SKEW_MS)
     begun: set[int] = set()
-    count, give_up_s = 0, time.monotonic() + GIVE_UP_S
+    count = 0
     while read := await outbox.read_after(database, cursors, limit_each=EVENTS_PER_PARTITION):
         # Only a partition's first events are left out, or a slow clock would leave a gap in a log.
-        wanted = {
-            partition: events
-            if partition in begun
-            else list(dropwhile(lambda event: _at_ms(event) < since_ms, events))
+        in_time = {
+            partition: events if partition in begun else _from_time(events, since_ms)
             for partition, events in read.items()
         }
-        stored = await publish(nats, wanted)
-        begun.update(partition for partition in stored if wanted[partition])
+        wanted = {
+            partition: [event for event in events if event.table not in except_tables]
+            for partition, events in in_time.items()
+        }
+        stored = await _publish_some(nats, wanted)
+        begun.update(partition for partition in stored if in_time[partition])
         count += sum(len(wanted[partition]) for partition in stored)
         cursors = {
             partition: events[-1].position if partition in stored else cursors[partition]
             for partition, events in read.items()
         }
-        if stored:
-            give_up_s = time.monotonic() + GIVE_UP_S
-        elif time.monotonic() > give_up_s:
-            raise _not_stored(f"it acknowledged nothing for {GIVE_UP_S} s")
-        else:
-            await asyncio.sleep(RETRY_S)
     return count
+
+
+async def _publish_some(nats: Client, events: Mapping[int, list[OutboxEvent]]) -> set[int]:
+    """Publish until JetStream has stored at least one of the lists. Returns their keys."""
+    give_up_s = time.monotonic() + GIVE_UP_S
+    while not (stored := await publish(nats, events)):
+        if time.monotonic() > give_up_s:
+            raise _not_stored(f"it acknowledged nothing for {GIVE_UP_S} s")
+        await asyncio.sleep(RETRY_S)
+    return stored
+
+
+def _from_time(events: Iterable[OutboxEvent], since_ms: int) -> list[OutboxEvent]:
+    return list(dropwhile(lambda event: _at_ms(event) < since_ms, events))
 
 
 async def _positions_before(database: Database, time_ms: int) -> dict[int, int]:

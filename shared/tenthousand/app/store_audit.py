@@ -97,7 +97,9 @@ class StoreAudit:
                 return None
             await projections.rewrite(self._database, state, wrong)
             mended.update(wrong)
-            game = await projections.one_game(self._database, game.id)
+            if (read_again := await projections.one_game(self._database, game.id)) is None:
+                return None
+            game = read_again
         return Problem(game.id, None, "It kept changing. Run this again.")
 
     async def _rebuild_indexes(self, mended: Counter[str]) -> Problem | None:
@@ -111,6 +113,8 @@ class StoreAudit:
 
 def _verified(game: StoredGame, *, with_seed: bool) -> State | Problem:
     """With the stored seed, the dice of a game that is still running are checked too."""
+    if game.pack_fault is not None:
+        return Problem(game.id, None, f"Its pack is damaged: {game.pack_fault}.")
     verifier = Verifier(game.id)
     for seq, line in enumerate(game.lines, start=1):
         try:

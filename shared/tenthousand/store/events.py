@@ -1,38 +1,47 @@
-"""Read a table's log."""
+"""Read a table's log, which is its pack, if it has one, followed by its rows in `events`."""
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import bindparam, select, text
+from sqlalchemy import Row, text
 
 from tenthousand.game.events import decode_event
 from tenthousand.game.evolve import fold
 from tenthousand.game.state import State
+from tenthousand.store.commits import Receipt
 from tenthousand.store.database import Database, UnreadableLog
-from tenthousand.store.schema import events
+from tenthousand.store.pack_format import Contents, Pack, unpack
 
 MAX_SEQ = 2**31 - 1
 
-_LINES = (
-    select(events.c.body)
-    .where(events.c.table_id == bindparam("table"))
-    .where(events.c.seq.between(bindparam("first"), bindparam("last")))
-    .order_by(events.c.seq)
-)
+# `pack_from` and `receipts_from` read the columns that these two select.
+PACK = "packs.format, packs.last_seq, packs.digest, packs.body"
+RECEIPTS = """
+SELECT array_agg(guest) AS guests, array_agg(command) AS commands,
+    array_agg(first_seq) AS firsts, array_agg(last_seq) AS lasts
+FROM receipts
+"""
+
+_LINES = text(f"""
+SELECT {PACK}, ARRAY(
+    SELECT body FROM events WHERE table_id = :table AND seq BETWEEN :first AND :last ORDER BY seq
+) AS lines
+FROM (SELECT) AS one_row LEFT JOIN packs ON table_id = :table AND last_seq >= :first
+""")
 _LAST_SEQS = text("""
-SELECT id, (SELECT max(seq) FROM events WHERE table_id = id)
+SELECT id, coalesce(
+    (SELECT max(seq) FROM events WHERE table_id = id),
+    (SELECT last_seq FROM packs WHERE table_id = id)
+)
 FROM unnest(CAST(:tables AS text[])) AS id
 """)
-_LOGS = text("""
-SELECT table_id, seed, due_ms, accepted.*,
+_LOGS = text(f"""
+SELECT table_id, seed, due_ms, {PACK}, accepted.*,
     EXISTS (SELECT FROM spoilt WHERE table_id = seeds.table_id) AS spoilt,
     ARRAY(SELECT body FROM events WHERE table_id = seeds.table_id ORDER BY seq) AS lines
-FROM seeds LEFT JOIN wake_ups USING (table_id), LATERAL (
-    SELECT array_agg(guest) AS guests, array_agg(command) AS commands,
-        array_agg(first_seq) AS firsts, array_agg(last_seq) AS lasts
-    FROM receipts WHERE table_id = seeds.table_id
-) AS accepted
+FROM seeds LEFT JOIN wake_ups USING (table_id) LEFT JOIN packs USING (table_id),
+    LATERAL ({RECEIPTS} WHERE table_id = seeds.table_id) AS accepted
 WHERE table_id = ANY (CAST(:tables AS text[]))
 """)
 
@@ -41,19 +50,25 @@ class StoredLog(NamedTuple):
     """A table's events, with all else that its owner needs."""
 
     table: str
-    lines: list[bytes]
+    pack: Pack | None
+    rows: Contents
     seed: bytes
-    receipts: dict[tuple[str, str], tuple[int, int]]  # (guest, command id): first and last `seq`
     wake_ms: int | None
     spoilt: bool
+
+    def contents(self) -> Contents:
+        """Unpacking takes time and can fail, so the caller does it for one table at a time."""
+        packed = unpack(self.table, self.pack)
+        return Contents(packed.events + self.rows.events, packed.receipts + self.rows.receipts)
 
 
 async def read_lines(
     database: Database, table: str, *, first: int = 1, last: int = MAX_SEQ
 ) -> list[bytes]:
     """The events from `first` to `last`, exactly as they were written."""
-    rows = await database.run(_LINES, {"table": table, "first": first, "last": last})
-    return [body.encode() for (body,) in rows]
+    (row,) = await database.run(_LINES, {"table": table, "first": first, "last": last})
+    packed = unpack(table, pack_from(row)).events[max(first - 1, 0) : last]
+    return [line.encode() for line in packed + row.lines]
 
 
 async def read_last_seqs(database: Database, tables: Collection[str]) -> dict[str, int]:
@@ -63,21 +78,32 @@ async def read_last_seqs(database: Database, tables: Collection[str]) -> dict[st
 
 
 async def read_logs(database: Database, tables: Collection[str]) -> dict[str, StoredLog]:
-    logs = {}
-    for row in await database.run(_LOGS, {"tables": list(tables)}):
-        accepted = (row.guests, row.commands, row.firsts, row.lasts) if row.guests else ()
-        receipts = {
-            (guest, command.decode()): (first, last)
-            for guest, command, first, last in zip(*accepted, strict=True)
-        }
-        lines = [line.encode() for line in row.lines]
-        logs[row.table_id] = StoredLog(
-            row.table_id, lines, row.seed, receipts, row.due_ms, row.spoilt
+    return {
+        row.table_id: StoredLog(
+            row.table_id,
+            pack_from(row),
+            Contents(row.lines, receipts_from(row)),
+            row.seed,
+            row.due_ms,
+            row.spoilt,
         )
-    return logs
+        for row in await database.run(_LOGS, {"tables": list(tables)})
+    }
 
 
-def fold_lines(table: str, lines: Iterable[bytes]) -> State:
+def pack_from(row: Row[*tuple[Any, ...]]) -> Pack | None:
+    return None if row.body is None else Pack(row.format, row.last_seq, row.digest, row.body)
+
+
+def receipts_from(row: Row[*tuple[Any, ...]]) -> list[Receipt]:
+    columns = (row.guests, row.commands, row.firsts, row.lasts) if row.guests else ()
+    return [
+        Receipt(guest, command.decode(), first, last)
+        for guest, command, first, last in zip(*columns, strict=True)
+    ]
+
+
+def fold_lines(table: str, lines: Iterable[bytes | str]) -> State:
     try:
         return fold(map(decode_event, lines))
     except (msgspec.DecodeError, ValueError) as error:

@@ -8,6 +8,7 @@ from tenthousand.game.days import day_at
 from tenthousand.game.times import to_ms
 from tenthousand.store import leases, schema, wake_ups
 from tenthousand.store.database import Database
+from tenthousand.store.outbox import LAST_POSITION
 
 # Work that is this late counts as stuck. A takeover needs less than half of it.
 STUCK_MS = 15_000
@@ -32,11 +33,10 @@ SELECT
     EXISTS (SELECT FROM days WHERE day = :day) AS has_seed
 """)
 # count(*) would read every event. Each partition's last position gives the same number at once.
-_STORAGE = text("""
-SELECT pg_database_size(current_database()), (
-    SELECT sum((SELECT max(position) FROM events WHERE partition = leases.partition)) FROM leases
-)
-""")
+_STORAGE = select(
+    func.pg_database_size(func.current_database()), func.sum(LAST_POSITION)
+).select_from(schema.relay_cursors)
+_EVENTS = text("SELECT (SELECT count(*) FROM events) + coalesce(sum(last_seq), 0) FROM packs")
 # These rows need about 20 pages, so they do not fit in the room that a full disk leaves in a table.
 _WRITE_AND_UNDO = text("""
 DO $$ BEGIN
@@ -95,14 +95,14 @@ async def leaseholder(database: Database, partition: int) -> str | None:
 
 
 async def storage(database: Database) -> tuple[int, int]:
-    """The database's size in bytes, and its number of events."""
+    """The database's size in bytes, and the number of events that it has ever stored."""
     ((size, events),) = await database.run(_STORAGE)
     return size, int(events or 0)
 
 
 async def count_events(database: Database) -> int:
     """Exact, whatever the positions say, but it reads every event."""
-    return int((await database.run(select(func.count()).select_from(schema.events)))[0][0])
+    return int((await database.run(_EVENTS))[0][0])
 
 
 def is_stuck(now_ms: int) -> ColumnElement[bool]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, insert, select, tuple_, update
 
 from tenthousand.store.database import Database
-from tenthousand.store.schema import events, leases, relay_cursors, workers
+from tenthousand.store.outbox import LAST_POSITION
+from tenthousand.store.schema import leases, relay_cursors, workers
 
 # A worker that cannot reach Postgres for this long loses its leases.
 LEASE_S = 5
@@ -75,14 +76,8 @@ async def claim(database: Database, worker: str, wanted: Sequence[Lease]) -> lis
     )
     epochs = {row.partition: row.epoch for row in taken}
     # This is a second statement, so that it sees all that the last owner committed.
-    last = select(func.coalesce(func.max(events.c.position), 0)).where(
-        events.c.partition == relay_cursors.c.partition
-    )
-    outboxes = await database.run(
-        select(relay_cursors.c.partition, last.scalar_subquery(), relay_cursors.c.position).where(
-            relay_cursors.c.partition.in_(epochs)
-        )
-    )
+    cursors = select(relay_cursors.c.partition, LAST_POSITION, relay_cursors.c.position)
+    outboxes = await database.run(cursors.where(relay_cursors.c.partition.in_(epochs)))
     return [Claim(number, epochs[number], *positions) for number, *positions in outboxes]
 
 

@@ -4,9 +4,19 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sqlalchemy import text
+from sqlalchemy import func, select, text
 
 from tenthousand.store.database import Database
+from tenthousand.store.schema import events, relay_cursors
+
+# For a row of `relay_cursors`, the last position that its partition has used. Packing may have
+# removed the last events, but only those up to the cursor.
+LAST_POSITION = func.greatest(
+    select(func.max(events.c.position))
+    .where(events.c.partition == relay_cursors.c.partition)
+    .scalar_subquery(),
+    relay_cursors.c.position,
+)
 
 _READ = text("""
 SELECT next.* FROM unnest(CAST(:partitions AS smallint[]), CAST(:positions AS bigint[]))
@@ -36,12 +46,16 @@ class OutboxEvent(NamedTuple):
 async def read_after(
     database: Database, cursors: Mapping[int, int], *, limit_each: int
 ) -> dict[int, list[OutboxEvent]]:
-    """By partition, the events that follow its position in `cursors`."""
-    events = defaultdict(list)
+    """By partition, the unpacked events that follow its position in `cursors`."""
+    found = defaultdict(list)
     rows = await database.run(_READ, {**_columns(cursors), "limit": limit_each})
     for partition, position, table, event_type, body in rows:
-        events[partition].append(OutboxEvent(position, table, event_type, body.encode()))
-    return events
+        found[partition].append(OutboxEvent(position, table, event_type, body.encode()))
+    return found
+
+
+async def read_cursors(database: Database) -> dict[int, int]:
+    return {row.partition: row.position for row in await database.run(select(relay_cursors))}
 
 
 async def save_cursors(database: Database, cursors: Mapping[int, int]) -> None:

@@ -8,14 +8,17 @@ from collections.abc import AsyncIterator
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import delete, exists, func, select, text
+from sqlalchemy import Row, delete, exists, func, select, text
 from sqlalchemy.dialects.postgresql import insert
 
 from tenthousand.game import deadlines
 from tenthousand.game.state import State
 from tenthousand.game.summary import summary_of
 from tenthousand.game.times import to_ms
-from tenthousand.store.database import Database
+from tenthousand.store.database import Database, UnreadableLog
+from tenthousand.store.events import PACK, pack_from
+from tenthousand.store.pack_format import unpack
+from tenthousand.store.packs import packs
 from tenthousand.store.schema import codes, events, games, list_counts, search_keys, wake_ups
 
 GAMES_PER_STATEMENT = 25
@@ -24,13 +27,22 @@ _MAX_WAKE_UP_DELAY_MS = 60_000
 
 # A single statement sees each log and its projections at one moment, even while games are played.
 # The recursion steps from one table's id to the next without reading the events between.
-_GAMES = text("""
+_GAMES = text(f"""
 WITH RECURSIVE ids (id) AS (
-    SELECT min(table_id) FROM events WHERE table_id >= :first
-    UNION ALL SELECT (SELECT min(table_id) FROM events WHERE table_id > id) FROM ids
-    WHERE id IS NOT NULL
+    SELECT least(
+        (SELECT min(table_id) FROM events WHERE table_id >= :first),
+        (SELECT min(table_id) FROM packs WHERE table_id >= :first)
+    )
+    UNION ALL SELECT least(
+        (SELECT min(table_id) FROM events WHERE table_id > id),
+        (SELECT min(table_id) FROM packs WHERE table_id > id)
+    )
+    FROM ids WHERE id IS NOT NULL
+), first_events AS NOT MATERIALIZED (
+    SELECT table_id, body FROM events WHERE seq = 1
+    UNION ALL SELECT table_id, first_event FROM packs
 )
-SELECT id,
+SELECT id, {PACK}, first_event,
     ARRAY(SELECT body FROM events WHERE table_id = id ORDER BY seq) AS lines,
     (SELECT seed FROM seeds WHERE table_id = id) AS seed,
     (
@@ -39,12 +51,14 @@ SELECT id,
     ) AS summary,
     (SELECT due_ms FROM wake_ups WHERE table_id = id) AS wake_ms,
     (
-        SELECT holder.body FROM events AS opened
-        JOIN codes ON code = substring(opened.body FROM '"code":"([A-Z0-9]+)"')
-        JOIN events AS holder ON holder.table_id = codes.table_id AND holder.seq = 1
-        WHERE opened.table_id = id AND opened.seq = 1
+        SELECT (SELECT body FROM first_events WHERE table_id = codes.table_id LIMIT 1)
+        FROM codes WHERE code = (
+            SELECT substring(body FROM '"code":"([A-Z0-9]+)"') FROM first_events
+            WHERE table_id = id LIMIT 1
+        )
     ) AS code_holder
 FROM (SELECT id FROM ids WHERE id IS NOT NULL LIMIT :limit) AS batch
+LEFT JOIN packs ON table_id = id ORDER BY id
 """)
 _PROJECTIONS = (games, codes, wake_ups)
 
@@ -92,6 +106,7 @@ class StoredGame(NamedTuple):
     summary: str | None
     wake_ms: int | None
     code_holder: str | None  # the first event of the table that now has this game's code
+    pack_fault: str | None = None
 
 
 async def count_games(database: Database) -> int:
@@ -104,12 +119,14 @@ async def every_game(database: Database) -> AsyncIterator[StoredGame]:
     first = ""
     while rows := await database.run(_GAMES, {"first": first, "limit": GAMES_PER_STATEMENT}):
         for row in rows:
-            yield StoredGame(*row)
+            yield _game_from(row)
         first = rows[-1].id + "\x01"
 
 
-async def one_game(database: Database, table: str) -> StoredGame:
-    return StoredGame(*(await database.run(_GAMES, {"first": table, "limit": 1}))[0])
+async def one_game(database: Database, table: str) -> StoredGame | None:
+    """None if the game has been deleted."""
+    rows = await database.run(_GAMES, {"first": table, "limit": 1})
+    return _game_from(rows[0]) if rows and rows[0].id == table else None
 
 
 def differences(stored: StoredGame, state: State, now_ms: int) -> list[str]:
@@ -146,6 +163,7 @@ async def orphans(database: Database, *, remove: bool = False) -> dict[str, int]
     counts = {}
     for projection in _PROJECTIONS:
         no_log = ~exists().where(events.c.table_id == projection.c.table_id, events.c.seq == 1)
+        no_log &= ~exists().where(packs.c.table_id == projection.c.table_id)
         found = delete(projection).returning(projection.c.table_id)
         statement = found.where(no_log) if remove else select(projection.c.table_id).where(no_log)
         counts[projection.name] = len(await database.run(statement))
@@ -160,6 +178,17 @@ async def index_errors(database: Database, *, mend: bool = False) -> dict[str, i
         statement = text(f"WITH {', '.join(parts)} SELECT count(*) FROM wrong")
         ((counts[name],),) = await database.run(statement)
     return {name: count for name, count in counts.items() if count}
+
+
+def _game_from(row: Row[*tuple[Any, ...]]) -> StoredGame:
+    game = StoredGame(row.id, row.lines, row.seed, row.summary, row.wake_ms, row.code_holder)
+    try:
+        packed = unpack(row.id, pack_from(row)).events
+    except UnreadableLog as error:
+        return game._replace(pack_fault=str(error))
+    if packed and packed[0] != row.first_event:
+        return game._replace(pack_fault="the pack's `first_event` is not its first event")
+    return game._replace(lines=packed + game.lines)
 
 
 def _due_ms(state: State) -> int:

@@ -69,12 +69,16 @@ class Relay:
             cursors = {partition.number: partition.relayed for partition in behind}
             limit = max(self._round_size // len(behind), 1)
             events = await outbox.read_after(self._database, cursors, limit_each=limit)
+            if len(events) < len(behind):
+                await self._adopt_saved_cursors(behind)
+            if not events:
+                return False
             stored = await publish(self._nats, events)
             for partition in behind:
                 if partition.number in stored:
                     partition.relayed = events[partition.number][-1].position
                     self._unsaved[partition.number] = partition.relayed
-            if len(stored) == len(behind):
+            if len(stored) == len(events):
                 self._round_size = min(2 * self._round_size, MAX_EVENTS_PER_ROUND)
                 return True
             # The next round is smaller, in case JetStream was too slow to store this one in time.
@@ -85,6 +89,12 @@ class Relay:
         except (StoreFailed, NatsError) as failure:
             log.warning("relay_failed", error=str(failure))
         return False
+
+    async def _adopt_saved_cursors(self, partitions: Sequence[Partition]) -> None:
+        """The last owner may have saved its cursor late, and those events may now be packed."""
+        saved = await outbox.read_cursors(self._database)
+        for partition in partitions:
+            partition.relayed = max(partition.relayed, saved[partition.number])
 
 
 def _behind(partitions: Iterable[Partition]) -> list[Partition]:
