@@ -6,6 +6,7 @@ import { live } from "./loading.js";
 import { empty } from "./parts.js";
 
 const PAGE_ROWS = 50;
+const REM_PER_COLUMN = 6;
 
 /** @typedef {import("../../ui/dom.js").Child} Child */
 
@@ -46,7 +47,11 @@ export function dataTable(rows, { label, columns, none, key = (row) => JSON.stri
   const body = rows.map((row) => h("tr", { "data-row": key(row) }, cells(row)));
   const head = h("thead", {}, h("tr", {}, headings));
   const table = h("table", { "aria-label": label }, head, h("tbody", {}, body));
-  return h("div", { class: columns.length > 6 ? "data wide" : "data" }, table);
+  const box = h("div", { class: "data" }, table);
+  // A container query's em is the container's own, so this sets the width at which the rows
+  // become lists.
+  box.style.fontSize = `${Math.max(columns.length, 2.5) * REM_PER_COLUMN}rem`;
+  return box;
 }
 
 /**

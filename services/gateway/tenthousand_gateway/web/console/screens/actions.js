@@ -4,6 +4,7 @@ import { capital, h, page, pagedTable, tableLink, time } from "../kit.js";
 
 const POLL_MS = 10_000;
 const ON_A_TABLE = ["pause", "resume", "close"];
+const ON_A_GUEST = ["ban", "unban", "erase_name"];
 
 /** @typedef {import("../../types.js").schemas.RecordedAction} RecordedAction */
 
@@ -32,5 +33,8 @@ export function actions(signal) {
 
 /** @param {RecordedAction} row */
 function target({ action, target }) {
-  return ON_A_TABLE.includes(action) ? tableLink(target) : target;
+  if (ON_A_TABLE.includes(action)) return tableLink(target);
+  if (ON_A_GUEST.includes(action))
+    return h("a", { class: "id", href: `#/guests/${target}` }, target);
+  return target === "site" ? "The whole site" : target;
 }
