@@ -26,6 +26,7 @@ from tenthousand.app.tables import Tables
 from tenthousand.app.usage import Usage
 from tenthousand.bus.connection import connect
 from tenthousand.bus.owners import Owners
+from tenthousand.bus.reports import reporting
 from tenthousand.bus.uptime import GATEWAY_HEARTBEAT_S
 from tenthousand.bus.watchdog import CHECK_INTERVAL_S, Watchdog
 from tenthousand.runtime.clock import Clock
@@ -44,6 +45,7 @@ from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.limits.uvicorn_guards import server_options
 from tenthousand_gateway.limits.wrong_tokens import WrongTokens
 from tenthousand_gateway.live.ban_list import BanList
+from tenthousand_gateway.live.command_times import CommandTimes
 from tenthousand_gateway.live.cut_off import close_players_while_cut_off
 from tenthousand_gateway.live.fan_out import SWEEP_INTERVAL_S, FanOut
 from tenthousand_gateway.live.gateway_heartbeat import send_heartbeat
@@ -62,7 +64,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
     max_connections = raise_open_file_limit()
     async with (
         open_database(settings) as database,
-        # The heartbeat, the probes and the site watch have a pool that requests cannot fill.
+        # The heartbeat, probes, status and site watch have a pool that requests cannot fill.
         open_database(settings) as reserved,
         connect(settings, "gateway") as nats,
     ):
@@ -83,8 +85,10 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
             # These outlast the server, whose last requests still need their answers.
             owners.running(watchdog, on_update=live.fan_out.deliver),
             live.presence.running(watchdog),
+            services["activity"].running(watchdog),
             serve_http(app, settings.host, settings.port, on_stopping=end_streams, **options),
             serve_probes(settings, "gateway", watchdog.why_not_ready, reserved.why_not_ready),
+            reporting(nats, "gateway", settings.disk_path, live.take_load),
             background(
                 every(GATEWAY_HEARTBEAT_S, partial(send_heartbeat, reserved, nats, heartbeats)),
                 close_players_while_cut_off(nats, live.fan_out),
@@ -126,12 +130,13 @@ def _services(
         Reconnections(),
         BanList(),
         Notices(),
+        CommandTimes(settings.slow_move_ms),
         tables,
     )
     return Services(
         access=access,
         actions=Actions(database, clock),
-        activity=Activity(settings, database, nats, clock),
+        activity=Activity(settings, reserved, nats, clock),
         base_path=settings.base_path,
         daily=daily,
         forbidden_words=ForbiddenWords(database, clock),

@@ -17,6 +17,7 @@ import asyncio
 import time
 from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -34,6 +35,7 @@ from tenthousand.bus.messages import (
     encode_batches,
 )
 from tenthousand.bus.owners import partition_of
+from tenthousand.bus.reports import Load
 from tenthousand.bus.uptime import Uptime
 from tenthousand.game.state import State
 from tenthousand.game.view import view_of
@@ -55,6 +57,7 @@ MAX_QUEUED_PER_TABLE = 128
 MAX_QUEUED_PER_PARTITION = 512
 
 _UNAVAILABLE = Refused(unavailable().problem)
+_ONE_FOR_EACH_MOVE = ("rolled", "banked")
 
 
 class Io(NamedTuple):
@@ -83,6 +86,7 @@ class BatchLoop:
         self._rules_to_prepare: list[Rules] = []
         self._has_work = asyncio.Event()
         self._tasks = BackgroundTasks()
+        self._moves = 0
         self._logs_requests = debugging()
         metrics.COMMITS_WAITING.set_function(self._ready.__len__)
 
@@ -100,6 +104,11 @@ class BatchLoop:
         partition.queued += 1
         if len(slot.jobs) == 1:
             self._ready.append(slot)
+
+    def take_load(self) -> Load:
+        moves, self._moves = self._moves, 0
+        held = [partition for partition in self._partitions.values() if partition.held]
+        return Load(len(held), sum(len(partition.slots) for partition in held), moves)
 
     async def run(self) -> None:
         try:
@@ -132,7 +141,9 @@ class BatchLoop:
                 self._tasks.start(self._wait_for(self._io.load(slot), slot))
                 return None
             try:
+                began_s = time.monotonic()
                 decision = decide_job(slot, job, self._clock(), self._uptime)
+                job.stopwatch.decide_s += time.monotonic() - began_s
                 if isinstance(decision, Change):
                     _assign_lease_and_positions(decision.write, slot.partition)
                     return decision
@@ -147,8 +158,14 @@ class BatchLoop:
         return None
 
     async def _wait_for(self, work: Awaitable[object], slot: Slot) -> None:
+        began_s = time.monotonic()
         try:
-            await work
+            try:
+                await work
+            finally:
+                ended_s = time.monotonic()
+                for job in slot.jobs:
+                    job.stopwatch.load_s += job.stopwatch.lap(began_s, ended_s)
         except Exception as error:
             self._fail(slot, error)
         self._schedule(slot)
@@ -157,8 +174,7 @@ class BatchLoop:
 
     async def _commit(self, changes: Sequence[tuple[Slot, Change]]) -> None:
         try:
-            with metrics.COMMIT_SECONDS.time():
-                held = await self._io.commit([change.write for _, change in changes])
+            held = await self._timed_commit(changes)
         except StoreFailed as failure:
             await self._recover(changes, failure)
             return
@@ -174,6 +190,18 @@ class BatchLoop:
                 self._fail(slot, error)
             self._schedule(slot)
         self._io.wake_relay()
+
+    async def _timed_commit(self, changes: Sequence[tuple[Slot, Change]]) -> set[int]:
+        """The jobs of the next round wait for this commit too, so its time counts for them."""
+        began_s = time.monotonic()
+        try:
+            return await self._io.commit([change.write for _, change in changes])
+        finally:
+            ended_s = time.monotonic()
+            metrics.COMMIT_SECONDS.observe(ended_s - began_s)
+            for slot in chain((slot for slot, _ in changes), self._ready):
+                for job in slot.jobs:
+                    job.stopwatch.commit_s += job.stopwatch.lap(began_s, ended_s)
 
     async def _recover(self, changes: Sequence[tuple[Slot, Change]], failure: StoreFailed) -> None:
         if not failure.rows_refused:
@@ -209,6 +237,7 @@ class BatchLoop:
             slot.partition.committed = write.first_position + len(write.events) - 1
         for event in write.events:
             metrics.events_committed(event.type).inc()
+            self._moves += event.type in _ONE_FOR_EACH_MOVE
         if should_prepare(table.state, write.events):
             self._rules_to_prepare.append(table.state.rules)
         if change.fallback_reason and isinstance(job.request, BotReply):
@@ -276,7 +305,8 @@ class BatchLoop:
     def _answer(self, job: Job, result: Update | Refused) -> None:
         """An update with news goes to all gateways. Any other answer goes only to its sender."""
         sender, request = job.sender, job.request
-        answer = Answer(sender.inbox if sender else "", job.number, result)
+        times = job.stopwatch.read() if isinstance(request, GuestCommand) else None
+        answer = Answer(sender.inbox if sender else "", job.number, result, times)
         is_news = isinstance(result, Update) and (result.events or result.renamed)
         if is_news:
             self._answers[subjects.UPDATES].append(answer)

@@ -65,6 +65,7 @@ async def lifespan(
         context.set_global("lease_holder", lease_holder)
         checks = (database.why_not_ready, commits.why_not_ready, lease_holder.why_not_ready)
         context.set_global("readiness_checks", checks)
+        context.set_global("take_load", batch_loop.take_load)
         context.set_global("can_serve", lambda: bool(partitions))
 
         saving_cursors = every(SAVE_INTERVAL_S, relay.save_cursors)

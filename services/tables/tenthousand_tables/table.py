@@ -1,9 +1,10 @@
 """A table in its owner's memory, and a request that waits for it."""
 
+import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tenthousand.bus.messages import Request, Sender
+from tenthousand.bus.messages import OwnerTimes, Request, Sender
 from tenthousand.game.state import State
 from tenthousand.game.times import to_ms
 from tenthousand.refusal import Problem
@@ -49,6 +50,26 @@ class BotReply(NamedTuple):
     reply: bytes | Problem
 
 
+class Stopwatch:
+    """Where a job's time goes. What is not loading, deciding or committing counts as queued."""
+
+    __slots__ = ("_began_s", "_counted_until_s", "commit_s", "decide_s", "load_s")
+
+    def __init__(self) -> None:
+        self._began_s = self._counted_until_s = time.monotonic()
+        self.load_s = self.decide_s = self.commit_s = 0.0
+
+    def lap(self, began_s: float, ended_s: float) -> float:
+        """How much of this span the job was here for, leaving out what an earlier lap counted."""
+        length_s = ended_s - max(began_s, self._counted_until_s)
+        self._counted_until_s = ended_s
+        return length_s
+
+    def read(self) -> OwnerTimes:
+        queued_s = time.monotonic() - self._began_s - self.load_s - self.decide_s - self.commit_s
+        return OwnerTimes(queued_s, self.load_s, self.decide_s, self.commit_s)
+
+
 @dataclass(slots=True)
 class Job:
     """A request, where its answer goes, and what had to be fetched before it could be decided."""
@@ -59,3 +80,4 @@ class Job:
     names: dict[str, str] | None = None  # None until the loader has read for this job
     day_seed: bytes | None = field(default=None, repr=False)
     rematch_is_open: bool = False
+    stopwatch: Stopwatch = field(default_factory=Stopwatch, compare=False)

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine, Sequence
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -35,16 +36,25 @@ CHECK_TIMEOUT_S = 8
 READINESS_PAUSE_S = 0.1  # between the end of one check and the start of the next
 
 
-class Check(Struct, frozen=True):
+class Check(Struct):
+    """One line of `tenk status`. `label` is its `name` as it is shown."""
+
     name: str
     ok: bool
     detail: str
+    label: str = ""
+
+    def __post_init__(self) -> None:
+        self.label = "NATS" if self.name == "nats" else self.name.replace("_", " ").capitalize()
 
 
 class Status(Struct, frozen=True):
+    """`summary` is the first line of `tenk status`. `figures` is null while Postgres is away."""
+
     healthy: bool
     checks: list[Check]
     figures: Figures | None
+    summary: str
 
 
 class _Bus(NamedTuple):
@@ -106,19 +116,35 @@ class Readiness:
 
 async def read_status(settings: Settings, folder: Path | None = None) -> Status:
     """`folder` is on a disk of this machine that the service uses."""
+    return await _status_from(_read_store(settings), _read_bus(settings), folder)
+
+
+async def read_gateways_status(
+    database: Database, nats: Client, now_ms: int, folder: Path | None
+) -> Status:
+    """The same checks on a gateway's own connections, since making new ones would delay moves."""
+    return await _status_from(_check_store(database, now_ms), _check_bus(nats), folder)
+
+
+async def _status_from(
+    reading_store: Coroutine[Any, Any, tuple[Figures, str | None]],
+    reading_bus: Coroutine[Any, Any, _Bus],
+    folder: Path | None,
+) -> Status:
     store, bus = await asyncio.gather(
-        _result_or_error(_read_store(settings)), _result_or_error(_read_bus(settings))
+        _result_or_error(reading_store), _result_or_error(reading_bus)
     )
     figures, why_not_ready = (None, store) if isinstance(store, str) else store
     checks, overviews = ([Check("nats", False, bus)], []) if isinstance(bus, str) else bus
-    disk = fullest_disk(folder) if folder else None
+    disk = await asyncio.to_thread(fullest_disk, folder) if folder else None
     postgres = Check("postgres", why_not_ready is None, why_not_ready or "answers")
     return judge(figures, [postgres, *checks, *check_overviews(overviews, disk)])
 
 
 def judge(figures: Figures | None, checks: list[Check]) -> Status:
     checks = checks + (_check_figures(figures) if figures else [])
-    return Status(all(check.ok for check in checks), checks, figures)
+    wrong = ", ".join(check.label for check in checks if not check.ok)
+    return Status(not wrong, checks, figures, f"Not healthy: {wrong}" if wrong else "Healthy")
 
 
 async def _result_or_error(work: Coroutine[Any, Any, T]) -> T | str:
@@ -135,7 +161,11 @@ async def _result_or_error(work: Coroutine[Any, Any, T]) -> T | str:
 
 async def _read_store(settings: Settings) -> tuple[Figures, str | None]:
     async with open_database(settings, connect_s=CONNECT_TIMEOUT_S) as database:
-        return await read_figures(database, system_clock()), await database.why_not_ready()
+        return await _check_store(database, system_clock())
+
+
+async def _check_store(database: Database, now_ms: int) -> tuple[Figures, str | None]:
+    return await read_figures(database, now_ms), await database.why_not_ready()
 
 
 def _check_figures(now: Figures) -> list[Check]:
@@ -176,7 +206,13 @@ def check_overviews(overviews: Sequence[Overview], local: Disk | None = None) ->
 
 async def _read_bus(settings: Settings) -> _Bus:
     async with connect(settings, "status", connect_s=CONNECT_TIMEOUT_S) as nats:
-        heartbeats = await nats.subscribe(subjects.GATEWAY_HEARTBEAT)
+        return await _check_bus(nats)
+
+
+async def _check_bus(nats: Client) -> _Bus:
+    if not nats.is_connected:
+        raise Fault("Cannot connect to NATS at TENK_NATS_URL.")
+    async with _subscribed(nats, subjects.GATEWAY_HEARTBEAT) as heartbeats:
         pings = map(subjects.ping, ("tables", "bots", "scheduler"))
         asking = asyncio.gather(*(_ask_all(nats, subject) for subject in (*pings, OVERVIEWS)))
         (tables, bots, schedulers, overviews), fault, failure = await asyncio.gather(
@@ -196,10 +232,20 @@ async def _read_bus(settings: Settings) -> _Bus:
 
 
 async def _ask_all(nats: Client, subject: str) -> list[bytes]:
-    answers = await nats.subscribe(nats.new_inbox())
-    await nats.publish(subject, reply=answers.subject)
-    await asyncio.sleep(LISTEN_S)
-    return await _received(answers)
+    async with _subscribed(nats, nats.new_inbox()) as answers:
+        await nats.publish(subject, reply=answers.subject)
+        await asyncio.sleep(LISTEN_S)
+        return await _received(answers)
+
+
+@asynccontextmanager
+async def _subscribed(nats: Client, subject: str) -> AsyncIterator[Subscription]:
+    subscription = await nats.subscribe(subject)
+    try:
+        yield subscription
+    finally:
+        with suppress(NatsError):
+            await subscription.unsubscribe()
 
 
 async def _received(subscription: Subscription) -> list[bytes]:

@@ -1,7 +1,8 @@
 """Run a service as a FastStream application: its router, its lifespan, and shared middleware.
 
 A lifespan may ask for `settings`, `clock`, `nats` and `watchdog`. It builds what the service's
-handlers need and puts it in FastStream's context, with any `readiness_checks` and `can_serve`.
+handlers need and puts it in FastStream's context, with any `readiness_checks`, `can_serve` and
+`take_load`.
 """
 
 import asyncio
@@ -20,7 +21,7 @@ from nats.errors import Error as NatsError
 from tenthousand.bus import subjects
 from tenthousand.bus.connection import ConnectionMonitor, disconnect
 from tenthousand.bus.faststream_login import broker_login
-from tenthousand.bus.reports import reporting
+from tenthousand.bus.reports import Load, reporting
 from tenthousand.bus.uptime import Heartbeat, Uptime, decode_heartbeat
 from tenthousand.bus.watchdog import CHECK_INTERVAL_S, Watchdog
 from tenthousand.runtime.clock import Clock
@@ -101,7 +102,7 @@ async def run_app(
             async with (
                 background(monitor.watch(nats, login), every(CHECK_INTERVAL_S, watchdog.check)),
                 serve_probes(settings, service, watchdog.why_not_ready, *checks),
-                reporting(nats, service, folder),
+                reporting(nats, service, folder, app.context.get("take_load", Load)),
             ):
                 yield
     finally:

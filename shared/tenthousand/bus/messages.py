@@ -132,10 +132,20 @@ class RequestBatch(Struct, frozen=True):
     requests: list[tuple[int, Request]]  # each with the number that its answer will have
 
 
+class OwnerTimes(Struct, frozen=True, array_like=True):
+    """Where a request's time went at its owner. They are lengths, so no two clocks are compared."""
+
+    queued_s: float
+    load_s: float
+    decide_s: float
+    commit_s: float
+
+
 class Answer(Struct, frozen=True, array_like=True):
     inbox: str  # the sender's, or empty for a bot's move
     number: int
     result: Update | Refused
+    times: OwnerTimes | None = None  # for a guest's command, unless release 0.1.0 answers
 
 
 class Route(Struct, frozen=True):

@@ -21,7 +21,15 @@ from nats.aio.msg import Msg
 
 from tenthousand.bus import messages, subjects
 from tenthousand.bus.connection import publish_or_drop
-from tenthousand.bus.messages import Refused, Request, RequestBatch, Sender, Update, encode_batches
+from tenthousand.bus.messages import (
+    OwnerTimes,
+    Refused,
+    Request,
+    RequestBatch,
+    Sender,
+    Update,
+    encode_batches,
+)
 from tenthousand.bus.route_lookups import Routes
 from tenthousand.bus.watchdog import Watchdog
 from tenthousand.refusal import Refusal, unavailable
@@ -40,10 +48,22 @@ MAX_IN_FLIGHT = 1_024
 # then pauses between batches, and the batches grow.
 BUSY_IN_FLIGHT = 32
 BUSY_PAUSE_S = 0.02
+# An answer that comes too late still says where the time went, for this long.
+LATE_ANSWER_S = 5
 
 
 def partition_of(table: str) -> int:
     return zlib.crc32(table.encode()) % PARTITIONS
+
+
+@dataclass(slots=True)
+class AttemptTimes:
+    """When one attempt reached each step, on this process's monotonic clock."""
+
+    began_s: float
+    sent_s: float | None = None
+    answered_s: float | None = None
+    at_owner: OwnerTimes | None = None
 
 
 @dataclass(slots=True)
@@ -52,6 +72,7 @@ class _Attempt:
     partition: int
     expires_s: float
     result: asyncio.Future[Update | Refused | None]  # None if no answer came
+    times: AttemptTimes
 
 
 class Owners:
@@ -62,29 +83,38 @@ class Owners:
         self._routes = Routes(nats)
         self._queued: deque[_Attempt] = deque()
         self._in_flight: dict[int, _Attempt] = {}
+        self._given_up: dict[int, _Attempt] = {}
         self._numbers = itertools.count()
         self._can_send = asyncio.Event()
         self._unawaited = BackgroundTasks()
 
-    async def ask(self, request: Request) -> Update:
-        """Repeat the request until it is answered. A refusal is raised, and so is a timeout."""
+    async def ask(self, request: Request, trace: list[AttemptTimes] | None = None) -> Update:
+        """Repeat the request until it is answered. A refusal is raised, and so is a timeout.
+
+        The times of each attempt are added to `trace`.
+        """
         give_up_s = time.monotonic() + REQUEST_TIMEOUT_S
         while (left_s := give_up_s - time.monotonic()) > 0:
-            if update := await self.ask_once(request, timeout_s=left_s):
+            if update := await self.ask_once(request, left_s, trace):
                 return update
             await asyncio.sleep(RETRY_S)
         raise unavailable()
 
     async def ask_once(
-        self, request: Request, timeout_s: float = REQUEST_TIMEOUT_S
+        self,
+        request: Request,
+        timeout_s: float = REQUEST_TIMEOUT_S,
+        trace: list[AttemptTimes] | None = None,
     ) -> Update | None:
         """One attempt. It gives None if no owner answers, or the owner cannot answer just now."""
         if not self._nats.is_connected:
             return None
-        partition, expires_s = partition_of(request.table), time.monotonic() + timeout_s
+        partition, times = partition_of(request.table), AttemptTimes(time.monotonic())
+        if trace is not None:
+            trace.append(times)
         if partition not in self._routes.workers:
             await self._routes.find(partition)
-        attempt = _Attempt(request, partition, expires_s, asyncio.Future())
+        attempt = _Attempt(request, partition, times.began_s + timeout_s, asyncio.Future(), times)
         self._queued.append(attempt)
         self._can_send.set()
         result = await attempt.result
@@ -132,7 +162,7 @@ class Owners:
 
     def _take_queued(self) -> dict[str, list[tuple[int, Request]]]:
         by_worker = defaultdict(list)
-        expires_s = time.monotonic() + ATTEMPT_TIMEOUT_S
+        now_s = time.monotonic()
         while self._queued and len(self._in_flight) < MAX_IN_FLIGHT:
             attempt = self._queued.popleft()
             worker = self._routes.workers.get(attempt.partition)
@@ -140,7 +170,8 @@ class Owners:
                 _settle(attempt, None)
                 continue
             number = next(self._numbers)
-            attempt.expires_s = min(attempt.expires_s, expires_s)
+            attempt.expires_s = min(attempt.expires_s, now_s + ATTEMPT_TIMEOUT_S)
+            attempt.times.sent_s = now_s
             self._in_flight[number] = attempt
             by_worker[worker].append((number, attempt.request))
         return by_worker
@@ -150,13 +181,18 @@ class Owners:
             self._give_up(list(self._in_flight))
             return
         on_update = self._on_update if message.subject == subjects.UPDATES else None
+        now_s = time.monotonic()
         for answer in messages.decode_answers(message.data):
-            if answer.inbox == self._sender.inbox and answer.number in self._in_flight:
-                _settle(self._in_flight.pop(answer.number), answer.result)
+            if answer.inbox == self._sender.inbox and (attempt := self._take(answer.number)):
+                attempt.times.answered_s, attempt.times.at_owner = now_s, answer.times
+                _settle(attempt, answer.result)
             if on_update and isinstance(answer.result, Update):
                 on_update(answer.result)
         if self._queued:
             self._can_send.set()
+
+    def _take(self, number: int) -> _Attempt | None:
+        return self._in_flight.pop(number, None) or self._given_up.pop(number, None)
 
     async def _expire(self) -> None:
         """One sweep over all attempts costs less than a timer for each."""
@@ -165,17 +201,22 @@ class Owners:
         for attempt in self._queued:
             if attempt.expires_s <= now_s:
                 _settle(attempt, None)
+        self._given_up = {
+            number: attempt
+            for number, attempt in self._given_up.items()
+            if now_s < attempt.expires_s + LATE_ANSWER_S
+        }
 
     def _give_up(self, numbers: list[int]) -> None:
         for number in numbers:
-            attempt = self._in_flight.pop(number)
+            attempt = self._given_up[number] = self._in_flight.pop(number)
             self._routes.workers.pop(attempt.partition, None)
             _settle(attempt, None)
             self._can_send.set()
 
 
 def _settle(attempt: _Attempt, result: Update | Refused | None) -> None:
-    if not attempt.result.done():  # its caller may have been cancelled
+    if not attempt.result.done():  # it may have been given up, or its caller cancelled
         attempt.result.set_result(result)
 
 

@@ -50,11 +50,6 @@ def _render(status: Status) -> Group:
     rows = Table.grid(padding=(0, 2))
     for check in status.checks:
         mark = Text("ok", "green") if check.ok else Text("WRONG", "bold red")
-        rows.add_row(mark, _in_words(check.name), Text(printable(check.detail)))
-    wrong = ", ".join(_in_words(check.name) for check in status.checks if not check.ok)
-    verdict = Text(f"Not healthy: {wrong}", "bold red") if wrong else Text("Healthy", "bold green")
+        rows.add_row(mark, check.label, Text(printable(check.detail)))
+    verdict = Text(status.summary, "bold green" if status.healthy else "bold red")
     return Group(verdict.append(f"  ({datetime.now(UTC):%H:%M:%S} UTC)", "not bold dim"), rows)
-
-
-def _in_words(name: str) -> str:
-    return "NATS" if name == "nats" else name.replace("_", " ").capitalize()

@@ -1,6 +1,7 @@
 """Middleware that admits each HTTP request to its queue, and refuses the excess at once."""
 
 import asyncio
+import time
 from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
@@ -48,6 +49,7 @@ def admission_middleware(app: ASGIApp, queues: Queues) -> ASGIApp:
                     # Read the body first, so that a stalled upload uses only its address's slots.
                     await request.body()
                 slots.enter_context(queue.slots.total_slot())
+                scope["state"]["admitted_s"] = time.monotonic()
                 await app(scope, receive, release_and_send)
             except asyncio.CancelledError:
                 if responding:

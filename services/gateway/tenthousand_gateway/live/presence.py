@@ -10,6 +10,7 @@ has been away even if the guest who asks has only just arrived.
 import asyncio
 import secrets
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -67,6 +68,7 @@ class Presence:
         self._seen_ms: dict[str, dict[str, int]] = {}  # by table, then by guest
         self._gateway = secrets.token_hex(8)
         self._rooms: dict[str, Room] = {}
+        self._connections: Counter[str] = Counter()  # here, by guest
         self._tasks = BackgroundTasks()
 
     @asynccontextmanager
@@ -86,6 +88,7 @@ class Presence:
         room.here[changed] = guest
         try:
             if guest is not None:
+                self._connections[guest] += 1
                 room.notify()
             if guest is not None or is_new:
                 await self._report([table], asking=is_new)
@@ -95,10 +98,17 @@ class Presence:
             if not room.here:
                 del self._rooms[table]
             if guest is not None:
+                self._connections[guest] -= 1
+                if not self._connections[guest]:
+                    del self._connections[guest]
                 self._note_seen(table, [guest])
                 room.notify()
                 # The report gets its own task, because this one may be being cancelled.
                 self._tasks.start(self._report([table], left=guest))
+
+    def count_guests(self) -> int:
+        """Those with a connection to any table at this gateway."""
+        return len(self._connections)
 
     def absences(self, table: str) -> messages.Absences:
         now_ms, room = self._clock(), self._rooms.get(table)

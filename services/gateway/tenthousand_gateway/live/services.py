@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from tenthousand.app.access import Access
 from tenthousand.app.tables import Tables
 from tenthousand.bus.owners import Owners
+from tenthousand.bus.reports import Load
 from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 from tenthousand_gateway.limits.queues import Queues
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.live.ban_list import BanList
+from tenthousand_gateway.live.command_times import CommandTimes
 from tenthousand_gateway.live.fan_out import FanOut
 from tenthousand_gateway.live.notices import Notices
 from tenthousand_gateway.live.presence import Presence
@@ -27,4 +29,8 @@ class Live:
     reconnections: Reconnections
     bans: BanList
     notices: Notices
+    command_times: CommandTimes
     tables: Tables
+
+    def take_load(self) -> Load:
+        return Load(players=self.presence.count_guests(), waits=self.command_times.take_waits())

@@ -126,7 +126,7 @@ async def send_command(
         # The gateway repeats a request that goes unanswered, so every command needs an id.
         command_id = parse_id(body) or secrets.token_hex(12)
         command = GuestCommand(checked_id(table), guest.id, command_id, body)
-        update = await send_to_owner(command, address_of(request), live)
+        update = await send_to_owner(command, address_of(request), live, request.state.admitted_s)
     events = await tables.events(table, *update.repeats) if update.repeats else update.events
     accepted = {"events": [Raw(line) for line in events], "table": Raw(update.view)}
     return json_response(msgspec.json.encode(accepted))

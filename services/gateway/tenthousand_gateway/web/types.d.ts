@@ -30,6 +30,23 @@ declare interface components {
             explanation: components["schemas"]["Explanation"];
         };
         /**
+         * ActivityStep
+         * @description The whole site, in the step that ends `at`. A figure that nobody reported is null.
+         *
+         *     `players` are guests with a socket or a stream of frames open at a table, counted once at each
+         *     gateway. Moves are the rolls and banks that were committed, those of bots too. A wait is a
+         *     command's time at its gateway, to within 5%, and is null if there was no command.
+         */
+        ActivityStep: {
+            /** Format: date-time */
+            at: string;
+            live_tables: number | null;
+            players: number | null;
+            moves_per_second: number | null;
+            wait_p50_ms: number | null;
+            wait_p99_ms: number | null;
+        };
+        /**
          * AddBot
          * @description For the host, in the lobby: seat a level, or an outside bot by its name.
          */
@@ -198,6 +215,16 @@ declare interface components {
             id?: string | null;
         };
         /**
+         * Check
+         * @description One line of `tenk status`. `label` is its `name` as it is shown.
+         */
+        Check: {
+            name: string;
+            ok: boolean;
+            detail: string;
+            label: string;
+        };
+        /**
          * Choice
          * @description One of `choices`.
          */
@@ -305,6 +332,18 @@ declare interface components {
             hash: string;
             seat: number;
             lost: number;
+        };
+        /** Figures */
+        Figures: {
+            table_workers: number;
+            unowned_partitions: number;
+            relay_lag_events: number;
+            relay_lag_ms: number;
+            overdue_ms: number;
+            overdue_table: string | null;
+            live_tables: number;
+            stuck_tables: number;
+            has_todays_seed: boolean;
         };
         /**
          * FinalRoundStarted
@@ -772,6 +811,22 @@ declare interface components {
             retry_after_ms?: number;
         };
         /**
+         * ProcessActivity
+         * @description One process in the last step. A figure that its service or its release lacks is null.
+         *
+         *     `place` has its pid and host. `cpu` is a share of one core. `tables` are those in its memory.
+         */
+        ProcessActivity: {
+            service: string;
+            place: string;
+            cpu: number | null;
+            partitions: number | null;
+            tables: number | null;
+            moves_per_second: number | null;
+            players: number | null;
+            wait_p99_ms: number | null;
+        };
+        /**
          * Ranked
          * @description A place in a day's ranking. For others' games, `table` is null until the reveal.
          */
@@ -1148,6 +1203,15 @@ declare interface components {
             id?: string | null;
         };
         /**
+         * SiteActivity
+         * @description `history` has every step of `step_seconds`, oldest first, with no step left out.
+         */
+        SiteActivity: {
+            step_seconds: number;
+            history: components["schemas"]["ActivityStep"][];
+            processes: components["schemas"]["ProcessActivity"][];
+        };
+        /**
          * Span
          * @description Whole numbers from `min` to `max` in steps of `step`, and those in `also`.
          */
@@ -1199,6 +1263,16 @@ declare interface components {
             type: "start";
             /** @default null */
             id?: string | null;
+        };
+        /**
+         * Status
+         * @description `summary` is the first line of `tenk status`. `figures` is null while Postgres is away.
+         */
+        Status: {
+            healthy: boolean;
+            checks: components["schemas"]["Check"][];
+            figures: components["schemas"]["Figures"] | null;
+            summary: string;
         };
         /**
          * TableClosed
@@ -1476,6 +1550,7 @@ declare type operations = Record<string, never>;
 export declare namespace schemas {
     type Accepted = components["schemas"]["Accepted"];
     type Account = components["schemas"]["Account"];
+    type ActivityStep = components["schemas"]["ActivityStep"];
     type AddBot = components["schemas"]["AddBot"];
     type Address = components["schemas"]["Address"];
     type Advice = components["schemas"]["Advice"];
@@ -1489,6 +1564,7 @@ export declare namespace schemas {
     type BotRoll = components["schemas"]["BotRoll"];
     type BriefingStarted = components["schemas"]["BriefingStarted"];
     type CallStandIn = components["schemas"]["CallStandIn"];
+    type Check = components["schemas"]["Check"];
     type Choice = components["schemas"]["Choice"];
     type ClaimHost = components["schemas"]["ClaimHost"];
     type Command = components["schemas"]["Command"];
@@ -1500,6 +1576,7 @@ export declare namespace schemas {
     type Event = components["schemas"]["Event"];
     type Explanation = components["schemas"]["Explanation"];
     type Farkled = components["schemas"]["Farkled"];
+    type Figures = components["schemas"]["Figures"];
     type FinalRoundStarted = components["schemas"]["FinalRoundStarted"];
     type FoundGame = components["schemas"]["FoundGame"];
     type FoundGames = components["schemas"]["FoundGames"];
@@ -1539,6 +1616,7 @@ export declare namespace schemas {
     type PresenceFrame = components["schemas"]["PresenceFrame"];
     type Presets = components["schemas"]["Presets"];
     type ProblemDocument = components["schemas"]["ProblemDocument"];
+    type ProcessActivity = components["schemas"]["ProcessActivity"];
     type Ranked = components["schemas"]["Ranked"];
     type RankedGuest = components["schemas"]["RankedGuest"];
     type RankedGuests = components["schemas"]["RankedGuests"];
@@ -1566,10 +1644,12 @@ export declare namespace schemas {
     type SeatTaken = components["schemas"]["SeatTaken"];
     type SeatView = components["schemas"]["SeatView"];
     type SetRules = components["schemas"]["SetRules"];
+    type SiteActivity = components["schemas"]["SiteActivity"];
     type Span = components["schemas"]["Span"];
     type StandInEnded = components["schemas"]["StandInEnded"];
     type StandInStarted = components["schemas"]["StandInStarted"];
     type Start = components["schemas"]["Start"];
+    type Status = components["schemas"]["Status"];
     type TableClosed = components["schemas"]["TableClosed"];
     type TableOpened = components["schemas"]["TableOpened"];
     type TablePaused = components["schemas"]["TablePaused"];

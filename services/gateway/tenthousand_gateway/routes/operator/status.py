@@ -1,5 +1,23 @@
-"""Routes for operators."""
+"""The site's health and its recent load."""
 
-from litestar.handlers import HTTPRouteHandler
+from litestar import get
 
-handlers: list[HTTPRouteHandler] = []
+from tenthousand.app.activity import Activity
+from tenthousand.app.activity_history import SiteActivity
+from tenthousand.app.health import Status
+from tenthousand_gateway.routes.dependencies import Given
+
+
+@get("/status", summary="Check the whole service")
+async def site_status(activity: Given[Activity]) -> Status:
+    """What `tenk status --json` gives, healthy or not. It listens for over a second."""
+    return await activity.status()
+
+
+@get("/activity", summary="Get the recent load, and each process's share")
+async def site_activity(activity: Given[Activity]) -> SiteActivity:
+    """It covers all gateways and workers, for 15 minutes or since this gateway started."""
+    return activity.recent()
+
+
+handlers = [site_status, site_activity]
