@@ -38,7 +38,10 @@ async def test_stuck_tables_come_first_and_a_search_finds_finished_ones_too(api,
         (closed["code"].lower(), [closed]),
         (f" {newest['id']} ", [newest]),
         (ana.id, [stuck, closed]),
-        ("nobody", []),
+        ("ANA 1", [stuck, closed]),
+        ("%", [stuck, closed]),
+        ("ÖŘ", [newest]),
+        ("_", []),
     ):
         assert await listed(operator, q=sought) == [view["id"] for view in found], sought
     for wrong in ({"q": "a\0"}, {"q": "a" * 201}, {"phase": "over"}, {"stuck": "yes"}):

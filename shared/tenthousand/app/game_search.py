@@ -32,14 +32,16 @@ class GameSearch:
     async def find(self, token: str, filters: Mapping[str, str], limit: int) -> FoundGames:
         """The newest first, for a token that `Access.check_search` has accepted.
 
-        Only an operator is told of sealed tables.
+        Only an operator is told of sealed tables, and of banned guests' names.
         """
         wanted = games.Filters(**{name: _parse(name, text) for name, text in filters.items()})
-        if not await self._access.is_operator(token):
+        is_operator = await self._access.is_operator(token)
+        if not is_operator:
             wanted = wanted._replace(first_sealed_day=day_at(self._clock() - SEALED_AFTER_MS))
         found = await games.search(self._database, wanted, limit + 1)
         shown = found[:limit]
-        names = await guests.read_names(self._database, {g for game in shown for g in game.guests})
+        read_names = guests.read_names_for_operator if is_operator else guests.read_names
+        names = await read_names(self._database, {g for game in shown for g in game.guests})
         cursor = f"{shown[-1].opened_ms}-{shown[-1].table_id}" if len(found) > limit else None
         return FoundGames([_found(game, names) for game in shown], cursor)
 

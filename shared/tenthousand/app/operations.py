@@ -96,11 +96,13 @@ class Operations:
     async def list_tables(
         self, page: Page, *, search: str, phase: Phase | None, only_stuck: bool, stuck_first: bool
     ) -> TableRows:
+        if search := search.strip():
+            check_line(search, "A search")
         found, next_offset = page.cut(
             await table_search.find(
                 self._database,
                 self._clock(),
-                await self._sought(search.strip()),
+                search,
                 phase=phase,
                 only_stuck=only_stuck,
                 stuck_first=stuck_first,
@@ -108,7 +110,9 @@ class Operations:
                 limit=page.limit + 1,
             )
         )
-        names = await guests.read_names(self._database, {g for s, _ in found for g in s.guests})
+        names = await guests.read_names_for_operator(
+            self._database, {g for s, _ in found for g in s.guests}
+        )
         rows = [
             TableRow(
                 game.table_id,
@@ -130,7 +134,10 @@ class Operations:
         state, log = events.fold_lines(table, lines), [decode_event(line) for line in lines]
         # Guests who have since left are named too, because the last events may be about them.
         ever_seated = [event.guest for event in log if isinstance(event, SeatTaken)]
-        names, now_ms = await guests.read_names(self._database, ever_seated), self._clock()
+        names, now_ms = (
+            await guests.read_names_for_operator(self._database, ever_seated),
+            self._clock(),
+        )
         return TableDetails(
             view_of(state, names, now_ms),
             partition_of(table),
@@ -161,12 +168,6 @@ class Operations:
         update = await self._owners.ask(Intervene(table, action, reason))
         phase = msgspec.json.decode(update.view, type=View).phase
         return Intervention(table, phase, changed=bool(update.events))
-
-    async def _sought(self, search: str) -> table_search.Sought | None:
-        if not search:
-            return None
-        check_line(search, "A search")
-        return table_search.Sought(search, read_code(search), [search])
 
     async def _find(self, id_or_code: str) -> str:
         if read_code(id_or_code):

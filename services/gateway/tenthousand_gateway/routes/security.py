@@ -6,7 +6,7 @@ from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
 from litestar.openapi.spec import SecurityRequirement
 
-from tenthousand.refusal import Refusal
+from tenthousand.refusal import Refusal, banned
 from tenthousand_gateway.limits.addresses import address_of
 
 Connection = ASGIConnection[Any, Any, Any, Any]
@@ -37,8 +37,8 @@ async def authorize(connection: Connection, handler: BaseRouteHandler) -> None:
         await services.access.check_table(table, token)
     if security == GUEST:
         connection.scope["user"] = await services.guests.identify(_required(token, "a guest's"))
-        if connection.scope.get("method") != "GET":
-            services.live.bans.check(connection.user.id)
+        if connection.scope.get("method") != "GET" and connection.user.banned:
+            raise banned()
     elif security == AUDITOR:
         token = _required(token, "an auditor's")
         with services.wrong_tokens.counting(address_of(connection), token):
