@@ -3,6 +3,7 @@
 
 import { Problem } from "../api/client.js";
 import { saveFile } from "../device/files.js";
+import { childController } from "../ui/dom.js";
 import { SITE } from "../ui/site.js";
 import { count } from "../ui/words.js";
 import { operator, signOut } from "./session.js";
@@ -48,7 +49,9 @@ export function signOutIfRevoked(problem) {
 
 /** @param {string} method @param {string} path @param {Asking} [asking] */
 async function request(method, path, { query = {}, body, signal, token = operator()?.token } = {}) {
-  const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+  // Safari 16 lacks `AbortSignal.any`.
+  const attempt = signal ? childController(signal) : new AbortController();
+  const timer = setTimeout(() => attempt.abort(), REQUEST_TIMEOUT_MS);
   let response, bytes;
   try {
     response = await fetch(`${SITE}/v1/${path}${queryText(query)}`, {
@@ -56,11 +59,13 @@ async function request(method, path, { query = {}, body, signal, token = operato
       headers: { Authorization: `Bearer ${token}` },
       body: body && JSON.stringify(body),
       cache: "no-store",
-      signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+      signal: attempt.signal,
     });
     bytes = await response.blob();
   } catch {
     throw new Problem("unavailable", "The server did not answer.");
+  } finally {
+    clearTimeout(timer);
   }
   if (response.ok) return bytes;
   const problem = problemIn(response, await bytes.text());

@@ -4,7 +4,7 @@ import { capital, h, page, pagedTable, tableLink, time } from "../kit.js";
 
 const POLL_MS = 10_000;
 const ON_A_TABLE = ["pause", "resume", "close"];
-const ON_A_GUEST = ["ban", "unban", "erase_name"];
+const ON_A_GUEST = ["ban", "unban", "erase_name", "dismiss_reports"];
 
 /** @typedef {import("../../types.js").schemas.RecordedAction} RecordedAction */
 
@@ -36,5 +36,5 @@ function target({ action, target }) {
   if (ON_A_TABLE.includes(action)) return tableLink(target);
   if (ON_A_GUEST.includes(action))
     return h("a", { class: "id", href: `#/guests/${target}` }, target);
-  return target === "site" ? "The whole site" : target;
+  return target === "site" ? "The whole site" : h("span", { class: "id" }, target);
 }
