@@ -64,7 +64,9 @@ export function empty(...children) {
 
 /** Shown whole, since an operator must be able to judge it. @param {string | null | undefined} name */
 export function playerName(name) {
-  return name ? h("bdi", { class: "name" }, name) : h("i", { class: "nameless" }, "No name");
+  if (!name) return h("i", { class: "nameless" }, "No name");
+  // A tall stack of accents would draw over the rows around it.
+  return h("bdi", { class: "name" }, name.replace(/(\p{M}{4})\p{M}+/gu, "$1"));
 }
 
 /** With no id, as for a bot, it is only the name. @param {string | null} id @param {string | null} name */
