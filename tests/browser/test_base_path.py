@@ -6,14 +6,23 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.base_path_proxy import BASE_PATH, behind_a_proxy
+from tests.support.console import open_console
 from tests.support.devices import HOST, LAPTOP
 
 pytestmark = pytest.mark.slow
 
+FOLLOW_FROM_ANOTHER_ORIGIN = """async ([site, code]) => {
+  const {ask, TableLink} = await import(`${site}/web/client.js`);
+  const {id} = await ask(site, "GET", `/v1/codes/${code}`);
+  return new Promise((resolve) => {
+    const link = new TableLink(site, id, {update: () => resolve(link.view.phase)});
+  });
+}"""
+
 
 @pytest.fixture
 async def proxy(idle_stack):
-    async with behind_a_proxy(idle_stack, strips=True) as proxy:
+    async with behind_a_proxy(idle_stack, strips=True, cors_origins="*") as proxy:
         yield proxy
 
 
@@ -23,7 +32,7 @@ def stack(idle_stack, proxy):
 
 
 async def test_a_game_is_played_and_watched_with_no_request_outside_the_base_path(
-    room, api, proxy, throws
+    room, api, proxy, operator, throws
 ):
     origin = proxy.url.replace("127.0.0.1", HOST)
     site = origin + BASE_PATH
@@ -55,7 +64,14 @@ async def test_a_game_is_played_and_watched_with_no_request_outside_the_base_pat
     await ana.press("Start the game")
     for phone in (ana, bo):
         await phone.press("Got it")
-    await ana.make({"dice": await ana.roll()})
+    console = await open_console(room, operator, "tables", url=site)
+    await console.press(code)
+    await console.is_on(f"Table {code}")
+    dice = await ana.roll()
+    await console.sees("rolls 1, 1, 1, 2, 3, 4.")
+    async with console.page.expect_download():
+        await console.press("Download log")
+    await ana.make({"dice": dice})
     await bo.page.reload()
     await bo.roll()
     await expect(bo.page).to_have_url(f"{site}/table/{table}")
@@ -77,3 +93,6 @@ async def test_a_game_is_played_and_watched_with_no_request_outside_the_base_pat
     await laptop.visit(f"/table/{table}")
     await laptop.page.locator(".felt").wait_for()
     await expect(laptop.page).to_have_url(f"{laptop.url}/dice/table/{table}")
+
+    await laptop.visit("/healthz")  # a page on another origin, with no content security policy
+    assert await laptop.page.evaluate(FOLLOW_FROM_ANOTHER_ORIGIN, [site, code]) == "playing"
