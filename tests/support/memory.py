@@ -6,6 +6,7 @@ A store function takes its database first, just as a method takes `self`. So `in
 
 import importlib
 import inspect
+import re
 
 import msgspec
 import pytest
@@ -53,7 +54,7 @@ class MemoryStore:
     def install(cls, monkeypatch):
         for name, method in vars(cls).items():
             if inspect.iscoroutinefunction(method):
-                subject, _, function = name.partition("_")
+                subject, function = re.match("(forbidden_words|.+?)_(.+)", name).groups()
                 module = importlib.import_module(f"tenthousand.store.{subject}")
                 assert _arguments(method) == _arguments(getattr(module, function)), name
                 monkeypatch.setattr(module, function, method)
@@ -92,6 +93,9 @@ class MemoryStore:
 
     async def guests_remove(self, guest):
         del self.names[guest]
+
+    async def forbidden_words_read(self):
+        return []
 
     async def staff_add(self, role, name, token, action):
         return self.staff[role].setdefault(name, token) == token

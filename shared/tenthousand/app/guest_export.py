@@ -8,11 +8,18 @@ from tenthousand.app.paging import Page
 from tenthousand.game.listings import ListedTable, PlayedDay
 from tenthousand.game.times import optional_text, to_text
 from tenthousand.refusal import no_such_guest
-from tenthousand.store import guests
+from tenthousand.store import guests, name_reports
 from tenthousand.store.database import Database
 
 _PAGE_SIZE = 100
 _ALL_DAYS = Page(0, 100_000)
+
+
+class ExportedReport(Struct):
+    """A name as it was reported, and when. It does not say who the other guest is."""
+
+    name: str
+    at: str
 
 
 class GuestExport(Struct):
@@ -32,6 +39,8 @@ class GuestExport(Struct):
     days: list[PlayedDay]
     banned_at: str | None
     erased_names: int
+    reports_made: list[ExportedReport]
+    reports_received: list[ExportedReport]
 
 
 class GuestExports:
@@ -52,6 +61,7 @@ class GuestExports:
             )
             tables.update((table.id, table) for table in page.tables)
             offset = page.next
+        reports = await name_reports.involving(self._database, guest_id)
         return GuestExport(
             guest_id,
             stored.name,
@@ -63,4 +73,6 @@ class GuestExports:
             (await self._daily.history(guest_id, _ALL_DAYS)).days,
             optional_text(stored.banned_ms),
             stored.erased_names,
+            [ExportedReport(r.name, to_text(r.at_ms)) for r in reports if r.is_reporter],
+            [ExportedReport(r.name, to_text(r.at_ms)) for r in reports if not r.is_reporter],
         )

@@ -6,12 +6,12 @@ import secrets
 import msgspec
 from msgspec import Struct
 
+from tenthousand.app.forbidden_words import ForbiddenWords
 from tenthousand.app.matchmaking import Matchmaking
 from tenthousand.app.owners import TableOwners
 from tenthousand.bus.messages import GuestCommand, ReadNames
 from tenthousand.game.commands import Leave
 from tenthousand.game.identifiers import CODE_ALPHABET, plain_code
-from tenthousand.game.names import checked_name
 from tenthousand.game.times import to_text
 from tenthousand.refusal import Refusal, no_such_guest
 from tenthousand.runtime.clock import Clock
@@ -66,9 +66,11 @@ class Guests:
         self._database = database
         self._clock = clock
         self._owners = owners
+        self._words = ForbiddenWords(database, clock)
 
     async def create(self, name: str) -> NewGuest:
-        guest = NewGuest(secrets.token_hex(12), checked_name(name), secrets.token_urlsafe(32))
+        name = await self._words.allowed_name(name)
+        guest = NewGuest(secrets.token_hex(12), name, secrets.token_urlsafe(32))
         await guests.add(self._database, guest.id, guest.name, guest.token, self._clock())
         return guest
 
@@ -93,7 +95,7 @@ class Guests:
         return NewGuest(*found, token)
 
     async def rename(self, guest: Guest, name: str) -> Guest:
-        renamed = Guest(guest.id, checked_name(name))
+        renamed = Guest(guest.id, await self._words.allowed_name(name))
         hashed = name_hash(guest.id, renamed.name)
         if not await guests.set_name(self._database, guest.id, renamed.name, hashed):
             raise Refusal("invalid", "An operator removed that name. Choose a different one.")

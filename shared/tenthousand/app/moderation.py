@@ -19,7 +19,7 @@ from tenthousand.game.interventions import check_line
 from tenthousand.game.times import optional_text, to_text
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import Clock
-from tenthousand.store import bans, guest_search, guests
+from tenthousand.store import bans, guest_search, guests, name_reports
 from tenthousand.store.database import Database
 from tenthousand.store.guest_search import FoundGuest
 
@@ -80,6 +80,7 @@ class Moderation:
     async def ban(self, operator: str, guest_id: str, reason: str) -> None:
         await self.guest(guest_id)
         await bans.add(self._database, new_action(self._clock, operator, "ban", guest_id, reason))
+        await name_reports.close_all(self._database, guest_id)
         await self._guests.leave_everything(guest_id)
 
     async def unban(self, operator: str, guest_id: str, reason: str | None) -> None:
@@ -95,6 +96,7 @@ class Moderation:
         while name := (await self.guest(guest_id)).name:
             if await guests.erase_name(self._database, name, name_hash(guest_id, name), action):
                 break
+        await name_reports.close_all(self._database, guest_id)
         await self._guests.announce_name(guest_id)
 
     async def erase(self, operator: str, guest_id: str, reason: str | None) -> None:

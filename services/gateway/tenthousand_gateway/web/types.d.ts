@@ -319,6 +319,15 @@ declare interface components {
             advice: string;
         };
         /**
+         * ExportedReport
+         * @description A name as it was reported, and when. It does not say who the other guest is.
+         */
+        ExportedReport: {
+            name: string;
+            /** Format: date-time */
+            at: string;
+        };
+        /**
          * Farkled
          * @description Nothing scored, and what was at stake is `lost`.
          */
@@ -452,6 +461,8 @@ declare interface components {
             days: components["schemas"]["PlayedDay"][];
             banned_at: string | null;
             erased_names: number;
+            reports_made: components["schemas"]["ExportedReport"][];
+            reports_received: components["schemas"]["ExportedReport"][];
         };
         /**
          * GuestRequest
@@ -687,6 +698,22 @@ declare interface components {
             seq: number;
             win_chances: number[];
             exact: boolean;
+        };
+        /**
+         * NameCheck
+         * @description `forbidden_by` is a word of the list that the name holds, or null if the name is allowed.
+         */
+        NameCheck: {
+            forbidden_by: string | null;
+        };
+        /**
+         * NameCheckRequest
+         * @description With `words`, the name is tried against them, and not against the stored list.
+         */
+        NameCheckRequest: {
+            name: string;
+            /** @default null */
+            words?: string[] | null;
         };
         /**
          * NewGuest
@@ -991,6 +1018,34 @@ declare interface components {
             bot_moves_not_checked: {
                 [key: string]: number;
             };
+        };
+        /**
+         * ReportQueue
+         * @description A page of the `waiting` guests: those with the most reporters first, then the oldest.
+         */
+        ReportQueue: {
+            guests: components["schemas"]["ReportedGuest"][];
+            waiting: number;
+            next: number | null;
+        };
+        /**
+         * ReportRequest
+         * @description Another player's `name`, exactly as the view or the ranking gave it.
+         */
+        ReportRequest: {
+            name: string;
+        };
+        /**
+         * ReportedGuest
+         * @description `name` is the guest's name now, and `reported_names` those that were reported most.
+         */
+        ReportedGuest: {
+            id: string;
+            name: string;
+            reported_names: string[];
+            reporters: number;
+            first_at: string;
+            last_at: string;
         };
         /** Result */
         Result: {
@@ -1537,6 +1592,24 @@ declare interface components {
             closes_at: string | null;
             closed_as: string | null;
         };
+        /**
+         * Words
+         * @description Each is a whole word, unless a star lets it go on at that end: `word*`, `*word`, `*word*`.
+         */
+        Words: {
+            words: string[];
+        };
+        /**
+         * WordsRequest
+         * @description At most 3,000 `words` of 40 characters each, and 40,000 bytes in all.
+         *
+         *     Blank ones, repeats and those that start with # are dropped.
+         */
+        WordsRequest: {
+            words: string[];
+            /** @default null */
+            reason?: string | null;
+        };
     };
     responses: never;
     parameters: never;
@@ -1575,6 +1648,7 @@ export declare namespace schemas {
     type Decision = components["schemas"]["Decision"];
     type Event = components["schemas"]["Event"];
     type Explanation = components["schemas"]["Explanation"];
+    type ExportedReport = components["schemas"]["ExportedReport"];
     type Farkled = components["schemas"]["Farkled"];
     type Figures = components["schemas"]["Figures"];
     type FinalRoundStarted = components["schemas"]["FinalRoundStarted"];
@@ -1605,6 +1679,8 @@ export declare namespace schemas {
     type ListedTable = components["schemas"]["ListedTable"];
     type MaintenanceState = components["schemas"]["MaintenanceState"];
     type Moment = components["schemas"]["Moment"];
+    type NameCheck = components["schemas"]["NameCheck"];
+    type NameCheckRequest = components["schemas"]["NameCheckRequest"];
     type NewGuest = components["schemas"]["NewGuest"];
     type Notice = components["schemas"]["Notice"];
     type NoticeFrame = components["schemas"]["NoticeFrame"];
@@ -1630,6 +1706,9 @@ export declare namespace schemas {
     type Rematched = components["schemas"]["Rematched"];
     type RemoveSeat = components["schemas"]["RemoveSeat"];
     type Report = components["schemas"]["Report"];
+    type ReportQueue = components["schemas"]["ReportQueue"];
+    type ReportRequest = components["schemas"]["ReportRequest"];
+    type ReportedGuest = components["schemas"]["ReportedGuest"];
     type Result = components["schemas"]["Result"];
     type RevealedSeed = components["schemas"]["RevealedSeed"];
     type Review = components["schemas"]["Review"];
@@ -1668,6 +1747,8 @@ export declare namespace schemas {
     type TurnView = components["schemas"]["TurnView"];
     type UpdateFrame = components["schemas"]["UpdateFrame"];
     type View = components["schemas"]["View"];
+    type Words = components["schemas"]["Words"];
+    type WordsRequest = components["schemas"]["WordsRequest"];
 }
 
 declare global {
