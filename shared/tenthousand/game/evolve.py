@@ -108,9 +108,8 @@ def evolve(state: State, event: e.Event) -> State:
             seats = _with_seat(state, event.seat, ready=True, entropy=event.entropy)
             return replace(state, seats=seats)
         case e.GameStarted():
-            return replace(
-                state, phase="playing", starts_by_ms=None, salt=event.salt, rules=event.rules
-            )
+            state = replace(state, phase="playing", starts_by_ms=None, started_at=event.at)
+            return replace(state, salt=event.salt, rules=event.rules)
         case e.GameEnded():
             return replace(state, phase="ended", winners=event.winners, finished_at=event.at)
         case e.TableClosed():

@@ -75,6 +75,7 @@ class State(Struct, frozen=True):
     seats: tuple[Seat, ...] = ()  # by rising number, which need not be the index
     barred: frozenset[str | None] = frozenset()  # guests
     starts_by_ms: int | None = None
+    started_at: str | None = None
     salt: str = ""
     turn: Turn | None = None
     decision: int = 0  # the latest `turn_started` or `rolled`; open only during a turn

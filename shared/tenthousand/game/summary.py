@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tenthousand.game import events as e
 from tenthousand.game.state import Phase, State
@@ -46,6 +47,8 @@ class Summary(Struct, frozen=True):
     total: int | None = None
     used_hints: bool | None = None
 
+    started_ms: int | None = None  # when the first turn began
+
 
 def changes_summary(events: Iterable[e.Event]) -> bool:
     return any(isinstance(event, _CHANGES) for event in events)
@@ -56,7 +59,7 @@ def summary_of(state: State) -> Summary:
     if state.mode == "daily" and state.winners is not None:
         (player,) = state.people
         ranked = (player.number in state.winners, player.turns, player.total, player.used_hints)
-    return Summary(
+    summary = Summary(
         state.id,
         state.mode,
         state.preset,
@@ -74,3 +77,4 @@ def summary_of(state: State) -> Summary:
         state.winners,
         *ranked,
     )
+    return replace(summary, started_ms=optional_ms(state.started_at))

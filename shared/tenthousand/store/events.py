@@ -1,6 +1,7 @@
 """Read a table's log, which is its pack, if it has one, followed by its rows in `events`."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
@@ -9,6 +10,7 @@ from sqlalchemy import Row, text
 from tenthousand.game.events import decode_event
 from tenthousand.game.evolve import fold
 from tenthousand.game.state import State
+from tenthousand.game.times import to_text
 from tenthousand.store.commits import Receipt
 from tenthousand.store.database import Database, UnreadableLog
 from tenthousand.store.pack_format import Contents, Pack, unpack
@@ -43,6 +45,16 @@ SELECT table_id, seed, due_ms, {PACK}, accepted.*,
 FROM seeds LEFT JOIN wake_ups USING (table_id) LEFT JOIN packs USING (table_id),
     LATERAL ({RECEIPTS} WHERE table_id = seeds.table_id) AS accepted
 WHERE table_id = ANY (CAST(:tables AS text[]))
+""")
+# Walking back from a log's end, a seat's last move is a few rows away. A packed game has no rows.
+_LAST_MOVES = text("""
+SELECT id, seat, EXISTS (SELECT FROM events WHERE table_id = id AND seq = 1) AS unpacked, (
+    SELECT at FROM events, split_part(split_part(body, '"at":"', 2), '"', 1) AS at
+    WHERE table_id = id AND type IN ('rolled', 'banked') AND at COLLATE "C" < :until
+        AND body LIKE '%"by":"person"%"seat":' || seat || ',%'
+    ORDER BY seq DESC LIMIT 1
+) AS at
+FROM unnest(CAST(:tables AS text[]), CAST(:seats AS integer[])) AS asked (id, seat)
 """)
 
 
@@ -101,6 +113,22 @@ def receipts_from(row: Row[*tuple[Any, ...]]) -> list[Receipt]:
         Receipt(guest, command.decode(), first, last)
         for guest, command, first, last in zip(*columns, strict=True)
     ]
+
+
+async def seats_that_moved(
+    database: Database, seats: Collection[tuple[str, int]], since_ms: int, until_ms: int
+) -> set[tuple[str, int]]:
+    """Those of these (table, seat) pairs whose own person rolled or banked in that time."""
+    since, until = to_text(since_ms), to_text(until_ms)
+    asked = {"tables": [table for table, _ in seats], "seats": [seat for _, seat in seats]}
+    rows = await database.run(_LAST_MOVES, asked | {"until": until})
+    moved = {(row.id, row.seat) for row in rows if row.at is not None and row.at >= since}
+    for table in {row.id for row in rows if not row.unpacked}:
+        with suppress(UnreadableLog):  # or one damaged pack would stop every later day's count
+            lines = await read_lines(database, table)
+            moves = (msgspec.json.decode(line) for line in lines if b'"by":"person"' in line)
+            moved |= {(table, move["seat"]) for move in moves if since <= move["at"] < until}
+    return moved.intersection(seats)
 
 
 def fold_lines(table: str, lines: Iterable[bytes | str]) -> State:

@@ -136,6 +136,22 @@ days = Table(
     Column("claimed_until", DateTime(timezone=True)),
 )
 
+# The counts of each finished day. They outlive the games, so no rebuild can bring them back.
+usage_days = Table(
+    "usage_days",
+    metadata,
+    Column("day", Text(collation="C"), primary_key=True),
+    Column("players", Integer, nullable=False),
+    Column("new_guests", Integer, nullable=False),
+    Column("games_started", Integer, nullable=False),
+    Column("games_finished", Integer, nullable=False),
+    Column("games_closed", Integer, nullable=False),
+    Column("table_games", Integer, nullable=False),
+    Column("match_games", Integer, nullable=False),
+    Column("daily_games", Integer, nullable=False),
+    Column("practice_games", Integer, nullable=False),
+)
+
 # Written by the tables service.
 
 # Every table's log. It is also the outbox, since `position` numbers each partition's events.
@@ -180,7 +196,16 @@ games = Table(
     Column("total", Integer),
     Column("used_hints", Boolean),
     Column("unranked", Boolean),  # no part of the summary: `bans.py` explains it
+    Column("started_ms", BigInteger),
     Index("games_by_code", "code"),
+    Index("games_by_start", "started_ms", postgresql_where=text("started_ms IS NOT NULL")),
+    Index("games_by_finish", "finished_ms", postgresql_where=text("finished_ms IS NOT NULL")),
+    Index(
+        "games_overnight",
+        "finished_ms",
+        "started_ms",
+        postgresql_where=text("started_ms / 86400000 < finished_ms / 86400000"),
+    ),
     Index("games_by_time", "opened_ms", "table_id"),
     Index("games_live", "opened_ms", postgresql_where=text("finished_ms IS NULL")),
     Index(

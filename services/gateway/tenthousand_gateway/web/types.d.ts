@@ -284,6 +284,28 @@ declare interface components {
             seed: string;
         };
         /**
+         * DayUsage
+         * @description One UTC day. A game starts with its first turn, so a lobby or a briefing counts for nothing.
+         *
+         *     `players` are the guests who had a seat in a game that started that day, or who made a move that
+         *     day in an older game. Each counts once. `new_guests` leaves out any who were erased before the
+         *     day was over. `games_finished` were played to their end that day, and `games_closed` had started
+         *     but closed that day with no result. The last four counts split `games_started` by mode.
+         */
+        DayUsage: {
+            /** Format: date */
+            day: string;
+            players: number;
+            new_guests: number;
+            games_started: number;
+            games_finished: number;
+            games_closed: number;
+            table_games: number;
+            match_games: number;
+            daily_games: number;
+            practice_games: number;
+        };
+        /**
          * Decision
          * @description A keep or a timeout, compared with the best move.
          *
@@ -1560,6 +1582,14 @@ declare interface components {
             command: string | null;
         };
         /**
+         * UsageReport
+         * @description `days` has every day of the range, the oldest first. `today` is the service's UTC date.
+         */
+        UsageReport: {
+            days: components["schemas"]["DayUsage"][];
+            today: string;
+        };
+        /**
          * View
          * @description A table as of event `seq`: enough to draw the whole screen without knowing the rules.
          *
@@ -1645,6 +1675,7 @@ export declare namespace schemas {
     type Day = components["schemas"]["Day"];
     type DayOpened = components["schemas"]["DayOpened"];
     type DayRevealed = components["schemas"]["DayRevealed"];
+    type DayUsage = components["schemas"]["DayUsage"];
     type Decision = components["schemas"]["Decision"];
     type Event = components["schemas"]["Event"];
     type Explanation = components["schemas"]["Explanation"];
@@ -1746,6 +1777,7 @@ export declare namespace schemas {
     type TurnStarted = components["schemas"]["TurnStarted"];
     type TurnView = components["schemas"]["TurnView"];
     type UpdateFrame = components["schemas"]["UpdateFrame"];
+    type UsageReport = components["schemas"]["UsageReport"];
     type View = components["schemas"]["View"];
     type Words = components["schemas"]["Words"];
     type WordsRequest = components["schemas"]["WordsRequest"];

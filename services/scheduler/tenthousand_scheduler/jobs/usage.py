@@ -1,5 +1,6 @@
-"""Count each finished day's usage."""
+"""Count and keep each finished day's usage."""
 
+from tenthousand.app.usage import Usage
 from tenthousand.runtime.clock import Clock
 from tenthousand.store.database import Database
 
@@ -8,8 +9,4 @@ POLL_S = 60
 
 class UsageCounter:
     def __init__(self, database: Database, clock: Clock) -> None:
-        self._database = database
-        self._clock = clock
-
-    async def count(self) -> None:
-        pass
+        self.count = Usage(database, clock).count_finished_days
