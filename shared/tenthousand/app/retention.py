@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 
 from msgspec import Struct
 
+from tenthousand.app.usage import Usage
 from tenthousand.game.days import DAY_MS
 from tenthousand.runtime.clock import Clock
 from tenthousand.store import pack_format, packs
@@ -45,6 +46,8 @@ class Retention:
 
     async def delete(self, older_than_days: float) -> int:
         """Delete the packed games whose last event is that old. Returns how many there were."""
+        # Usage is counted from the games, so their days must be counted and kept first.
+        await Usage(self._database, self._clock).count_finished_days()
         until_ms, deleted = self._ago_ms(older_than_days), 0
         async for table in _paced(packs.packed_tables(self._database, until_ms=until_ms)):
             deleted += await packs.delete_game(self._database, table, until_ms=until_ms)

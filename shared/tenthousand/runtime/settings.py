@@ -41,7 +41,8 @@ class Settings(BaseSettings):
     disk_path: Path | None = None
     solved_path: Path | None = None
     pack_after_days: float = Field(default=7, ge=0, le=36_500)
-    delete_after_days: float | None = Field(default=None, gt=0, le=36_500)
+    # A finished table holds its code for 7 days, and a daily game must outlast its sealed day.
+    delete_after_days: float | None = Field(default=None, ge=7, le=36_500)
     slow_move_ms: int = Field(default=500, ge=1)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 

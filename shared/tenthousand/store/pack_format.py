@@ -1,4 +1,4 @@
-"""Pack format 1: a finished game's events and receipts, compressed. docs/retention.md defines it.
+"""Pack format 1: a finished game's events and receipts, compressed. docs/operating.md defines it.
 
 A pack's body is a series of parts, each a gzip member that holds one line of JSON. A rematch adds
 a part and leaves the earlier bytes alone, so Postgres can check that nothing was taken out.
