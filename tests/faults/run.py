@@ -12,8 +12,14 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
+from tenthousand.app.retention import Retention
+from tenthousand.bus.owners import partition_of
+from tenthousand.runtime.clock import system_clock
 from tenthousand.runtime.logs import configure_logs
-from tenthousand.runtime.tasks import background, wait
+from tenthousand.runtime.tasks import background, every, wait
+from tenthousand.store.database import StoreFailed, open_database
+from tenthousand.store.events import PACK
+from tenthousand.store.pack_format import Pack, unpack
 from tests.faults.checker import Evidence, findings
 from tests.faults.cluster import SERVICES, running_cluster
 from tests.faults.crowd import Crowd
@@ -24,17 +30,20 @@ from tests.support.logs import of_type
 from tests.support.waiting import until
 
 PLAYS_AGAIN_S = 10
+PACKED = 0  # in place of a position
 UNRELAYED = """SELECT 1 FROM events JOIN relay_cursors USING (partition)
 WHERE events.position > relay_cursors.position LIMIT 1"""
 
 
-async def run(path, planned, *, seed=1, tables=100, finish_s=120, report=lambda _: None, **shape):
-    """Gives what the checker found, and the run's figures."""
+async def run(
+    path, planned, *, seed=1, tables=100, finish_s=120, report=lambda _: None, packs=False, **shape
+):
+    """Gives what the checker found, and the run's figures. `packs` packs each game as it ends."""
     began_s = time.monotonic()
     async with running_cluster(path, **shape) as cluster:
         crowd = Crowd(cluster.gateways, seed, think_s=0.6)
         schedule = Schedule(cluster, crowd, seed)
-        async with background(crowd.play(tables)):
+        async with background(crowd.play(tables), *([_keep_packing(cluster)] if packs else [])):
             await until(lambda: _in_play(crowd) >= tables, 90)
             for faults in planned:
                 await schedule.inflict(faults)
@@ -49,6 +58,7 @@ async def run(path, planned, *, seed=1, tables=100, finish_s=120, report=lambda 
         "by_kind": dict(sorted(schedule.done.items())),
         "games": len(crowd.games),
         "events": len(evidence.rows),
+        "events_packed": sum(row["position"] == PACKED for row in evidence.rows),
         "events_seen": sum(len(seen) for game in crowd.games for seen in game.streams),
         "commands": sum(len(game.accepted) for game in crowd.games),
         "timeouts": types["timed_out"],
@@ -64,6 +74,25 @@ async def run(path, planned, *, seed=1, tables=100, finish_s=120, report=lambda 
     return findings(evidence), figures
 
 
+async def _keep_packing(cluster):
+    async def pack():
+        with suppress(StoreFailed):
+            assert (await Retention(database, system_clock).pack(0)).failures == []
+
+    async with open_database(cluster.settings()) as database:
+        await every(0.2, pack)
+
+
+async def _packed_rows(cluster):
+    """A pack keeps no positions, so the checker excuses no packed event after a wipe."""
+    return [
+        {"table_id": table, "body": body, "partition": partition_of(table), "position": PACKED}
+        | {name: json.loads(body)[name] for name in ("seq", "type")}
+        for table, *pack in await cluster.fetch(f"SELECT table_id, {PACK} FROM packs")
+        for body in unpack(table, Pack(*pack)).events
+    ]
+
+
 def _in_play(crowd):
     return sum(bool(game.streams and of_type(game.streams[0], "rolled")) for game in crowd.games)
 
@@ -75,7 +104,10 @@ async def _gather(cluster, crowd, schedule, patience_s):
     with suppress(AssertionError):  # the checker will say which events are missing
         await until(all_relayed, patience_s)
     streamed = [*schedule.streamed, *(await read_stream(cluster)).values()]
+    # The packer's last statement may still commit, so the rows are read before the packs.
     rows = await cluster.fetch("SELECT * FROM events ORDER BY table_id, seq")
+    by_seq = {(row["table_id"], row["seq"]): row for row in rows + await _packed_rows(cluster)}
+    rows = [by_seq[key] for key in sorted(by_seq)]
     seeds = [row["seed"].hex() for row in await cluster.fetch("SELECT seed FROM seeds")]
     said = [line for kind in SERVICES for process in cluster.of(kind) for line in process.said()]
     secrets = [*crowd.tokens, *seeds]

@@ -32,6 +32,15 @@ async def test_no_seen_move_is_lost_and_no_table_sticks(tmp_path):
     assert figures["timeouts"] > 0
 
 
+@pytest.mark.slow
+@pytest.mark.long
+async def test_kills_lose_nothing_while_games_are_being_packed(tmp_path):
+    planned = [[("kill", kind, False)] for kind in ("tables", "postgres") * 2]
+    found, figures = await run(tmp_path, planned, nodes=1, copies=1, tables=30, packs=True)
+    assert found == {}
+    assert figures["events_packed"] > 0
+
+
 @pytest.fixture
 def disk():
     with private_disk() as disk:
