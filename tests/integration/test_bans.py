@@ -110,7 +110,9 @@ async def test_a_ban_that_failed_halfway_is_finished_by_repeating_it(
     nats_link.cut()
     async with http_client(base_url=f"http://127.0.0.1:{port}", timeout=30) as http:
         cut_off = Guest(Api(http), id=None, name=None, token=operator.token)
-        assert refusal(await ban(cut_off, bo)) == (503, "unavailable")
+        halfway = await ban(cut_off, bo)
+    assert refusal(halfway) == (503, "unavailable")
+    assert "Repeat" in halfway.json()["detail"]
     assert not (await table.view())["seats"][1]["stand_in"]
     assert refusal(await bo.send(table.id, type="join")) == BANNED
     ok(await ban(operator, bo))
@@ -139,7 +141,7 @@ class TestOnARanking:
 
         ana = await api.guest("Ana")
         table = await finish_todays_game(ana)
-        listed = ok(await operator.ask("GET", f"/v1/operator/rankings/{TODAY}"))
+        listed = ok(await operator.ask("GET", "/v1/operator/ranking"))
         assert [(e["name"], e["guest"], e["table"]) for e in listed["entries"]] == [
             ("Ana", ana.id, table)
         ]

@@ -110,7 +110,7 @@ class Daily:
             note=RANKING_NOTE,
         )
 
-    async def ranked_guests(self, day: str, page: Page) -> RankedGuests:
+    async def ranked_guests(self, day: str | None, page: Page) -> RankedGuests:
         day = (await self.day(day)).day
         players, shown, _ = await rankings.read_page(
             self._database, day, offset=page.offset, limit=page.limit, guest=None

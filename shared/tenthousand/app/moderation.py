@@ -4,6 +4,8 @@ Each change is first stored, with its action, and only then told to the guest's 
 that failed halfway can be repeated to finish it, and is recorded once.
 """
 
+from collections.abc import Awaitable
+
 from msgspec import Struct
 
 from tenthousand.app.actions import new_action
@@ -81,13 +83,13 @@ class Moderation:
         await self.guest(guest_id)
         await bans.add(self._database, new_action(self._clock, operator, "ban", guest_id, reason))
         await name_reports.close_all(self._database, guest_id)
-        await self._guests.leave_everything(guest_id)
+        await _finish(self._guests.leave_everything(guest_id))
 
     async def unban(self, operator: str, guest_id: str, reason: str | None) -> None:
         await self.guest(guest_id)
         action = new_action(self._clock, operator, "unban", guest_id, reason)
         await bans.remove(self._database, action)
-        await self._guests.announce_name(guest_id)
+        await _finish(self._guests.announce_name(guest_id))
 
     async def erase_name(self, operator: str, guest_id: str, reason: str | None) -> None:
         """The guest keeps their tokens and their seats, and may choose any other name."""
@@ -97,14 +99,24 @@ class Moderation:
             if await guests.erase_name(self._database, name, name_hash(guest_id, name), action):
                 break
         await name_reports.close_all(self._database, guest_id)
-        await self._guests.announce_name(guest_id)
+        await _finish(self._guests.announce_name(guest_id))
 
     async def erase(self, operator: str, guest_id: str, reason: str | None) -> None:
         """The tokens go first, so that the guest cannot take a new name or table meanwhile."""
         found = await self.guest(guest_id)
         action = new_action(self._clock, operator, "erase_guest", guest_id, reason)
         await guests.remove_tokens(self._database, action)
-        await self._guests.erase(Guest(found.id, found.name or ""))
+        await _finish(self._guests.erase(Guest(found.id, found.name or "")))
+
+
+async def _finish(telling_tables: Awaitable[None]) -> None:
+    try:
+        await telling_tables
+    except Refusal as refusal:
+        if refusal.code != "unavailable":
+            raise
+        detail = "The change is stored, but has not reached all the guest's tables. Repeat it."
+        raise Refusal("unavailable", detail) from None
 
 
 def _row(guest: FoundGuest) -> GuestRow:

@@ -12,10 +12,11 @@ from tenthousand.app.moderation import GuestRow, GuestRows, Moderation
 from tenthousand.app.paging import Page
 from tenthousand_gateway.routes.bodies import Body
 from tenthousand_gateway.routes.dependencies import Given
-from tenthousand_gateway.routes.parameters import Date, Reason, documented, parse_flag
+from tenthousand_gateway.routes.parameters import Reason, documented, parse_flag
 
 _NAME = documented("A part of the name in any case, or a guest's id.")
 _BANNED = documented("Only the banned, or only the others.", type="boolean")
+_DAY = documented("A date in UTC. Without it, today.", format="date")
 
 GuestId = Annotated[str, PathParameter(name="id", description="A guest's id.")]
 
@@ -84,8 +85,12 @@ async def erase_any_guest(
     await moderation.erase(operator, guest_id, reason)
 
 
-@get("/rankings/{day:str}", summary="Read a day's ranking, with each guest's id")
-async def ranked_guests(day: Date, page: Given[Page], daily: Given[Daily]) -> RankedGuests:
+@get("/ranking", summary="Read a day's ranking, with each guest's id", refuses=["not_found"])
+async def ranked_guests(
+    page: Given[Page],
+    daily: Given[Daily],
+    day: Annotated[str | None, QueryParameter(**_DAY)] = None,
+) -> RankedGuests:
     return await daily.ranked_guests(day, page)
 
 
