@@ -175,7 +175,7 @@ async def test_an_erased_name_cannot_be_taken_again_and_an_erased_guest_cannot_w
             for _ in range(2):
                 await delete(operator, bo, "/name")
             await socket.receive_until(lambda view: view["seats"][1]["name"] is None)
-        for name in ("Rude One", "rUDE\u200bone", "\uff32ude One", "\U0001f346"):
+        for name in ("Rude One", "rUDE\u200bone", "\uff32ude 0n\u0435", "\U0001f346"):
             assert refusal(await rename(bo, name)) == (400, "invalid"), name
         stored = await stack.sql.fetchval("SELECT guests::text FROM guests WHERE id = $1", bo.id)
         assert "rude" not in stored.lower()

@@ -12,12 +12,12 @@ from tenthousand.app.owners import TableOwners
 from tenthousand.bus.messages import GuestCommand, ReadNames
 from tenthousand.game.commands import Leave
 from tenthousand.game.identifiers import CODE_ALPHABET, plain_code
+from tenthousand.game.look_alikes import folded
 from tenthousand.game.times import to_text
 from tenthousand.refusal import Refusal, no_such_guest
 from tenthousand.runtime.clock import Clock
 from tenthousand.store import games, guests, transfers
 from tenthousand.store.database import Database
-from tenthousand.store.guest_search import search_form as fold
 
 TRANSFER_MS = 600_000
 TRANSFER_CODE_LENGTH = 16  # 71 bits
@@ -58,7 +58,7 @@ class Transfer(Struct, omit_defaults=True):
 
 def name_hash(guest_id: str, name: str) -> bytes:
     """One guest's names have the same hash if they differ only by case or look-alike tricks."""
-    return hashlib.sha256(f"{guest_id} {fold(name) or name}".encode()).digest()
+    return hashlib.sha256(f"{guest_id} {folded(name) or name}".encode()).digest()
 
 
 class Guests:

@@ -42,7 +42,10 @@ class GuestRow(Struct):
 
 
 class GuestRows(Struct):
-    """A page of guests, the newest first. `next` is the next page's `offset`."""
+    """A page of guests, the newest first. `next` is the next page's `offset`.
+
+    A page of only the banned has the latest ban first.
+    """
 
     guests: list[GuestRow]
     next: int | None
@@ -60,8 +63,8 @@ class Moderation:
         """`search` is a part of a name, or a guest's id."""
         if search := search.strip():
             check_line(search, "A search")
-        if by_id := await guest_search.with_id(self._database, search.lower(), banned=banned):
-            found = [by_id][page.offset :]
+        if by_id := await guest_search.with_id(self._database, search.lower()):
+            found = [by_id][page.offset :] if banned in (None, by_id.banned_ms is not None) else []
         else:
             found = await guest_search.find(
                 self._database, search, banned=banned, offset=page.offset, limit=page.limit + 1

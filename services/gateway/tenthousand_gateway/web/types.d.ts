@@ -513,6 +513,8 @@ declare interface components {
         /**
          * GuestRows
          * @description A page of guests, the newest first. `next` is the next page's `offset`.
+         *
+         *     A page of only the banned has the latest ban first.
          */
         GuestRows: {
             guests: components["schemas"]["GuestRow"][];
