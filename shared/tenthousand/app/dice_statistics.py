@@ -5,7 +5,6 @@ fault, which a tally of all games would dilute.
 """
 
 import asyncio
-from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
@@ -71,19 +70,19 @@ class DiceStatistics:
         tally, unreadable = Tally(), []
         for first in range(0, len(games), GAMES_PER_STATEMENT):
             tables = [game.table for game in games[first : first + GAMES_PER_STATEMENT]]
-            logs = await events.read_logs(self._database, tables)
-            unreadable += await asyncio.to_thread(_add_to_tally, tally, logs.values())
+            for log in (await events.read_logs(self._database, tables)).values():
+                # One game at a time, because the event loop waits while a thread holds the GIL.
+                if not await asyncio.to_thread(_add_to_tally, tally, log):
+                    unreadable.append(log.table)
         since = to_text(games[-1].finished_ms) if games else None
         sample = DiceSample(len(games), SAMPLE_GAMES, since, to_text(now_ms), unreadable)
         return DiceReport(sample, await asyncio.to_thread(assess, tally))
 
 
-def _add_to_tally(tally: Tally, logs: Iterable[StoredLog]) -> list[str]:
-    """Returns the tables whose logs could not be read to the end."""
-    unreadable = []
-    for log in logs:
-        try:
-            tally.read(map(_decode, log.contents().events))
-        except (Unreadable, UnreadableLog, msgspec.DecodeError):
-            unreadable.append(log.table)
-    return unreadable
+def _add_to_tally(tally: Tally, log: StoredLog) -> bool:
+    """False if the log could not be read to its end."""
+    try:
+        tally.read(map(_decode, log.contents().events))
+    except (Unreadable, UnreadableLog, msgspec.DecodeError):
+        return False
+    return True

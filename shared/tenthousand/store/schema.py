@@ -204,7 +204,7 @@ games = Table(
         "games_overnight",
         "finished_ms",
         "started_ms",
-        postgresql_where=text("started_ms / 86400000 < finished_ms / 86400000"),
+        postgresql_where=text("sign(finished_ms / 86400000 - started_ms / 86400000) = 1"),
     ),
     Index("games_by_time", "opened_ms", "table_id"),
     Index("games_live", "opened_ms", postgresql_where=text("finished_ms IS NULL")),

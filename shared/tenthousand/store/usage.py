@@ -18,12 +18,13 @@ from tenthousand.store.schema import games, guests, usage_days
 TABLES_PER_STATEMENT = 500
 
 # The games that started before the day, and in which someone may have moved during it. A game that
-# closed as idle or paused had no move in its last IDLE_GAME_MS.
+# closed as idle or paused had no move in its last IDLE_GAME_MS. The `sign` is the condition of the
+# index `games_overnight`. It is an equality so that Postgres expects few rows, and uses that index.
 _CARRIED_OVER = text(f"""
 SELECT table_id, seats FROM games WHERE finished_ms IS NULL AND opened_ms < :since
     AND started_ms < :since
 UNION ALL
-SELECT table_id, seats FROM games WHERE started_ms / {DAY_MS} < finished_ms / {DAY_MS}
+SELECT table_id, seats FROM games WHERE sign(finished_ms / {DAY_MS} - started_ms / {DAY_MS}) = 1
     AND started_ms < :since AND finished_ms >= :since
     AND (phase = 'ended' OR closed_as NOT IN ('idle', 'paused')
         OR finished_ms - {IDLE_GAME_MS} >= :since)

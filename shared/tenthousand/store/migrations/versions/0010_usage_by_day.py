@@ -41,7 +41,7 @@ def upgrade() -> None:
         (
             "games_overnight",
             ["finished_ms", "started_ms"],
-            "started_ms / 86400000 < finished_ms / 86400000",
+            "sign(finished_ms / 86400000 - started_ms / 86400000) = 1",
         ),
     ):
         op.create_index(name, "games", columns, postgresql_where=sa.text(where))
