@@ -10,6 +10,7 @@ from tenthousand.app.access import Access
 from tenthousand.app.actions import Actions
 from tenthousand.app.activity import Activity
 from tenthousand.app.daily import Daily
+from tenthousand.app.dice_statistics import DiceStatistics
 from tenthousand.app.forbidden_words import ForbiddenWords
 from tenthousand.app.game_search import GameSearch
 from tenthousand.app.guest_export import GuestExports
@@ -139,6 +140,7 @@ def _services(
         activity=Activity(settings, reserved, nats, clock),
         base_path=settings.base_path,
         daily=daily,
+        dice_statistics=DiceStatistics(database, clock),
         forbidden_words=ForbiddenWords(database, clock),
         game_search=GameSearch(database, clock, access),
         guest_exports=GuestExports(database, guest_tables, daily),

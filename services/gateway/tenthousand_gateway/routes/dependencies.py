@@ -10,6 +10,7 @@ from tenthousand.app.access import Access
 from tenthousand.app.actions import Actions
 from tenthousand.app.activity import Activity
 from tenthousand.app.daily import Daily
+from tenthousand.app.dice_statistics import DiceStatistics
 from tenthousand.app.forbidden_words import ForbiddenWords
 from tenthousand.app.game_search import GameSearch
 from tenthousand.app.guest_export import GuestExports
@@ -47,6 +48,7 @@ class Services(TypedDict):
     activity: Activity
     base_path: str
     daily: Daily
+    dice_statistics: DiceStatistics
     forbidden_words: ForbiddenWords
     game_search: GameSearch
     guest_exports: GuestExports

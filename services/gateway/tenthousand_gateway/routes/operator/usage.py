@@ -5,6 +5,7 @@ from typing import Annotated
 from litestar import Response, get
 from litestar.params import QueryParameter
 
+from tenthousand.app.dice_statistics import CACHED_MS, SAMPLE_GAMES, DiceReport, DiceStatistics
 from tenthousand.app.usage import DEFAULT_DAYS, MAX_DAYS, Usage, UsageReport, as_csv
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import documented
@@ -36,4 +37,14 @@ async def usage_as_csv(
     return Response(as_csv(report), headers=headers)
 
 
-handlers = [usage_by_day, usage_as_csv]
+@get(
+    "/dice",
+    summary="Test whether the site's dice look fair",
+    description=f"It counts the {SAMPLE_GAMES} games that finished last, at most every "
+    f"{CACHED_MS // 1000} s.",
+)
+async def site_dice(dice_statistics: Given[DiceStatistics]) -> DiceReport:
+    return await dice_statistics.report()
+
+
+handlers = [usage_by_day, usage_as_csv, site_dice]
