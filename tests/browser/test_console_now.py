@@ -29,10 +29,10 @@ async def test_now_shows_the_load_and_names_faults(api, stack, room, operator):
     await expect(rows(device, "Gateway")).to_have_count(1)
 
     plot = page.get_by_role("slider", name="Live tables")
-    await plot.press("Home")
-    await expect(plot).to_have_attribute("aria-valuetext", re.compile("UTC, Tables \u2013$"))
-    await plot.hover()
-    await expect(plot).to_have_attribute("aria-valuenow", re.compile("^(89|90)$"))
+    await plot.hover(position={"x": 1, "y": 1})
+    await expect(plot).to_have_attribute("aria-valuenow", "0")
+    await plot.press("ArrowRight")
+    await expect(plot).to_have_attribute("aria-valuenow", "1")
     await plot.press("End")
     await expect(plot).to_have_attribute("aria-valuetext", re.compile("UTC, Tables 1$"))
 

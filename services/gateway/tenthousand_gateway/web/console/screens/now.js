@@ -7,6 +7,7 @@ import { Plot } from "../plot.js";
 const POLL_MS = 3000;
 // A quiet site has steps with no command, so the tiles show the last waits of this many steps.
 const STEPS_FOR_WAITS = 12;
+const MIN_STEPS_PLOTTED = 24;
 /** @type {Record<string, string>} */
 const SERVICES = { gateway: "Gateway", bots: "Bot worker", scheduler: "Scheduler" };
 
@@ -62,9 +63,10 @@ export function now(signal) {
     load: (signal) => ask("GET", "operator/activity", { signal }),
     /** @param {import("../../types.js").schemas.SiteActivity} site */
     draw({ history, processes }) {
-      const times = history.map((step) => `${step.at.slice(11, 19)} UTC`);
+      const steps = sinceGatewayStarted(history);
+      const times = steps.map((step) => `${step.at.slice(11, 19)} UTC`);
       for (const { figures, plot } of plots) {
-        plot.draw(times, ...figures.map(([, field]) => history.map((step) => step[field])));
+        plot.draw(times, ...figures.map(([, field]) => steps.map((step) => step[field])));
       }
       patch(shares, workersCard(processes), othersCard(processes));
       return tilesOf(history);
@@ -102,8 +104,7 @@ function checkList({ checks }) {
       "li",
       {},
       h("span", {}, ok ? badge("ok", "good") : badge("WRONG", "bad")),
-      h("b", {}, label),
-      h("span", {}, inCode(detail)),
+      h("p", {}, h("b", {}, label), h("span", {}, inCode(detail))),
     ),
   );
   return h("ul", { class: "checks" }, items);
@@ -112,6 +113,12 @@ function checkList({ checks }) {
 /** A check puts a command between backticks. @param {string} detail */
 function inCode(detail) {
   return detail.split("`").map((text, place) => (place % 2 ? h("code", {}, text) : text));
+}
+
+/** @param {Step[]} history */
+function sinceGatewayStarted(history) {
+  const first = history.findIndex((step) => step.live_tables !== null || step.players !== null);
+  return history.slice(Math.max(0, Math.min(first, history.length - MIN_STEPS_PLOTTED)));
 }
 
 /** @param {Step[]} history */
