@@ -23,6 +23,7 @@ ARABIC = "عبد الرحمن بن محمد الهاشمي"
 FAMILY = "Ada \U0001f468\u200d\U0001f469\u200d\U0001f467"
 NAMES = (LONG, WIDE, ARABIC, "Clever Badger", "שרה כהן", FAMILY)
 REASON = "The server is moving to another building."
+LONGEST_NOTICE = f"{REASON} " * 4 + WIDE
 ALL_SCORES = {"two_triples": 2500, "four_and_pair": True}
 
 # The colour scheme in which axe checks each, if it does.
@@ -307,6 +308,47 @@ async def test_the_screens_of_a_final_round(room, api, stack, throws, sweep):
     await stack.ask_owner(Intervene(table.id, "pause", REASON))
     await expect(phone.advice).to_contain_text("paused")
     await sweep(phone, "paused")
+
+
+async def test_the_screens_that_refuse_or_report_a_name(room, api, sweep):
+    newcomer = await room.device()
+    await newcomer.page.add_init_script(f"""localStorage["tenk.name"] = '"{WIDE + WIDE}"'""")
+    await open_page(newcomer, "/find", "A name needs")
+    await sweep(newcomer, "another-name")
+    await newcomer.visit("/bots")
+    await newcomer.press("Start the game")
+    await newcomer.sees("A name needs")
+    await sweep(newcomer, "another-name-dialog")
+    newcomer.ignore_errors("400")
+
+    phone = await room.at(await game_of_six(api))
+    await phone.press("This table")
+    await phone.press("Report a name")
+    await sweep(phone, "names-to-report")
+    await phone.press(f"Report the name {WIDE}")
+    await phone.sees("Report this name?")
+    await sweep(phone, "report")
+
+
+async def test_the_screens_of_a_notice_and_a_ban(room, api, operator, throws, sweep):
+    table = await game_of_six(api)
+    notice = {"message": LONGEST_NOTICE, "closed": True}
+    ok(await operator.ask("PUT", "/v1/operator/maintenance", json=notice))
+    phone = await room.at(table)
+    await phone.roll()
+    await phone.sees(REASON)
+    await sweep(phone, "notice-in-play", scrolls=False)
+    await open_page(phone, "/bots", REASON)
+    await phone.press("Start the game")
+    await phone.sees("Closed for maintenance")
+    await sweep(phone, "closed-for-maintenance")
+    phone.ignore_errors("503")
+
+    ban = f"/v1/operator/guests/{table.guests[0].id}/ban"
+    assert (await operator.ask("PUT", ban, json={"reason": REASON})).is_success
+    await open_page(phone, "/bots", "has banned you")
+    await phone.sees(REASON)
+    await sweep(phone, "notice-and-ban")
 
 
 async def test_the_screens_of_a_replay(room, api, throws, sweep):

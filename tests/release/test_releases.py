@@ -184,6 +184,10 @@ async def test_a_releases_data_folder_opens_whole_and_its_games_play_on(release,
 
 async def test_a_releases_client_and_verifier_work_with_todays_service(release, up):
     async with running(up, TENK) as api:
+        # With a notice, every socket gets a frame that an older release does not know.
+        token = tenk(up.home, "admin", "operator", "add", "Olga").stdout.strip()
+        operator = Guest(api, id=None, name="Olga", token=token)
+        ok(await operator.ask("PUT", "/v1/operator/maintenance", json={"message": "Soon."}))
         seen = run_client_program(release, up)
         log = await api.log(seen["table"])
         exported = tenk(up.home, "audit", "export", seen["table"], program=release.tenk)

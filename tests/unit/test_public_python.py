@@ -20,6 +20,8 @@ SERVERS_ONLY = {
 
 def spelled(hint):
     """The same on every Python, and whichever module a type is in."""
+    if isinstance(hint, list):  # a callable's parameters
+        return f"[{', '.join(map(spelled, hint))}]"
     origin, parts = typing.get_origin(hint), typing.get_args(hint)
     if origin in (typing.Union, types.UnionType):
         return " | ".join(map(spelled, parts))

@@ -32,6 +32,10 @@ export type Asking = {
  * @returns {Promise<any>}
  */
 export declare function ask(gateway: string, method: string, path: string, { body, token, signal, reconnecting }?: Asking): Promise<any>;
+export type Notice = {
+    message: string | null;
+    closed: boolean;
+};
 export type Following = {
     /**
      * Needed to send commands, or for a sealed table.
@@ -53,7 +57,12 @@ export type Following = {
      * The server was restored from a backup, so the events begin again.
      */
     rewound?: () => void;
+    /**
+     * The operators' notice, once it is known and when it changes.
+     */
+    notice?: (notice: Notice) => void;
 };
+/** @typedef {{message: string | null, closed: boolean}} Notice */
 /**
  * A connection to a table, kept open: it gets every event once, and repeats a command until it is
  * answered. It is a WebSocket, or a stream of server-sent events where a socket gets no answer.

@@ -43,6 +43,7 @@ from tenthousand.game.events import (
     TimedOut,
     TurnStarted,
 )
+from tenthousand.game.notice import Notice
 from tenthousand.game.view import KeepView, SeatView, TurnView, View
 from tenthousand.refusal import Problem, Refusal
 from tenthousand.rules.ruleset import Rules
@@ -72,6 +73,7 @@ __all__ = [
     "Kept",
     "Leave",
     "News",
+    "Notice",
     "Present",
     "Problem",
     "Ready",

@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Self
 
@@ -10,11 +10,12 @@ import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from tenthousand.client.frame_stream import FrameStream
+from tenthousand.client.frame_stream import RENEWED, FrameStream
 from tenthousand.client.requests import Client, pause_s, table_path, with_id
 from tenthousand.game.commands import LARGEST_COMMAND, Command, parse_id
 from tenthousand.game.events import Event, decode_event
 from tenthousand.game.identifiers import TABLE_ID
+from tenthousand.game.notice import NO_NOTICE, Notice
 from tenthousand.game.view import View
 from tenthousand.refusal import PASSING, Problem, Refusal
 
@@ -71,10 +72,19 @@ class TableConnection:
 
     It connects, reconnects and sends only while `news` is being read. `after_hash` is the hash of
     the event `after`. With it, `news` is refused if the log no longer has that event.
+
+    `on_notice` is called once the operators' notice is known, and when it changes. A notice is
+    not `News`, because a released program may expect only the kinds of news that it knows.
     """
 
     def __init__(
-        self, client: Client, table: str, *, after: int = 0, after_hash: str | None = None
+        self,
+        client: Client,
+        table: str,
+        *,
+        after: int = 0,
+        after_hash: str | None = None,
+        on_notice: Callable[[Notice], None] | None = None,
     ) -> None:
         if not TABLE_ID.fullmatch(table):
             raise Refusal("not_found", f"There is no table with the id {table!r}.")
@@ -87,6 +97,9 @@ class TableConnection:
         self._transport: _Socket | FrameStream | None = None
         self._unanswered: dict[str | None, Command] = {}
         self._news: AsyncGenerator[News] | None = None
+        self._on_notice = on_notice
+        self._notice: Notice | None = None
+        self._awaits_notice = False
 
     async def __aenter__(self) -> Self:
         return self
@@ -162,7 +175,7 @@ class TableConnection:
         )
 
     async def _use(self, transport: _Socket | FrameStream) -> None:
-        self._transport = transport
+        self._transport, self._awaits_notice = transport, True
         for command in list(self._unanswered.values()):
             await self._write(command)
 
@@ -175,7 +188,13 @@ class TableConnection:
             if lines:
                 self._hash = msgspec.json.decode(lines[-1], type=_Hashed).hash
             return Update(lines, _known_events(lines), frame.table)
+        if raw == RENEWED:
+            self._awaits_notice = True
+        if frame.type == "notice":
+            self._set_notice(msgspec.json.decode(raw, type=Notice))
         if frame.type == "presence":
+            if self._awaits_notice:  # after a hello, any notice comes before presence
+                self._set_notice(NO_NOTICE)
             return Present(frame.seats, frame.claim_host_from)
         if frame.type != "refused":
             return None
@@ -191,6 +210,11 @@ class TableConnection:
         if self._unanswered.pop(frame.command, None) is None and frame.command is None:
             raise Refusal.of(problem)
         return problem
+
+    def _set_notice(self, notice: Notice) -> None:
+        before, self._notice, self._awaits_notice = self._notice, notice, False
+        if notice != before and self._on_notice is not None:
+            self._on_notice(notice)
 
     async def _write(self, command: Command) -> None:
         if self._transport is not None:

@@ -16,6 +16,8 @@ from tenthousand.refusal import Problem
 
 MAX_QUEUED = 16
 ANSWER_TIMEOUT_S = 11
+# The stream's own frame. The frames after it follow a new hello.
+RENEWED = b'{"type":"renewed"}'
 
 _tls_context = cache(httpx.create_ssl_context)  # loading the certificates is slow
 
@@ -82,7 +84,7 @@ class FrameStream:
 
     async def _read(self) -> None:
         while await self._read_one_response():
-            pass
+            await self._frames.put(RENEWED)
 
     async def _read_one_response(self) -> bool:
         """True if the gateway asks for the stream to be renewed."""

@@ -29,6 +29,7 @@ class Identity(msgspec.Struct, frozen=True):
     id: str
     name: str
     token: str = ""
+    banned: bool = False
 
     def __repr__(self) -> str:
         """Without the token, so that printing a guest gives nothing away."""
@@ -56,6 +57,16 @@ def opening(bot_pace_ms: int | None) -> dict[str, object]:
 
 def table_path(table: str) -> str:
     return f"/v1/tables/{quote(table, safe='')}"
+
+
+def _is_outage(response: httpx.Response) -> bool:
+    """Maintenance may last for hours, so it is not waited out."""
+    if response.status_code not in _RETRY_STATUSES:
+        return False
+    try:
+        return msgspec.json.decode(response.content, type=Problem).code != "maintenance"
+    except msgspec.DecodeError:  # a proxy answered, with a page of its own
+        return True
 
 
 class Client:
@@ -87,7 +98,7 @@ class Client:
     async def return_as(self, token: str) -> Identity:
         """Act as the guest who was given this token."""
         known = await self._call("GET", "/v1/guests/me", Identity, token=token)
-        self.guest = Identity(known.id, known.name, token)
+        self.guest = msgspec.structs.replace(known, token=token)
         return self.guest
 
     async def open_table(
@@ -165,7 +176,7 @@ class Client:
                 continue
             if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
                 asked_s = pause_s(self._decode(response, Problem).retry_after_ms)
-            elif response.status_code not in _RETRY_STATUSES:
+            elif not _is_outage(response):
                 break
         if response is None:
             raise Fault(f"Nothing answers at {self.url}. Start a server with `make run`.")

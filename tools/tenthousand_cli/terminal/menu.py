@@ -1,6 +1,7 @@
 """Ask a player who gave no options what they would like."""
 
 from dataclasses import replace
+from functools import partial
 
 from rich.console import Console
 from rich.text import Text
@@ -13,7 +14,7 @@ from tenthousand.strategy.levels import LEVELS
 from tenthousand_cli.output import printable
 from tenthousand_cli.terminal.game_list import state_of, totals_of
 from tenthousand_cli.terminal.play_options import PlayOptions
-from tenthousand_cli.terminal.prompts import ask, warn
+from tenthousand_cli.terminal.prompts import ask_without_blocking, warn
 from tenthousand_cli.terminal.seating import SOLO_IS_FOR_ONE, sit
 
 DEFAULT_BOTS = "easy, medium"
@@ -36,27 +37,27 @@ async def choose_a_table(console: Console, gateway: Gateway, options: PlayOption
     back = {str(n): table.id for n, table in enumerate(running, len(_MODES) + 1)}
     while True:
         try:
-            choice = ask(console, "Which?", next(iter(back), "1"))
+            choice = await ask_without_blocking(console, "Which?", next(iter(back), "1"))
             if choice in back:
                 return await sit(console, gateway, PlayOptions(code=back[choice]))
-            return await sit(console, gateway, _ask_for_options(console, choice, options))
+            return await sit(console, gateway, await _ask_for_options(console, choice, options))
         except Refusal as refusal:
             warn(console, refusal)
 
 
-def _ask_for_options(console: Console, choice: str, options: PlayOptions) -> PlayOptions:
-    levels = ", ".join(LEVELS)
+async def _ask_for_options(console: Console, choice: str, options: PlayOptions) -> PlayOptions:
+    levels, ask = ", ".join(LEVELS), partial(ask_without_blocking, console)
     match choice:
         case "1":
-            return replace(options, bots=ask(console, f"Which bots ({levels})?", DEFAULT_BOTS))
+            return replace(options, bots=await ask(f"Which bots ({levels})?", DEFAULT_BOTS))
         case "2" if options.preset == "solo":
             raise Refusal("invalid", SOLO_IS_FOR_ONE)
         case "2":
-            bots = ask(console, f"Any bots as well ({levels})?", "none")
+            bots = await ask(f"Any bots as well ({levels})?", "none")
             bots = "" if bots.lower() in ("none", "no", "n") else bots
             return replace(options, friends=True, bots=bots)
         case "3":
-            return PlayOptions(code=ask(console, "The code or link?") or "?")
+            return PlayOptions(code=await ask("The code or link?") or "?")
         case "4":
             return PlayOptions(find=True)
         case "5":

@@ -2,13 +2,14 @@
 
 import asyncio
 import sys
+from contextlib import suppress
 
 from rich.console import Console
 from rich.live import Live
 
-from tenthousand.client import News, TableConnection
+from tenthousand.client import News, Notice, TableConnection
 from tenthousand.client.gateway import Gateway
-from tenthousand.refusal import Problem, Refusal
+from tenthousand.refusal import Problem, Refusal, banned
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.tasks import BackgroundTasks, background, every
 from tenthousand.strategy.reports import Advice
@@ -16,6 +17,7 @@ from tenthousand_cli.terminal import keyboard
 from tenthousand_cli.terminal.after_game import print_farewell, print_summary, table_args
 from tenthousand_cli.terminal.links import gateway_url
 from tenthousand_cli.terminal.menu import choose_a_table
+from tenthousand_cli.terminal.notices import notice_line, printing_notices
 from tenthousand_cli.terminal.play_options import PlayOptions
 from tenthousand_cli.terminal.screen import draw_screen
 from tenthousand_cli.terminal.seat import AskForHint, PlayerSeat
@@ -35,23 +37,40 @@ async def play_game(url: str | None, options: PlayOptions) -> None:
     check_options(options)
     async with Gateway(gateway_url(url, options.code)) as gateway:
         await gateway.check()
-        # Someone who joins by code may be a friend at this computer, so ask for their name.
-        sure = not options.code or options.rematch
-        guest = await sign_in(console, gateway, options.name, sure=sure)
-        save_guest(SavedGuest(gateway.url, guest.name, guest.token))
-        table = await (sit if options.modes_chosen else choose_a_table)(console, gateway, options)
+        async with printing_notices(console, gateway):
+            # Someone who joins by code may be a friend at this computer, so ask for their name.
+            sure = not options.code or options.rematch
+            guest = await sign_in(console, gateway, options.name, sure=sure)
+            if guest.banned:
+                raise banned()
+            save_guest(SavedGuest(gateway.url, guest.name, guest.token))
+            choose = sit if options.modes_chosen else choose_a_table
+            table = await choose(console, gateway, options)
         seat = PlayerSeat(table, guest.id, f"tenk play {table_args(table, gateway)}")
         try:
             await _play(console, seat, gateway)
         finally:
-            print_farewell(console, seat, gateway)
+            if not seat.is_banned:
+                print_farewell(console, seat, gateway)
+        if seat.is_banned:
+            raise banned()
         if seat.table.phase == "ended":
             await print_summary(console, seat, gateway)
 
 
 async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
     inbox: asyncio.Queue[str | News | Advice | None] = asyncio.Queue()
-    connection, hints = TableConnection(gateway, seat.table.id), BackgroundTasks()
+    hints, ban_checks = BackgroundTasks(), BackgroundTasks()
+
+    def show_notice(notice: Notice) -> None:
+        seat.site_notice = notice_line(notice)
+
+    connection = TableConnection(gateway, seat.table.id, on_notice=show_notice)
+
+    async def check_for_ban() -> None:
+        with suppress(Refusal, Fault):
+            if (await gateway.ask("GET", "/v1/guests/me")).get("banned"):
+                inbox.put_nowait(banned().problem)
 
     async def fetch_hint(decision: int) -> None:
         try:
@@ -84,11 +103,15 @@ async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
                 elif isinstance(item, Advice):
                     seat.take_hint(item)
                 elif item is not None:
+                    had_named_seat = seat.has_named_seat
                     seat.receive(item)
+                    if had_named_seat and not seat.has_named_seat:  # all that a ban shows here
+                        ban_checks.start(check_for_ban())
                     has_left = seat.leaving and not connection.waiting
-                    if has_left or seat.table.phase in ("ended", "closed"):
+                    if has_left or seat.is_banned or seat.table.phase in ("ended", "closed"):
                         break
                 if inbox.empty():
                     live.update(draw_screen(seat, *console.size), refresh=True)
                     set_title("Your turn · Ten Thousand" if seat.my_turn else "Ten Thousand")
     await hints.finish()
+    await ban_checks.finish()

@@ -1,6 +1,6 @@
 """Draw a player's whole screen. It fits 80 by 24 with six seats."""
 
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -21,7 +21,8 @@ QUIET_WAIT_S = 90  # for a player who is connected, only this last part of the w
 
 def draw_screen(seat: PlayerSeat, width: int, height: int) -> RenderableType:
     table = seat.table
-    history_lines = height - FIXED_LINES - len(table.seats)
+    notice = _site_notice(seat, width - 2)
+    history_lines = height - FIXED_LINES - len(table.seats) - len(notice)
     small = width < FULL_WIDTH or history_lines < 0
     body: list[RenderableType]
     if seat.showing_rules:
@@ -34,8 +35,15 @@ def draw_screen(seat: PlayerSeat, width: int, height: int) -> RenderableType:
         body = _play(seat, history_lines, small=small)
     gap = [] if small else [Text()]
     scores = draw_scores(table, seat.number, bars=not small, present=seat.present)
-    page = Group(_heading(seat), *gap, scores, *gap, *body)
+    page = Group(*notice, _heading(seat), *gap, scores, *gap, *body)
     return Padding(page, (0, 1))
+
+
+def _site_notice(seat: PlayerSeat, width: int) -> list[Text]:
+    if not seat.site_notice:
+        return []
+    notice = Text.assemble((seat.site_notice, "bold yellow"), "  ", _keys(("N", "hide")))
+    return list(notice.wrap(Console(), max(1, width)))
 
 
 def _heading(seat: PlayerSeat) -> Text:

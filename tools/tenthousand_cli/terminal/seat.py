@@ -46,6 +46,7 @@ class PlayerSeat:
         self.history: deque[Text] = deque(maxlen=50)
         self.farkle: tuple[str, Dice] | None = None  # stays on show until the next roll
         self.notice = ""
+        self.site_notice = ""  # the operators' notice, until the player hides it
         self.hint = ""  # stays on show until the decision is made
         self.connected = True
         self.present: list[int] | None = None
@@ -53,6 +54,7 @@ class PlayerSeat:
         self.removing: SeatView | None = None  # the person whom the host is asked about
         self.showing_rules = False
         self.leaving = False
+        self.is_banned = False
         self._asked_to_leave = False
         self._guest = guest
         self._last_roll: Dice = ()
@@ -63,6 +65,10 @@ class PlayerSeat:
     @property
     def number(self) -> int | None:
         return next((seat.seat for seat in self.table.seats if seat.guest == self._guest), None)
+
+    @property
+    def has_named_seat(self) -> bool:
+        return self.number is not None and self.table.seat(self.number).name is not None
 
     @property
     def stood_in_for(self) -> bool:
@@ -123,7 +129,7 @@ class PlayerSeat:
     def receive(self, news: News) -> None:
         self.connected = not isinstance(news, Disconnected)
         if isinstance(news, Problem):
-            self.notice = printable(news.detail)
+            self.notice, self.is_banned = printable(news.detail), news.code == "banned"
         elif isinstance(news, Present):
             self.present, self.claim_host_from = news.seats, news.claim_host_from
         elif isinstance(news, Update):
@@ -149,6 +155,8 @@ class PlayerSeat:
             self._settling_from_s = self._now_s()  # a key that is held down never gets through
         elif self.removing:
             return self._remove(self.removing, key)
+        elif key == "n" and self.site_notice:
+            self.site_notice = ""
         elif self.showing_rules or key == "?":
             self.showing_rules = not self.showing_rules
         elif key == "t" and self.may_claim_host:

@@ -5,20 +5,26 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
-from tenthousand.client import Banked, Disconnected, TableConnection, TurnStarted, Update
+from tenthousand.client import Banked, Disconnected, Notice, TableConnection, TurnStarted, Update
 from tenthousand.client.gateway import Gateway
 from tenthousand_cli.output import printable
 from tenthousand_cli.terminal.drawing import draw_scores
 from tenthousand_cli.terminal.links import gateway_url
+from tenthousand_cli.terminal.notices import NoticeLog
 from tenthousand_cli.terminal.table_lookup import find_table
 from tenthousand_cli.terminal.words import tell
 
 
 async def watch_table(url: str | None, typed: str, *, as_json: bool) -> None:
-    console = Console(highlight=False)
+    console, notices = Console(highlight=False), NoticeLog()
+
+    def print_notice(notice: Notice) -> None:
+        if line := notices.line_for(notice):
+            print(line, file=sys.stderr)
+
     async with Gateway(gateway_url(url, typed)) as gateway:
         table = await find_table(gateway, typed)
-        connection = TableConnection(gateway, table.id)
+        connection = TableConnection(gateway, table.id, on_notice=print_notice)
     if not as_json:
         heading = f"Table {table.code or table.id}: {table.preset} to {table.rules.target:,}"
         console.print(Text(printable(heading), "bold cyan"))

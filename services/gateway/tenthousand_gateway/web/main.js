@@ -1,4 +1,6 @@
 import { watchGuest } from "./api/guest-watch.js";
+import { watchNotice } from "./api/notice-watch.js";
+import { noticeStrip } from "./ui/notice.js";
 import { startRouter } from "./ui/router.js";
 import { bots } from "./screens/bots.js";
 import { find } from "./screens/find.js";
@@ -12,7 +14,9 @@ import { today } from "./screens/today.js";
 import { transfer } from "./screens/transfer.js";
 import { buildShell } from "./ui/shell.js";
 
-startRouter(buildShell(openSettings), {
+const main = buildShell(openSettings);
+main.before(noticeStrip);
+startRouter(main, {
   "": home,
   bots,
   find,
@@ -24,3 +28,4 @@ startRouter(buildShell(openSettings), {
   transfer,
 });
 watchGuest();
+watchNotice();

@@ -73,7 +73,7 @@ export async function ask(gateway, method, path, { body, token, signal, reconnec
       if (answer?.ok) return answer.isJson ? JSON.parse(answer.text) : answer.text;
       const isBrief =
         answer?.status === 429 && answer.waitMs <= MAX_RATE_LIMIT_WAIT_MS && failures < 3;
-      if (answer && !isBrief && !RETRY_STATUSES.includes(answer.status)) throw problemIn(answer);
+      if (answer && !isBrief && !isOutage(answer)) throw problemIn(answer);
       if (!answer && (await refusesThisOrigin(root))) {
         const detail = `The gateway's TENK_CORS_ORIGINS does not name ${globalThis.origin}.`;
         throw new Problem("origin_refused", detail);
@@ -90,6 +90,8 @@ export async function ask(gateway, method, path, { body, token, signal, reconnec
   }
 }
 
+/** @typedef {{message: string | null, closed: boolean}} Notice */
+
 /**
  * @typedef {object} Following
  * @property {string | (() => string | undefined)} [token] Needed to send commands, or for a sealed table.
@@ -97,6 +99,7 @@ export async function ask(gateway, method, path, { body, token, signal, reconnec
  * @property {(lost: boolean) => void} [reconnecting] True while the table cannot be reached.
  * @property {(problem: Problem) => void} [refused] The table cannot be followed, and the link has closed.
  * @property {() => void} [rewound] The server was restored from a backup, so the events begin again.
+ * @property {(notice: Notice) => void} [notice] The operators' notice, once it is known and when it changes.
  */
 
 /**
@@ -124,6 +127,9 @@ export class TableLink {
   #unanswered = new Map();
   #connected = false;
   #cutOff = false;
+  /** @type {Notice | null} */
+  #notice = null;
+  #awaitsNotice = false;
   #failures = 0;
   #timer = 0;
   #closing = new AbortController();
@@ -215,7 +221,10 @@ export class TableLink {
       url: `${this.#root}/v1/tables/${this.id}`,
       token: typeof given === "function" ? given() : given,
       signal,
-      position: () => ({ after: this.events.length, hash: this.events.at(-1)?.hash }),
+      hello: () => {
+        this.#awaitsNotice = true;
+        return { after: this.events.length, hash: this.events.at(-1)?.hash };
+      },
       opened: () => allow(SILENCE_TIMEOUT_MS),
       heard: (frame) => {
         if (!tryOther && !this.#connected) {
@@ -233,7 +242,11 @@ export class TableLink {
   #onFrame(frame) {
     if (frame.type === "update") {
       this.#update(frame);
+    } else if (frame.type === "notice") {
+      this.#setNotice(frame);
     } else if (frame.type === "presence") {
+      // After a hello, any notice comes before presence.
+      if (this.#awaitsNotice) this.#setNotice({ message: null, closed: false });
       this.present = frame.seats;
       this.claimHostFrom = frame.claim_host_from ?? null;
       this.#following.update?.([], false);
@@ -259,6 +272,14 @@ export class TableLink {
     if (command) this.#take(command)?.resolve(table);
     this.#setCutOff(false);
     this.#following.update?.(events, catchingUp);
+  }
+
+  /** @param {Notice} notice */
+  #setNotice({ message, closed }) {
+    this.#awaitsNotice = false;
+    if (message === this.#notice?.message && closed === this.#notice.closed) return;
+    this.#notice = { message, closed };
+    this.#following.notice?.({ message, closed });
   }
 
   /** @param {string} id @param {Problem} problem */
@@ -341,16 +362,16 @@ export class TableLink {
  * @param {string} connection.url The table's.
  * @param {string | undefined} connection.token
  * @param {AbortSignal} connection.signal
- * @param {() => {after: number, hash?: string}} connection.position
+ * @param {() => {after: number, hash?: string}} connection.hello Gives the position to resume from.
  * @param {() => void} connection.opened
  * @param {(frame: Frame) => void} connection.heard
  * @param {() => void} connection.lost
  * @returns {(id: string, frame: string) => void}
  */
-function openSocket({ url, token, signal, position, opened, heard, lost }) {
+function openSocket({ url, token, signal, hello, opened, heard, lost }) {
   const socket = new WebSocket(`${url.replace("http", "ws")}/socket`);
   socket.onopen = () => {
-    socket.send(JSON.stringify({ type: "hello", token, ...position() }));
+    socket.send(JSON.stringify({ type: "hello", token, ...hello() }));
     opened();
   };
   socket.onmessage = ({ data }) => signal.aborted || heard(JSON.parse(data));
@@ -365,7 +386,7 @@ function openSocket({ url, token, signal, position, opened, heard, lost }) {
  * stream, so a command's answer is passed on once the stream has caught up with it.
  * @type {typeof openSocket}
  */
-function openStream({ url, token, signal, position, heard, lost }) {
+function openStream({ url, token, signal, hello, heard, lost }) {
   // EventSource cannot send a token. Without "no-store", Chromium queues requests for one URL.
   /** @type {RequestInit} */
   const request = { headers: headersFor(token), signal, cache: "no-store" };
@@ -387,7 +408,7 @@ function openStream({ url, token, signal, position, heard, lost }) {
 
   /** @returns {Promise<void>} */
   async function read() {
-    const { after, hash } = position();
+    const { after, hash } = hello();
     const query = `after=${after}${hash ? `&hash=${hash}` : ""}`;
     const response = await fetch(`${url}/frames?${query}`, request);
     // An older gateway lacks the route. An unknown table is refused in a frame.
@@ -535,6 +556,11 @@ async function refusesThisOrigin(root) {
   const isUp = async () =>
     (await attempt(new Request(`${root}/web/client.js`, { method: "HEAD" })))?.ok;
   return (await isUp()) && !(await attempt(new Request(`${root}/healthz`))) && isUp();
+}
+
+/** Maintenance may last for hours, so it is not waited out. @param {{status: number, text: string}} answer */
+function isOutage(answer) {
+  return RETRY_STATUSES.includes(answer.status) && problemIn(answer).code !== "maintenance";
 }
 
 /** @param {{status: number, text: string}} answer */

@@ -2,7 +2,7 @@
 
 import { askToPersist } from "../device/storage.js";
 import { Problem } from "./client.js";
-import { followOtherTabs, guest, myName, refreshGuest } from "./guest.js";
+import { followOtherTabs, guest, isBanned, myName, refreshGuest } from "./guest.js";
 
 const FIRST_RECHECK_MS = 500;
 
@@ -20,12 +20,18 @@ export function watchGuest() {
 }
 
 /**
- * A table's socket outlives an erasure, which shows there only as a seat with no name.
- * @param {Seat[]} seats
+ * A table's socket outlives an erasure or a ban, which shows there only as a seat that has lost its
+ * name or has gone.
+ * @returns {(seats: Seat[]) => void} call it on each update
  */
-export function noticeMyName(seats) {
-  const id = guest()?.id;
-  if (seats.some((seat) => id && seat.guest === id && (seat.name ?? "") !== myName())) check();
+export function watchMySeat() {
+  let hadSeat = false;
+  return (seats) => {
+    const id = guest()?.id;
+    const mine = seats.find((seat) => id && seat.guest === id);
+    if (mine ? (mine.name ?? "") !== (isBanned() ? "" : myName()) : hadSeat) check();
+    hadSeat = Boolean(mine);
+  };
 }
 
 async function check(recheckMs = FIRST_RECHECK_MS) {

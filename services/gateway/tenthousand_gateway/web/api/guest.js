@@ -2,6 +2,7 @@
 
 import { pick } from "../device/random.js";
 import { askToPersist, forget, forgetAllBut, recall, remember } from "../device/storage.js";
+import { showBan } from "../ui/notice.js";
 import { go, redraw } from "../ui/router.js";
 import { showMessage } from "../ui/shell.js";
 import { currentPath } from "../ui/site.js";
@@ -27,6 +28,7 @@ const ERASED = "Your name and games were erased. You start afresh.";
 /** Changes are queued, since tapping Play also commits the name field. */
 let lastChange = Promise.resolve();
 let refreshIsQueued = false;
+let banned = false;
 /** The guest that this tab's screen was drawn for. */
 let shownId = guest()?.id;
 
@@ -34,6 +36,22 @@ let shownId = guest()?.id;
 export function guest() {
   const stored = recall("guest");
   return typeof stored?.token === "string" ? stored : null;
+}
+
+export function isBanned() {
+  return banned;
+}
+
+/**
+ * Learns from a write's answer whether the guest is banned.
+ * @template T @param {Promise<T>} write
+ */
+export function noteBan(write) {
+  write.then(
+    () => setBanned(false),
+    (error) => error.code === "banned" && setBanned(true),
+  );
+  return write;
 }
 
 /** The window gets a `name` event when this changes. @returns {string} */
@@ -73,14 +91,15 @@ export function eraseGuest() {
 
 /**
  * Sends a request as this device's guest, creating one if there is none. If the guest turns out to
- * be erased it fails, so that nobody is seated under a name that they have not seen.
+ * be erased it fails, so that nobody is seated under a name that they have not seen. If the
+ * name that was made up for a new guest is not allowed, the problem's code is `name_refused`.
  * @param {string} method @param {string} path @param {import("./client.js").Asking} [asking]
  * @returns {Promise<any>}
  */
 export async function askAsGuest(method, path, asking) {
   const known = await queued(async () => {
     asking?.signal?.throwIfAborted();
-    return guest() ?? signUp(myName());
+    return guest() ?? signUp(myName()).catch(asRefusedName);
   });
   const answer = await askAs(known, method, path, asking);
   if (answer === null) throw new Problem("unauthenticated", ERASED);
@@ -105,6 +124,7 @@ export async function read(path, signal) {
 export function become(next) {
   if (guest() && guest()?.id !== next.id) forgetAllBut("settings", "guest");
   store(next);
+  setBanned(false);
   askToPersist();
 }
 
@@ -127,8 +147,19 @@ export function followOtherTabs() {
 /** Find a game is left and not redrawn, because it would queue someone who never asked. */
 function showNewGuest(goHome = false) {
   shownId = guest()?.id;
+  setBanned(false);
   if (goHome || currentPath() === "/find") go("/", { replace: true });
   else redraw();
+}
+
+/** @param {boolean} now */
+function setBanned(now) {
+  showBan((banned = now));
+}
+
+/** @param {Problem} error @returns {never} */
+function asRefusedName(error) {
+  throw error.code === "invalid" ? new Problem("name_refused", error.message) : error;
 }
 
 /** @param {Guest} known */
@@ -153,7 +184,10 @@ async function signUp(name) {
 async function syncName(method, asking) {
   const known = guest();
   const answer = known && (await askAs(known, method, "guests/me", asking));
-  if (answer && known.token === guest()?.token) store({ ...known, name: answer.name });
+  if (answer && known.token === guest()?.token) {
+    store({ ...known, name: answer.name });
+    setBanned(Boolean(answer.banned));
+  }
   return Boolean(answer);
 }
 
@@ -163,7 +197,8 @@ async function syncName(method, asking) {
  */
 async function askAs({ token }, method, path, asking) {
   try {
-    return await ask(method, path, { ...asking, token });
+    const answer = ask(method, path, { ...asking, token });
+    return await (method === "GET" ? answer : noteBan(answer));
   } catch (error) {
     throwUnlessUnknown(error);
     if (token === guest()?.token) forgetGuest(); // the device may have a new guest by now

@@ -4,21 +4,24 @@ import { redraw, showProblem } from "../ui/router.js";
 import { setReconnecting } from "../ui/shell.js";
 import { SITE } from "../ui/site.js";
 import * as client from "./client.js";
-import { forgetGuest, guest } from "./guest.js";
-import { noticeMyName } from "./guest-watch.js";
+import { forgetGuest, guest, noteBan } from "./guest.js";
+import { watchMySeat } from "./guest-watch.js";
+import { noticeFromLink } from "./notice-watch.js";
 
 export class TableLink extends client.TableLink {
   #signal;
 
   /** @param {string} id @param {client.Following["update"]} update @param {AbortSignal} signal */
   constructor(id, update, signal) {
+    const checkMySeat = watchMySeat();
     super(SITE, id, {
       token: () => guest()?.token,
       update: (events, catchingUp) => {
-        noticeMyName(this.view.seats);
+        checkMySeat(this.view.seats);
         update?.(events, catchingUp);
       },
       reconnecting: (lost) => setReconnecting(signal, lost),
+      notice: noticeFromLink(signal),
       refused,
       rewound: redraw,
     });
@@ -38,7 +41,10 @@ export class TableLink extends client.TableLink {
    */
   send(command) {
     return new Promise((resolve, reject) => {
-      super.send(command).then(resolve, (problem) => this.#signal.aborted || reject(problem));
+      noteBan(super.send(command)).then(
+        resolve,
+        (problem) => this.#signal.aborted || reject(problem),
+      );
     });
   }
 }

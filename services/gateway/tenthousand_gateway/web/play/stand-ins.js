@@ -1,5 +1,6 @@
 // Leaving a seat to a bot, and taking it back.
 
+import { isBanned } from "../api/guest.js";
 import { recall, remember } from "../device/storage.js";
 import { action } from "../ui/controls.js";
 import { confirmed } from "../ui/dialog.js";
@@ -40,7 +41,8 @@ export function returnOnArrival(signal) {
     const isHere = !document.hidden && performance.now() - arrivedAtMs < ARRIVAL_MS;
     arrivedAtMs = -Infinity;
     const underWay = link.view.phase === "playing" || link.view.phase === "briefing";
-    if (isHere && underWay && link.me?.stand_in && !recall("left")?.includes(link.id)) {
+    const mayReturn = !isBanned() && !recall("left")?.includes(link.id);
+    if (isHere && underWay && link.me?.stand_in && mayReturn) {
       await link.send({ type: "join" });
     }
   };

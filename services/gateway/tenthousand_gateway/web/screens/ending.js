@@ -10,6 +10,7 @@ import { setTitle } from "../ui/shell.js";
 import { SeatNames, points } from "../ui/words.js";
 import { dayCards } from "./day-cards.js";
 import { rematchFooter } from "./rematch.js";
+import { seatReportButton } from "./report-name.js";
 import { review } from "./review.js";
 
 /** @type {Record<string, string>} */
@@ -65,7 +66,7 @@ export function ending(root, link, signal) {
     shownNames = labels;
     root.querySelector("h1")?.replaceChildren(title());
     setTitle(title());
-    fill(totals, standings(link.view, names));
+    fill(totals, standings(link, names));
     if (winners) reviewed.replaceChildren(lazyDetails("Review the game", () => review(id, names)));
     if (mode === "daily" && day) showingErrors(fillLater(daily, dayCards(day, signal)));
   };
@@ -78,11 +79,13 @@ export function ending(root, link, signal) {
   return { update };
 }
 
-/** @param {View} view @param {SeatNames} names */
-function standings({ seats, winners }, names) {
+/** @param {import("../api/table-link.js").TableLink} link @param {SeatNames} names */
+function standings(link, names) {
+  const { seats, winners } = link.view;
   return [...seats]
     .sort((a, b) => b.total - a.total)
-    .map(({ seat, total }) => {
+    .map((each) => {
+      const { seat, total } = each;
       const won = winners?.includes(seat);
       const place = 1 + seats.filter((other) => other.total > total).length;
       return h(
@@ -95,6 +98,7 @@ function standings({ seats, winners }, names) {
           names.label(seat),
           won && h("span", { class: "unseen" }, ", winner"),
         ),
+        seatReportButton(link, each),
         h("b", {}, points(total)),
       );
     });

@@ -2,9 +2,9 @@
 
 import { Problem, ServerClock } from "../api/client.js";
 import { askAsGuest, guest } from "../api/guest.js";
-import { action } from "../ui/controls.js";
+import { action, nameForm } from "../ui/controls.js";
 import { childController, fill, h } from "../ui/dom.js";
-import { go, show } from "../ui/router.js";
+import { go, redraw, show } from "../ui/router.js";
 import { faces } from "../ui/scoring.js";
 import { SITE } from "../ui/site.js";
 import { WaitLine } from "../ui/wait-line.js";
@@ -61,11 +61,17 @@ export async function find(root, signal) {
     action("Cancel", async () => leaveFor(await giveUp())),
   );
 
-  while (!settled) {
-    const ticket = document.hidden ? null : await (asking = takeTicket(visible.signal));
-    if (ticket?.status === "matched") return leaveFor(ticket);
-    if (ticket?.status === "waiting") showQueue(/** @type {Required<Ticket>} */ (ticket));
-    await new Promise((resolve) => setTimeout(resolve, ASK_EVERY_MS));
+  try {
+    while (!settled) {
+      const ticket = document.hidden ? null : await (asking = takeTicket(visible.signal));
+      if (ticket?.status === "matched") return leaveFor(ticket);
+      if (ticket?.status === "waiting") showQueue(/** @type {Required<Ticket>} */ (ticket));
+      await new Promise((resolve) => setTimeout(resolve, ASK_EVERY_MS));
+    }
+  } catch (error) {
+    if (!(error instanceof Problem && error.code === "name_refused")) throw error;
+    settled = true;
+    show(root, "Choose another name", nameForm(error.message, redraw));
   }
 }
 

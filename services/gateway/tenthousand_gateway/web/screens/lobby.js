@@ -11,6 +11,7 @@ import { capital, SeatNames, count } from "../ui/words.js";
 import { invitation } from "./invitation.js";
 import { LobbyFooter } from "./lobby-footer.js";
 import { LobbyRules } from "./lobby-rules.js";
+import { seatReportButton } from "./report-name.js";
 
 /** @typedef {import("../api/table-link.js").TableLink} TableLink */
 
@@ -111,6 +112,7 @@ function seatRow(link, place, isHost) {
     {},
     h("span", { class: "grow" }, names.label(seat)),
     h("small", { class: "quiet" }, notes.filter(Boolean).join(", ")),
+    seatReportButton(link, place),
     isHost && seat !== me?.seat && action(icon("close"), onTap, attributes),
   );
 }

@@ -4,6 +4,7 @@ import { read } from "../api/guest.js";
 import { showingErrors } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { count, nameInText, points } from "../ui/words.js";
+import { reportButton } from "./report-name.js";
 
 const PAGE_SIZE = 10;
 
@@ -45,7 +46,7 @@ export async function rankingPages(day, signal) {
 }
 
 /** @param {Ranking} ranking */
-function rankingTable({ entries, you, players, note }) {
+function rankingTable({ day, entries, you, players, note }) {
   if (!players) return [h("p", { class: "quiet" }, "Nobody has finished this game.")];
   const shown = you && !entries.some((entry) => entry.you) ? [...entries, you] : entries;
   const rows = [...shown]
@@ -57,6 +58,7 @@ function rankingTable({ entries, you, players, note }) {
         h(
           "th",
           { scope: "row" },
+          entry.name && !entry.you && reportButton(`daily/${day}`, entry.name),
           `${points(entry.rank)}. ${nameInText(entry.name)}${entry.you ? " (you)" : ""}`,
           entry.used_hints && h("small", { class: "quiet" }, " with hints"),
         ),

@@ -9,10 +9,12 @@ import { childController, h } from "../ui/dom.js";
 import { rulesInFull } from "../ui/scoring.js";
 import { settle } from "../ui/settle.js";
 import { barButtons, iconButton } from "../ui/shell.js";
+import { SeatNames } from "../ui/words.js";
 import { briefing } from "./briefing.js";
 import { ending } from "./ending.js";
 import { lobby } from "./lobby.js";
 import { Play } from "./play.js";
+import { seatReportButton } from "./report-name.js";
 
 /** @typedef {{update(events: LogEvent[], catchingUp: boolean): void}} PhaseScreen */
 
@@ -77,5 +79,17 @@ function aboutTable(link) {
     rulesInFull(rules),
     code && h("p", {}, "Anyone can watch with the code ", h("b", {}, code), "."),
     canLeave && action("Leave the table", leaving),
+    namesToReport(link),
   );
+}
+
+/** A game's score board has no room for buttons. @param {TableLink} link */
+function namesToReport(link) {
+  const names = new SeatNames(link.view.seats, null);
+  const rows = link.view.seats.flatMap((seat) => {
+    const button = seatReportButton(link, seat);
+    return button ? h("li", {}, h("span", { class: "grow" }, names.name(seat.seat)), button) : [];
+  });
+  const list = h("ul", { class: "list" }, rows);
+  return rows.length > 0 && h("details", {}, h("summary", {}, "Report a name"), list);
 }

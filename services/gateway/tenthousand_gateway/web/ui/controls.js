@@ -1,5 +1,6 @@
 import { myName, rename } from "../api/guest.js";
 import { Problem } from "../api/client.js";
+import { openDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { showMessage } from "./shell.js";
 
@@ -7,15 +8,38 @@ let lastId = 0;
 /** Shows a name that was changed elsewhere, in the newest name field. */
 let followName = () => {};
 addEventListener("name", () => followName());
+/** @type {ReturnType<typeof nameField> | undefined} */
+let newestNameField;
 
 /** Awaits the work, and shows any refusal to the player. @param {Promise<unknown>} work */
 export async function showingErrors(work) {
   try {
     await work;
   } catch (error) {
-    if (error instanceof Problem) showMessage(error.message);
+    if (error instanceof Problem) showRefusal(error);
     else if (!(error instanceof DOMException && error.name === "AbortError")) throw error;
   }
+}
+
+/** @param {Problem} problem */
+function showRefusal({ code, message }) {
+  if (code === "maintenance") openDialog("Closed for maintenance", h("p", {}, message));
+  else if (code !== "name_refused") showMessage(message);
+  else if (newestNameField?.isConnected) newestNameField.refuse(message);
+  else {
+    const form = nameForm(message, () => dialog.close());
+    const dialog = openDialog("Choose another name", form);
+  }
+}
+
+/**
+ * For a screen with no name field, when the name that was made up for the player is refused.
+ * @param {string} reason @param {() => void} done
+ */
+export function nameForm(reason, done) {
+  const field = nameField();
+  field.refuse(reason);
+  return [field, field.guard(h("button", { class: "primary", onclick: done }, "Use this name"))];
 }
 
 /**
@@ -111,7 +135,10 @@ export function refusal(input) {
   return { element, say };
 }
 
-/** A name that is refused stays in the field, beside the reason. */
+/**
+ * A name that is refused stays in the field, beside the reason.
+ * @returns {HTMLElement & {guard<Part extends HTMLElement>(part: Part): Part, refuse(reason: string): void}}
+ */
 export function nameField() {
   const input = h("input", {
     value: myName(),
@@ -121,6 +148,7 @@ export function nameField() {
   });
   const problem = refusal(input);
   const field = h("div", { class: "name" }, labelled("Your name", input), problem.element);
+  /** @type {string | null} */
   let accepted = input.value;
   let saving = Promise.resolve();
 
@@ -144,6 +172,17 @@ export function nameField() {
   input.addEventListener("focus", () => input.select());
   input.addEventListener("change", save);
 
+  const focus = () => {
+    input.focus();
+    field.scrollIntoView({ block: "nearest" });
+  };
+  /** @param {string} reason */
+  const refuse = (reason) => {
+    accepted = null;
+    problem.say(reason);
+    focus();
+  };
+
   /** @param {Event} event */
   const holdBack = async (event) => {
     const tapped = /** @type {Element} */ (event.target).closest("a, button");
@@ -151,10 +190,8 @@ export function nameField() {
     event.preventDefault();
     event.stopImmediatePropagation();
     await save();
-    if (input.value !== accepted) {
-      input.focus();
-      field.scrollIntoView({ block: "nearest" });
-    } else if (tapped.isConnected) tapped.click();
+    if (input.value !== accepted) focus();
+    else if (tapped.isConnected) tapped.click();
   };
   /**
    * Makes the buttons and links in `part` work only once the name in the field is accepted.
@@ -164,5 +201,5 @@ export function nameField() {
     part.addEventListener("click", holdBack, { capture: true });
     return part;
   };
-  return Object.assign(field, { guard });
+  return (newestNameField = Object.assign(field, { guard, refuse }));
 }

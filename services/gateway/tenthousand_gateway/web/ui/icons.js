@@ -14,6 +14,7 @@ const SHAPES = {
     svg("path", { d: "M12 11v6M12 7.5v-.2" }),
   ],
   close: () => [svg("path", { d: "M6 6l12 12M18 6L6 18" })],
+  flag: () => [svg("path", { d: "M7 19V6h10l-2.5 3.5L17 13H7", "stroke-width": 1.6 })],
   back: () => [svg("path", { d: "M15 5l-7 7 7 7" })],
   on: () => [svg("path", { d: "M9 5l7 7-7 7" })],
 };

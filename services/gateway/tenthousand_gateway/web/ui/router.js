@@ -52,13 +52,20 @@ export async function redraw() {
 
 /** Replaces the screen with an error page. @param {Problem} problem */
 export function showProblem({ code, message }) {
-  const titles = { no_page: "No such page", not_found: "No such table", sealed: "Not open yet" };
+  const titles = {
+    no_page: "No such page",
+    not_found: "No such table",
+    sealed: "Not open yet",
+    banned: "You cannot play here",
+    maintenance: "Closed for maintenance",
+  };
   const title = titles[/** @type {keyof typeof titles} */ (code)];
   show(
     startNewPage().root,
     title ?? "That did not work",
     code === "sealed" ? sealedGame() : h("p", {}, message),
-    !title && h("button", { class: "primary", onclick: redraw }, "Try again"),
+    (!title || code === "maintenance") &&
+      h("button", { class: "primary", onclick: redraw }, "Try again"),
     h("a", { class: "button", href: "/" }, "Home"),
   );
 }

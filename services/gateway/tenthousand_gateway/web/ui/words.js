@@ -33,6 +33,11 @@ export function dayInWords(day) {
   return new Date(day).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
 }
 
+/** @param {import("../api/client.js").Notice} notice */
+export function noticeInWords({ message, closed }) {
+  return `${closed ? "Closed to new games: " : ""}${message ?? ""}`;
+}
+
 /**
  * Isolates a right-to-left name, so that it cannot reorder the sentence around it.
  * @param {string | null} name
