@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from tests.support.console import barriers, sign_in
 from tests.support.devices import LAPTOP, NO_CLOCK
 from tests.support.legibility import Condition, illegible, resizing
-from tests.support.players import Table, ok
+from tests.support.players import QUICK, Table, ok
 from tests.support.rankings import finish_todays_game, start_on_the_second_day
 
 pytestmark = pytest.mark.slow
@@ -54,6 +54,7 @@ async def sweep():
 
 async def busy_site(api, operator):
     """Gives a game under way, whose players have awkward names."""
+    await (await api.game(rules=QUICK | NO_CLOCK)).finish()
     guests = [await api.guest(name) for name in NAMES]
     table = Table(api, (await guests[0].open(rules=NO_CLOCK))["id"], guests)
     for guest in guests[1:]:
@@ -67,11 +68,19 @@ async def busy_site(api, operator):
         await guest.open()
     for action in ("pause", "resume"):
         ok(await operator.post(f"/v1/operator/tables/{table.id}/{action}", json={"reason": REASON}))
+    for reported in NAMES[1:4]:
+        report = await guests[0].post(f"/v1/tables/{table.id}/reports", json={"name": reported})
+        assert report.is_success
+    other = await api.guest("Rude Rat")
+    ok(await operator.ask("PUT", f"/v1/operator/guests/{other.id}/ban", json={"reason": "Abuse"}))
+    ok(await operator.ask("PUT", "/v1/operator/words", json={"words": ["rat", "*weasel*"]}))
     notice = {"message": REASON, "closed": True}
     ok(await operator.ask("PUT", "/v1/operator/maintenance", json=notice))
     return table
 
 
+@pytest.mark.long
+@pytest.mark.timeout(600)
 async def test_every_screen_of_the_console(room, api, operator, sweep):
     table = await busy_site(api, operator)
     device = await room.device(LAPTOP)
@@ -80,13 +89,24 @@ async def test_every_screen_of_the_console(room, api, operator, sweep):
     await sign_in(device, operator.token)
     await device.sees(REASON)
 
-    for address, title in {
-        "tables": "Tables",
-        "actions": "Actions",
-        f"tables/{table.id}": f"Table {(await table.view())['code']}",
-    }.items():
+    for screen, address, shown in (
+        ("now", "now", "tbody tr"),
+        ("tables", "tables", "tbody tr"),
+        ("guests", "guests", "tbody tr"),
+        ("guest", f"guests/{table.guests[1].id}", "tbody tr"),
+        ("ranking", "ranking", "tbody tr"),
+        ("reports", "reports", "tbody tr"),
+        ("words", "words", "textarea"),
+        ("usage", "usage", "tbody tr"),
+        ("dice", "dice", "tbody tr"),
+        ("maintenance", "maintenance", ".tile"),
+        ("actions", "actions", "tbody tr"),
+        ("table", f"tables/{table.id}", ".on-show"),
+    ):
+        await device.page.goto("about:blank")  # so that the last screen's rows cannot be found
         await device.visit(f"/console#/{address}")
-        await device.is_on(title)
-        await sweep(device, address.replace("s/", "-").partition("-")[0])
+        await device.page.locator(shown).first.wait_for()
+        await device.sees("Closed to new games.")
+        await sweep(device, screen)
     await device.press("Close")
     await sweep(device, "reason")
