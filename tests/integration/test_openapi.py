@@ -18,11 +18,12 @@ from tenthousand_gateway.routes.dependencies import Services
 from tenthousand_gateway.routes.web import PAGES
 from tests.support.guards import with_two_days
 from tests.support.players import QUICK, ok
+from tests.support.rankings import finish_todays_game
 from tests.support.stack import OPERATOR_TOKEN
 
 EXAMPLES = os.environ.get("TENK_FUZZ_EXAMPLES", "8")
 SEED = os.environ.get("TENK_FUZZ_SEED", "1")
-QUERIES = {"page", "page_size", "after", "status", "origin", "strict"}
+QUERIES = {"page", "page_size", "after", "status", "origin", "strict", "reason", "since"}
 CHECKS = (
     "not_a_server_error",
     "status_code_conformance",
@@ -35,7 +36,7 @@ def test_every_route_is_described_with_the_body_and_the_query_that_it_reads():
     app = create_app(dict.fromkeys(Services.__annotations__, Mock()), ())
     paths = describe_routes()["paths"]
     for route in app.routes:
-        if not isinstance(route, HTTPRoute) or route.path in PAGES or "/web/" in route.path:
+        if not isinstance(route, HTTPRoute) or route.path in (*PAGES, "/console") or "/web/" in route.path:
             continue
         for method in route.methods - {"OPTIONS"}:
             operation = paths[route.path_format][method.lower()]
@@ -65,12 +66,30 @@ async def real_values(api, stack):
     await ana.do(playing["id"], type="start")
     view = (await ana.do(playing["id"], type="ready"))["table"]
     daily = ok(await ana.post("/v1/daily/table"))
-    spare, moving = await api.guest(), await api.guest()
+    spare, moving, moderated, erased = [await api.guest() for _ in range(4)]
+    reported, paused, ranked = await api.game(), await api.game(), await api.guest("Bo")
+    await finish_todays_game(ranked)
+    named = await stack.add_staff("operator", "Olga")
     return {
-        "tokens": {"player": ana.token, "spare": spare.token, "operator": OPERATOR_TOKEN},
+        # These replace the others on paths that start so. The first that fits counts.
+        "by_path": {
+            "/v1/guests/transfer": {
+                "code": [ok(await moving.post("/v1/guests/me/transfer"))["code"]]
+            },
+            "/v1/tables/{table}/reports": {"table": [reported.id], "name": ["Bo"]},
+            "/v1/daily/{day}/reports": {"day": [daily["day"]], "name": ["Bo"]},
+            "/v1/operator/guests/{id}/": {"id": [moderated.id], "reason": ["A test"]},
+            "/v1/operator/guests/{id}": {"id": [erased.id]},
+            "/v1/operator/": {"table": [paused.id], "id": [moderated.id], "reason": ["A test"]},
+        },
+        "tokens": {
+            "player": ana.token,
+            "spare": spare.token,
+            "operator": OPERATOR_TOKEN,
+            "named": named,
+        },
         "table": [ended.id, lobby["id"], playing["id"], daily["id"]],
         "code": [lobby["code"]],
-        "transfer_code": [ok(await moving.post("/v1/guests/me/transfer"))["code"]],
         "day": [past, daily["day"]],
         "preset": ["classic", "solo"],
         "level": ["easy", "expert"],
@@ -116,4 +135,4 @@ async def test_schemathesis_finds_no_server_error(gateway_with, idle_stack, tmp_
     assert not [answer for answer in given if answer[1] >= "500"]
     paths = set(ok(await api.http.get("/openapi.json"))["paths"])
     # A 409 depends on the table's state, so that request also had a valid token and id.
-    assert {route for route, status in given if status in ("200", "201", "409")} >= paths
+    assert {route for route, status in given if status in ("200", "201", "204", "409")} >= paths

@@ -105,7 +105,7 @@ async def test_an_auditor_is_no_guest_on_any_route_and_reads_no_sealed_table(api
     for path, methods in paths.items():
         for method in methods:
             if (method != "get" or "/me" in path) and path not in open_to_all:
-                filled = path.format(table=table, day="2026-03-01")
+                filled = path.format(table=table, day="2026-03-01", id=ana.id)
                 answer = await auditor.ask(method, filled, json={"type": "join", "name": "Bo"})
                 assert refusal(answer) == (401, "unauthenticated"), (method, path)
     async with api.socket(table, token=auditor.token) as socket:

@@ -12,7 +12,7 @@ from tenthousand_gateway import limits
 from tests.support.documents import AsyncApi, OpenApi, streamed
 from tests.support.guards import few
 from tests.support.logs import of_type
-from tests.support.players import QUICK, Table, ok, sensible_move
+from tests.support.players import QUICK, Guest, Table, ok, sensible_move
 from tests.support.stack import OPERATOR_TOKEN
 from tests.support.waiting import WAIT_TIMEOUT_S, until
 from workbench.npm import PROJECT
@@ -109,7 +109,8 @@ async def test_real_traffic_is_exactly_what_the_documents_describe(gateway_with,
             pass
     await traffic.read_frames((await ana.open())["id"], "heartbeat")
     await traffic.read_frames("none", "refused")
-    await a_day(traffic, ana, bo)
+    day = await a_day(traffic, ana, bo)
+    await an_operators_shift(traffic, ana, bo, day)
     await look_back_and_leave(api, ana)
 
     documents = {name: ok(await api.http.get(f"/{name}.json")) for name in ("openapi", "asyncapi")}
@@ -270,6 +271,45 @@ async def a_day(traffic, ana, bo):
     assert ok(await ana.ask("GET", f"/v1/daily/{day}/ranking", params={"limit": 5}))["entries"]
     await api.http.get(f"/v1/daily/{day}")
     await ana.post(f"/v1/daily/{day}/practice")
+    return day
+
+
+async def an_operators_shift(traffic, ana, bo, day):
+    token = await traffic.stack.add_staff("operator", "Olga")
+    olga, why = Guest(traffic.api, id=None, name="Olga", token=token), {"reason": "A test"}
+
+    async def ask(method, path, **options):
+        answer = await olga.ask(method, f"/v1/operator/{path}", **options)
+        assert answer.is_success, answer.text
+
+    table = await traffic.api.game()
+    cy, rude = table.guests
+    await cy.post(f"/v1/tables/{table.id}/reports", json={"name": rude.name})
+    await bo.post(f"/v1/daily/{day}/reports", json={"name": "Ana B"})
+    await ask("PUT", "words", json={"words": ["rude"]})
+    await ask("POST", "words/check", json={"name": "Rud3"})
+    await ask("GET", "ranking", params={"day": day})
+    await ask("GET", "reports")
+    await ask("DELETE", f"reports/{ana.id}", params=why)
+    for action in ("pause", "resume", "close"):
+        await ask("POST", f"tables/{table.id}/{action}", json=why)
+    async with traffic.socket(table.id, token=rude.token) as socket:
+        await socket.receive()
+        await ask("PUT", "maintenance", json={"message": "Back soon", "closed": True})
+        await traffic.api.http.get("/v1/notice")
+        await cy.post("/v1/tables", json={"preset": "classic"})
+        await ask("PUT", f"guests/{rude.id}/ban", json=why)
+        await rude.send(table.id, type="leave")
+        await socket.ask(type="leave")
+    await traffic.read_frames(table.id, "notice")
+    for path in (
+        *("me", "status", "activity", "usage", "usage.csv", "dice", "maintenance", "words"),
+        *("tables", f"tables/{table.id}", f"tables/{table.id}/verdict", "actions"),
+        *("guests", f"guests/{rude.id}", f"guests/{rude.id}/export"),
+    ):
+        await ask("GET", path)
+    for path in ("maintenance", *(f"guests/{rude.id}{part}" for part in ("/ban", "/name", ""))):
+        await ask("DELETE", path)
 
 
 async def look_back_and_leave(api, ana):

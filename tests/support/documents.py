@@ -57,7 +57,8 @@ class OpenApi(Document):
         operation = self.operation_for(request)
         assert status in operation["responses"], f"{status} is not documented for {request.url}"
         answer = self.follow(operation["responses"][status])
-        assert all(header in response.headers for header in answer.get("headers", ()))
+        headers = answer.get("headers", {})
+        assert all(name in response.headers for name in headers if headers[name].get("required"))
         if text or "content" in answer:
             media_type = response.headers["content-type"].partition(";")[0]
             assert media_type in answer.get("content", ()), f"{media_type} is not documented"
