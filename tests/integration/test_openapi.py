@@ -36,7 +36,11 @@ def test_every_route_is_described_with_the_body_and_the_query_that_it_reads():
     app = create_app(dict.fromkeys(Services.__annotations__, Mock()), ())
     paths = describe_routes()["paths"]
     for route in app.routes:
-        if not isinstance(route, HTTPRoute) or route.path in (*PAGES, "/console") or "/web/" in route.path:
+        if (
+            not isinstance(route, HTTPRoute)
+            or route.path in (*PAGES, "/console")
+            or "/web/" in route.path
+        ):
             continue
         for method in route.methods - {"OPTIONS"}:
             operation = paths[route.path_format][method.lower()]

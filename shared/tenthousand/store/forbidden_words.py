@@ -1,19 +1,12 @@
 """The list of forbidden words. It is one row, so that it is always replaced as a whole."""
 
-from sqlalchemy import Column, SmallInteger, Table, Text, select
-from sqlalchemy.dialects.postgresql import ARRAY, insert
+from sqlalchemy import select
+from sqlalchemy.dialects.postgresql import insert
 
 from tenthousand.store import actions
 from tenthousand.store.actions import Action
 from tenthousand.store.database import Database
-from tenthousand.store.schema import metadata
-
-forbidden_words = Table(
-    "forbidden_words",
-    metadata,
-    Column("id", SmallInteger, primary_key=True, autoincrement=False),
-    Column("words", ARRAY(Text), nullable=False),
-)
+from tenthousand.store.schema import forbidden_words
 
 _READ = select(forbidden_words.c.words)
 

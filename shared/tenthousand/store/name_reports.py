@@ -5,39 +5,12 @@ A dismissed report keeps its row, so that its reporter cannot make it again.
 
 from typing import NamedTuple
 
-from sqlalchemy import (
-    BigInteger,
-    Boolean,
-    Column,
-    ForeignKey,
-    Index,
-    Table,
-    Text,
-    delete,
-    exists,
-    func,
-    or_,
-    select,
-    text,
-    update,
-)
+from sqlalchemy import delete, exists, func, or_, select, text, update
 
 from tenthousand.store import actions
 from tenthousand.store.actions import Action
 from tenthousand.store.database import Database
-from tenthousand.store.schema import bans, games, guests, metadata, search_keys
-
-name_reports = Table(
-    "name_reports",
-    metadata,
-    Column("guest", ForeignKey("guests.id", ondelete="CASCADE"), primary_key=True),
-    Column("reporter", ForeignKey("guests.id", ondelete="CASCADE"), primary_key=True, index=True),
-    Column("name", Text, primary_key=True),  # as it was reported
-    Column("at_ms", BigInteger, nullable=False),
-    Column("dismissed", Boolean, nullable=False),
-    Index("name_reports_waiting", "guest", postgresql_where=text("NOT dismissed")),
-)
-Index("guests_by_name", guests.c.name)
+from tenthousand.store.schema import bans, games, guests, name_reports, search_keys
 
 _WAITING = ~name_reports.c.dismissed
 # The lock skips a guest who is being erased, where the foreign key would fail the statement.

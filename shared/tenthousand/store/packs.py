@@ -15,47 +15,19 @@ index is the queue of games to pack.
 from collections.abc import AsyncIterator
 from typing import NamedTuple
 
-from sqlalchemy import (
-    Column,
-    Index,
-    Integer,
-    LargeBinary,
-    SmallInteger,
-    Table,
-    Text,
-    TextClause,
-    text,
-)
+from sqlalchemy import TextClause, text
 
 from tenthousand.game.times import to_text
 from tenthousand.store.database import Database
 from tenthousand.store.events import PACK, RECEIPTS, pack_from, receipts_from
 from tenthousand.store.pack_format import Contents, Pack
-from tenthousand.store.schema import events, metadata
+from tenthousand.store.schema import IS_ENDING
 
 TABLES_PER_PAGE = 200
 
-_IS_ENDING = "type IN ('game_ended', 'table_closed', 'rematched')"
-
-packs = Table(
-    "packs",
-    metadata,
-    Column("table_id", Text(collation="C"), primary_key=True),
-    Column("format", SmallInteger, nullable=False),
-    Column("last_seq", Integer, nullable=False),
-    Column("digest", LargeBinary, nullable=False),
-    Column("body", LargeBinary, nullable=False),
-    Column("first_event", Text, nullable=False),  # a copy, in which the audit finds the code
-    Column("last_at", Text, nullable=False),  # the last event's `at`
-    Index("packs_by_time", "last_at", "table_id"),
-)
-Index(
-    "events_endings", text("event_time(body)"), events.c.table_id, postgresql_where=text(_IS_ENDING)
-)
-
 _ENDINGS = text(f"""
 SELECT event_time(body) AS at, table_id FROM events
-WHERE {_IS_ENDING} AND (event_time(body), table_id) > (:at, :table) AND event_time(body) <= :until
+WHERE {IS_ENDING} AND (event_time(body), table_id) > (:at, :table) AND event_time(body) <= :until
 ORDER BY 1, 2 LIMIT :limit
 """)
 _PACKS = text("""
@@ -68,7 +40,7 @@ SELECT {PACK}, unpacked.*, accepted.*
 FROM (SELECT CAST(:table AS text) AS table_id) AS wanted LEFT JOIN packs USING (table_id), LATERAL (
     SELECT array_agg(body ORDER BY seq) AS lines,
         bool_and(events.position <= relay_cursors.position) AS relayed,
-        max(event_time(body)) FILTER (WHERE {_IS_ENDING}) AS last_at
+        max(event_time(body)) FILTER (WHERE {IS_ENDING}) AS last_at
     FROM events LEFT JOIN relay_cursors USING (partition) WHERE table_id = wanted.table_id
 ) AS unpacked, LATERAL ({RECEIPTS} WHERE table_id = wanted.table_id) AS accepted
 """)

@@ -18,8 +18,7 @@ from tenthousand.game.times import to_ms
 from tenthousand.store.database import Database, UnreadableLog
 from tenthousand.store.events import PACK, pack_from
 from tenthousand.store.pack_format import unpack
-from tenthousand.store.packs import packs
-from tenthousand.store.schema import codes, events, games, list_counts, search_keys, wake_ups
+from tenthousand.store.schema import codes, events, games, list_counts, packs, search_keys, wake_ups
 
 GAMES_PER_STATEMENT = 25
 # A wake-up may follow its deadline by a grace period, or by a bot's time to answer, but no more.

@@ -21,6 +21,9 @@ from sqlalchemy.dialects.postgresql import ARRAY
 
 REVISION = "0011"
 
+# The events with which a log can end.
+IS_ENDING = "type IN ('game_ended', 'table_closed', 'rematched')"
+
 metadata = MetaData()
 
 # Written by the gateway.
@@ -35,6 +38,7 @@ guests = Table(
     Column("erased_names", ARRAY(LargeBinary), nullable=False, server_default="{}"),
     Column("search_name", Text(collation="C"), nullable=False, server_default=""),
     Index("guests_by_time", "created_ms", "id", postgresql_include=["search_name"]),
+    Index("guests_by_name", "name"),
 )
 
 guest_tokens = Table(
@@ -60,6 +64,17 @@ daily_tables = Table(
     Column("guest", ForeignKey("guests.id", ondelete="CASCADE"), primary_key=True),
     Column("day", Text(collation="C"), primary_key=True),
     Column("table_id", Text(collation="C"), nullable=False),
+)
+
+name_reports = Table(
+    "name_reports",
+    metadata,
+    Column("guest", ForeignKey("guests.id", ondelete="CASCADE"), primary_key=True),
+    Column("reporter", ForeignKey("guests.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("name", Text, primary_key=True),  # as it was reported
+    Column("at_ms", BigInteger, nullable=False),
+    Column("dismissed", Boolean, nullable=False),
+    Index("name_reports_waiting", "guest", postgresql_where=text("NOT dismissed")),
 )
 
 # Written by the gateway, which takes and cancels tickets, and by the scheduler, which matches them.
@@ -114,6 +129,13 @@ bans = Table(
     Column("reason", Text, nullable=False),
 )
 
+forbidden_words = Table(
+    "forbidden_words",
+    metadata,
+    Column("id", SmallInteger, primary_key=True, autoincrement=False),
+    Column("words", ARRAY(Text), nullable=False),
+)
+
 notice = Table(
     "notice",
     metadata,
@@ -136,6 +158,20 @@ days = Table(
     Column("claimed_until", DateTime(timezone=True)),
 )
 
+# `packs.py` explains this table, and its triggers.
+packs = Table(
+    "packs",
+    metadata,
+    Column("table_id", Text(collation="C"), primary_key=True),
+    Column("format", SmallInteger, nullable=False),
+    Column("last_seq", Integer, nullable=False),
+    Column("digest", LargeBinary, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+    Column("first_event", Text, nullable=False),  # a copy, in which the audit finds the code
+    Column("last_at", Text, nullable=False),  # the last event's `at`
+    Index("packs_by_time", "last_at", "table_id"),
+)
+
 # The counts of each finished day. They outlive the games, so no rebuild can bring them back.
 usage_days = Table(
     "usage_days",
@@ -155,7 +191,7 @@ usage_days = Table(
 # Written by the tables service.
 
 # Every table's log. It is also the outbox, since `position` numbers each partition's events.
-# `body` is text because jsonb would reorder its keys. A trigger makes this table insert-only.
+# `body` is text because jsonb would reorder its keys. Triggers refuse any change but packing.
 events = Table(
     "events",
     metadata,
@@ -166,6 +202,7 @@ events = Table(
     Column("partition", SmallInteger, nullable=False),
     Column("position", BigInteger, nullable=False),
     Index("events_outbox", "partition", "position", unique=True),
+    Index("events_endings", text("event_time(body)"), "table_id", postgresql_where=text(IS_ENDING)),
 )
 
 seeds = Table(

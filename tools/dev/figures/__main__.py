@@ -2,7 +2,7 @@ import multiprocessing
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from figures import benchmarks, exact, latency, lists, storage, timings
+from figures import benchmarks, exact, guests, latency, lists, storage, timings
 
 SOLVES = {"exact": exact.JOBS, "house-rules": exact.HOUSE_RULES_JOBS}
 TIMINGS = {
@@ -11,6 +11,7 @@ TIMINGS = {
     "peers": benchmarks.compare,
     "latency": latency.measure,
     "lists": lists.measure,
+    "guests": guests.measure,
     "storage": storage.measure,
 }
 PARTS = [*SOLVES, *TIMINGS]

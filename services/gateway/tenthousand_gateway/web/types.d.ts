@@ -325,6 +325,28 @@ declare interface components {
             given_up: number;
             exact: boolean;
         };
+        /**
+         * DiceReport
+         * @description `statistics` is what `tenk audit stats --json` gives for the games of the `sample`.
+         */
+        DiceReport: {
+            sample: components["schemas"]["DiceSample"];
+            statistics: components["schemas"]["Statistics"];
+        };
+        /**
+         * DiceSample
+         * @description The `games` that finished last, at most `max_games`, of which the oldest finished at `since`.
+         *
+         *     Practice games, sealed games and tables that never started are not in the sample. The logs of
+         *     the `unreadable` tables are damaged, and were counted only up to the damage.
+         */
+        DiceSample: {
+            games: number;
+            max_games: number;
+            since: string | null;
+            counted_at: string;
+            unreadable: string[];
+        };
         Event: components["schemas"]["TableOpened"] | components["schemas"]["SeatTaken"] | components["schemas"]["SeatLeft"] | components["schemas"]["HostChanged"] | components["schemas"]["RulesChanged"] | components["schemas"]["BriefingStarted"] | components["schemas"]["SeatReady"] | components["schemas"]["GameStarted"] | components["schemas"]["TurnStarted"] | components["schemas"]["Rolled"] | components["schemas"]["Kept"] | components["schemas"]["Banked"] | components["schemas"]["HintGiven"] | components["schemas"]["Farkled"] | components["schemas"]["TimedOut"] | components["schemas"]["StandInStarted"] | components["schemas"]["StandInEnded"] | components["schemas"]["FinalRoundStarted"] | components["schemas"]["GameEnded"] | components["schemas"]["TableClosed"] | components["schemas"]["TablePaused"] | components["schemas"]["TableResumed"] | components["schemas"]["Rematched"];
         /**
          * Explanation
@@ -1137,6 +1159,19 @@ declare interface components {
             bot_version?: string;
             solved_table?: string;
         };
+        /** Row */
+        Row: {
+            group: string;
+            measure: string;
+            sample: number;
+            count: number;
+            rate: number;
+            expected: number;
+            low: number | null;
+            high: number | null;
+            /** @enum {string} */
+            finding: "as expected" | "too few" | "too high" | "too low";
+        };
         /**
          * RuleChanges
          * @description The rules that are to differ from the preset. An unknown rule is refused.
@@ -1342,6 +1377,19 @@ declare interface components {
             type: "start";
             /** @default null */
             id?: string | null;
+        };
+        /** Statistics */
+        Statistics: {
+            /** @enum {string} */
+            verdict: "biased" | "fair" | "too_small";
+            summary: string;
+            notes: string[];
+            games: number;
+            throws: number;
+            dice: number;
+            tests: number;
+            error_rate: number;
+            rows: components["schemas"]["Row"][];
         };
         /**
          * Status
@@ -1679,6 +1727,8 @@ export declare namespace schemas {
     type DayRevealed = components["schemas"]["DayRevealed"];
     type DayUsage = components["schemas"]["DayUsage"];
     type Decision = components["schemas"]["Decision"];
+    type DiceReport = components["schemas"]["DiceReport"];
+    type DiceSample = components["schemas"]["DiceSample"];
     type Event = components["schemas"]["Event"];
     type Explanation = components["schemas"]["Explanation"];
     type ExportedReport = components["schemas"]["ExportedReport"];
@@ -1747,6 +1797,7 @@ export declare namespace schemas {
     type Review = components["schemas"]["Review"];
     type Roll = components["schemas"]["Roll"];
     type Rolled = components["schemas"]["Rolled"];
+    type Row = components["schemas"]["Row"];
     type RuleChanges = components["schemas"]["RuleChanges"];
     type Rules = components["schemas"]["Rules"];
     type RulesChanged = components["schemas"]["RulesChanged"];
@@ -1761,6 +1812,7 @@ export declare namespace schemas {
     type StandInEnded = components["schemas"]["StandInEnded"];
     type StandInStarted = components["schemas"]["StandInStarted"];
     type Start = components["schemas"]["Start"];
+    type Statistics = components["schemas"]["Statistics"];
     type Status = components["schemas"]["Status"];
     type TableClosed = components["schemas"]["TableClosed"];
     type TableOpened = components["schemas"]["TableOpened"];

@@ -56,7 +56,8 @@ function changes({ name, banned }, path) {
   const remove = (what) => (reason) => ask("DELETE", path + what, { query: { reason } });
   /** @param {string} label @param {string} effect @param {Omit<Parameters<typeof askReason>[0], "text" | "submit">} how */
   const change = (label, effect, how) => {
-    const onclick = () => askReason({ text: [name ? playerName(name) : "This guest", effect], submit: label, ...how });
+    const onclick = () =>
+      askReason({ text: [name ? playerName(name) : "This guest", effect], submit: label, ...how });
     return h("button", { class: how.danger && "danger", onclick }, `${label}…`);
   };
   return [
