@@ -35,7 +35,7 @@ class ActivityStep(Struct, frozen=True):
 
 
 class ProcessActivity(Struct, frozen=True):
-    """One process in the last step. A figure that its service or its release lacks is null.
+    """One process in the last step. A figure that its service lacks is null.
 
     `place` has its pid and host. `cpu` is a share of one core. `tables` are those in its memory.
     """

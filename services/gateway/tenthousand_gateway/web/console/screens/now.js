@@ -143,8 +143,7 @@ function workersCard(processes) {
   const workers = processes.filter((each) => each.service === "tables");
   /** @param {string} title @param {"partitions" | "tables" | "moves_per_second"} field @returns {Column} */
   const shareOf = (title, field) => {
-    // No share is shown while a worker of an older release hides its own.
-    const total = workers.reduce((sum, each) => sum + (each[field] ?? NaN), 0);
+    const total = workers.reduce((sum, each) => sum + (each[field] ?? 0), 0);
     return figure(title, (worker) => {
       const value = worker[field];
       if (value === null || !total) return value;
