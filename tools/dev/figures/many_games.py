@@ -14,7 +14,7 @@ from tenthousand.game.days import DAY_MS, opens_ms
 from tenthousand.store import games, rankings
 from tenthousand.store.database import Database
 
-TODAY, YESTERDAY = "2026-03-02", "2026-03-01"
+YESTERDAY, TODAY, TOMORROW = "2026-03-01", "2026-03-02", "2026-03-03"
 PAGE = 20
 
 Read = Callable[[Database], Awaitable[object]]
@@ -86,12 +86,12 @@ def reads(total: int) -> dict[str, Read]:
     return _ranking_reads(total // 10) | _guest_reads(total // 10) | _audit_reads()
 
 
-def _id_of(name: str) -> str:
+def id_of(name: str) -> str:
     return hashlib.md5(name.encode()).hexdigest()[:24]
 
 
 def _ranking_reads(players: int) -> dict[str, Read]:
-    read = partial(rankings.read_page, limit=PAGE, guest=_id_of(f"player{players // 2}"))
+    read = partial(rankings.read_page, limit=PAGE, guest=id_of(f"player{players // 2}"))
     offsets = {"first": 0, "middle": players // 2, "last": players - PAGE}
     return {
         f"ranking, {results}: {page} page": partial(read, day=day, offset=offset)
@@ -103,18 +103,18 @@ def _ranking_reads(players: int) -> dict[str, Read]:
 def _guest_reads(scripts_tables: int) -> dict[str, Read]:
     found: dict[str, Read] = {}
     for name in ("regular", "script"):
-        tables = partial(games.of_guest, guest=_id_of(name), limit=PAGE + 1)
-        daily = games.Filters(guest=_id_of(name), mode="daily")
+        tables = partial(games.of_guest, guest=id_of(name), limit=PAGE + 1)
+        daily = games.Filters(guest=id_of(name), mode="daily")
         found |= {
             f"{name}: tables": partial(tables, running=None, offset=0),
             f"{name}: running tables": partial(tables, running=True, offset=0),
             f"{name}: past tables": partial(tables, running=False, offset=0),
             f"{name}: daily history": partial(games.search, filters=daily),
             f"{name}: tables to tell of a name": partial(
-                games.recent_ids, guest=_id_of(name), finished_since_ms=opens_ms(TODAY)
+                games.recent_ids, guest=id_of(name), finished_since_ms=opens_ms(TODAY)
             ),
         }
-    tables = partial(games.of_guest, guest=_id_of("script"), limit=PAGE + 1)
+    tables = partial(games.of_guest, guest=id_of("script"), limit=PAGE + 1)
     return found | {
         "script: last page": partial(tables, running=None, offset=scripts_tables - PAGE),
         "script: running, deep page": partial(tables, running=True, offset=scripts_tables // 3),
@@ -124,7 +124,7 @@ def _guest_reads(scripts_tables: int) -> dict[str, Read]:
 
 def _audit_reads() -> dict[str, Read]:
     """An auditor's searches, from which today's games are hidden, and one of an operator's."""
-    long_ago_ms, script = opens_ms(TODAY) - 50 * DAY_MS, _id_of("script")
+    long_ago_ms, script = opens_ms(TODAY) - 50 * DAY_MS, id_of("script")
     searches: dict[str, dict[str, Any]] = {
         "no filter": {},
         "no filter, as an operator": {"first_sealed_day": None},
@@ -137,11 +137,11 @@ def _audit_reads() -> dict[str, Read]:
         "outcome, closed": {"outcome": "closed"},
         "outcome, running": {"outcome": "running"},
         "outcome, none": {"outcome": "operator"},
-        "code": {"code": _id_of("5")[:6].upper()},
+        "code": {"code": id_of("5")[:6].upper()},
         "code, none": {"code": "ZZZZZZ"},
-        "guest, few": {"guest": _id_of("regular")},
+        "guest, few": {"guest": id_of("regular")},
         "guest, many": {"guest": script},
-        "guest, none": {"guest": _id_of("nobody")},
+        "guest, none": {"guest": id_of("nobody")},
         "since, all": {"since": 0},
         "since, all sealed": {"since": opens_ms(TODAY) + 1},
         "until, half": {"until": long_ago_ms},
