@@ -7,6 +7,9 @@ x-settings: &settings
     nats://tenk:${NATS_PASSWORD}@nats-2:4222,\
     nats://tenk:${NATS_PASSWORD}@nats-3:4222"
   TENK_STREAM_REPLICAS: "3"
+  TENK_PACK_AFTER_DAYS: ${TENK_PACK_AFTER_DAYS:-}
+  TENK_DELETE_AFTER_DAYS: ${TENK_DELETE_AFTER_DAYS:-}
+  TENK_SLOW_MOVE_MS: ${TENK_SLOW_MOVE_MS:-}
 
 x-tenk: &tenk
   image: tenthousand:0.1.0

@@ -20,7 +20,7 @@ DAY = 86_400
 async def run_job(stack, **settings):
     await all_relayed(stack)
     async with open_database(stack.settings()) as database:
-        await RetentionJob(database, stack.clock, stack.settings(**settings)).run()
+        await RetentionJob(database, stack.clock, stack.settings(**settings)).pack_and_delete()
 
 
 async def test_old_games_go_whole_and_only_if_an_age_is_set(api, stack, operator):

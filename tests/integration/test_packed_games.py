@@ -142,6 +142,20 @@ async def test_a_game_that_is_packed_during_a_resend_is_sent_whole(api, stack, m
     await (await stream_consumer(stack.nats)).has(await api.log(table))
 
 
+async def test_a_resend_ends_although_games_keep_being_packed(api, stack, monkeypatch):
+    async def after_packing_another(*arguments, **options):
+        await closed_tables(api, stack, 1)
+        await pack(stack)
+        async for table in packed_tables(*arguments, **options):
+            yield table
+
+    packed_tables = resending.packs.packed_tables
+    monkeypatch.setattr(resending.packs, "packed_tables", after_packing_another)
+    async with open_database(stack.settings()) as database:
+        sent = await resending.resend(database, stack.nats, 0, None)
+    assert sent.events == await stack.sql.fetchval("SELECT sum(last_seq) FROM packs") > 0
+
+
 async def test_a_relay_that_is_behind_the_saved_cursor_steps_over_packed_events(api, stack):
     (table,) = await closed_tables(api, stack, 1)
     await pack(stack)

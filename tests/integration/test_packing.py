@@ -106,7 +106,8 @@ async def test_a_kill_in_the_middle_of_removing_events_loses_nothing(
     logs = await logs_of(database, tables)
     await all_relayed(stack)
     environment = user_environment(tmp_path, TENK_DATABASE_URL=stack.database_url)
-    endings = "SELECT table_id, seq FROM events WHERE type = 'table_closed' ORDER BY body"
+    endings = """SELECT table_id, seq FROM events WHERE type = 'table_closed'
+        ORDER BY event_time(body), table_id"""  # the order in which games are packed
     lock = "SELECT FROM events WHERE (table_id, seq) = ($1, $2) FOR UPDATE"
     blocked = "SELECT pid FROM pg_stat_activity WHERE $1 = ANY (pg_blocking_pids(pid))"
     for kills_backend in (True, False):

@@ -14,6 +14,7 @@ from tenthousand.client.connection import TableConnection, Update
 from tenthousand.client.gateway import Gateway
 from tenthousand_cli.stack.programs import environment_for, find_programs
 from tests.support.audit import report
+from tests.support.packs import pack
 from tests.support.players import QUICK, refusal, sensible_move
 from tests.support.up import TENK, user_environment
 
@@ -41,6 +42,7 @@ async def test_a_restore_keeps_finished_games_and_closes_the_running_ones(api, s
     finished, running = await api.game(rules=QUICK), await api.game(rules={"turn_seconds": 0})
     unvisited = await running.guests[0].open()
     await finished.finish()
+    assert (await pack(stack)).games == 1
     whole_log, before = await finished.log(), await running.with_dice_on_show()
     await asyncio.to_thread(shell, backup, stack, tmp_path)
     for _ in range(2):

@@ -30,6 +30,13 @@ async def test_the_migrations_give_the_schema_that_the_code_expects(idle_stack):
     assert await idle_stack.sql.fetchval("SELECT count(*) FROM leases") == PARTITIONS
 
 
+async def test_a_service_refuses_the_database_of_a_later_release(idle_stack):
+    await idle_stack.sql.execute("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(Fault, match="has schema 9999"):
+        async with open_database(idle_stack.settings()):
+            pass
+
+
 async def test_a_service_asks_for_a_migration_and_two_can_run_at_once(
     servers, empty_database, tmp_path
 ):

@@ -14,6 +14,7 @@ from tenthousand.runtime.clock import system_clock
 from tenthousand.store.database import open_database
 from tests.support.audit import report
 from tests.support.logs import assert_finished_and_fair, of_type
+from tests.support.packs import pack
 from tests.support.players import Guest, Table, ok, refusal
 from tests.support.stack import OPERATOR_TOKEN
 
@@ -99,5 +100,22 @@ async def test_its_games_are_played_on_and_verify(api, stack, guests):
     await stack.start("scheduler")
     await stack.serve_for(3600)
     await api.view_when(ID["lobby"], lambda view: view["closed_as"] == "idle")
+    await stack.stop()
+    await assert_store_is_sound(stack)
+
+
+async def test_its_finished_games_are_packed_with_no_change_to_their_exports(api, stack):
+    async def exports():
+        paths, headers = (
+            (f"/v1/tables/{each}/events" for each in ID.values()),
+            bearer(OPERATOR_TOKEN),
+        )
+        return [
+            (await api.http.get(path, headers=headers)).raise_for_status().text for path in paths
+        ]
+
+    before, packed = await exports(), await pack(stack)
+    assert (packed.games > 0, packed.failures) == (True, [])
+    assert await exports() == before
     await stack.stop()
     await assert_store_is_sound(stack)

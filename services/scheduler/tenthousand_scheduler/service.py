@@ -8,6 +8,7 @@ from faststream.nats import NatsRouter
 from nats.aio.client import Client
 from nats.errors import Error as NatsError
 
+from tenthousand.app.usage import Usage
 from tenthousand.bus.faststream_app import heartbeat_route, run_app
 from tenthousand.bus.owners import open_owners
 from tenthousand.bus.reports import REPORT_INTERVAL_S
@@ -19,7 +20,9 @@ from tenthousand.runtime.settings import Settings
 from tenthousand.runtime.tasks import background, every
 from tenthousand.store.database import StoreFailed, open_database
 from tenthousand_scheduler import metrics
-from tenthousand_scheduler.jobs import daily_seeds, deadlines, health, matchmaking, retention, usage
+from tenthousand_scheduler.jobs import daily_seeds, deadlines, health, matchmaking, retention
+
+COUNT_USAGE_S = 60
 
 Job = Callable[[], Awaitable[None]]
 
@@ -53,8 +56,8 @@ async def lifespan(
             (daily_seeds.POLL_S, days.make_and_announce),
             (REPORT_INTERVAL_S, monitor.roster.tick),
             (health.POLL_S, monitor.check_servers),
-            (usage.POLL_S, usage.UsageCounter(database, clock).count),
-            (retention.POLL_S, retention.RetentionJob(database, clock, settings).run),
+            (COUNT_USAGE_S, Usage(database, clock).count_finished_days),
+            (retention.POLL_S, retention.RetentionJob(database, clock, settings).pack_and_delete),
         ]
         if settings.metrics_port is not None:
             jobs.append((metrics.SURVEY_S, survey))

@@ -5,7 +5,7 @@ relay publishes beyond a gap. Resending therefore goes on until a partition has 
 of what was committed meanwhile. Any later event then reaches the stream after all that was resent.
 
 A packed table is sent apart from its partition, with any rematch that follows its pack. A game may
-be packed before its rows have been read, so the packs are gone through again at the end.
+be packed before its rows have been read, so the packs are gone through once more at the end.
 """
 
 import asyncio
@@ -74,9 +74,7 @@ async def _resend_events(database: Database, nats: Client, since_ms: int) -> int
     sent: dict[str, int] = {}  # the last `seq` that has been sent of each packed table
     count = await _resend_packed(database, nats, since_ms, sent)
     count += await _resend_rows(database, nats, since_ms, except_tables=sent)
-    while more := await _resend_packed(database, nats, since_ms, sent):
-        count += more
-    return count
+    return count + await _resend_packed(database, nats, since_ms, sent)
 
 
 async def _resend_packed(
@@ -84,14 +82,13 @@ async def _resend_packed(
 ) -> int:
     count = 0
     async for table in packs.packed_tables(database, since_ms=since_ms):
-        after = sent.get(table, 0)
-        lines = await read_lines(database, table, first=after + 1)
-        sent[table] = after + len(lines)
-        log = (OutboxEvent(0, table, msgspec.json.decode(line)["type"], line) for line in lines)
-        wanted = list(log) if after else _from_time(log, since_ms)
-        for start in range(0, len(wanted), PACKED_EVENTS_PER_ROUND):
-            await _publish_some(nats, {0: wanted[start : start + PACKED_EVENTS_PER_ROUND]})
-        count += len(wanted)
+        while lines := await read_lines(database, table, first=sent.get(table, 0) + 1):
+            log = (OutboxEvent(0, table, msgspec.json.decode(line)["type"], line) for line in lines)
+            wanted = list(log) if table in sent else _from_time(log, since_ms)
+            sent[table] = sent.get(table, 0) + len(lines)
+            for start in range(0, len(wanted), PACKED_EVENTS_PER_ROUND):
+                await _publish_some(nats, {0: wanted[start : start + PACKED_EVENTS_PER_ROUND]})
+            count += len(wanted)
     return count
 
 

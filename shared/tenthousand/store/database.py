@@ -216,9 +216,13 @@ async def _check_schema(database: Database) -> None:
         if failure.sqlstate != _NO_SUCH_TABLE:
             raise Fault(f"Cannot use Postgres at TENK_DATABASE_URL: {failure}") from None
         rows = ()
-    # A newer schema is fine: during an upgrade, old services run on until they are replaced.
     if not rows or rows[0].version_num < REVISION:
         raise Fault(
             "The database's schema is missing or out of date. Run `tenk migrate`, "
             "with any older services stopped."
+        )
+    if rows[0].version_num > REVISION:
+        raise Fault(
+            f"The database has schema {rows[0].version_num}, and this release knows only "
+            f"{REVISION}. Install the release that migrated it, or restore an earlier backup."
         )

@@ -16,7 +16,7 @@ from tenthousand.game.opening import match_lineup
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.logs import log
-from tenthousand.store import tickets
+from tenthousand.store import notice, tickets
 from tenthousand.store.database import Database
 
 POLL_S = 0.5
@@ -41,6 +41,8 @@ class Matchmaker:
                 matched[ticket.table].append(ticket.guest)
         waiting = await self._drop_expired(waiting, now_ms)
         for party in parties(waiting, now_ms, self._uptime.served_since_ms()):
+            if (await notice.read(self._database)).closed:
+                break
             table = secrets.token_hex(12)
             if not await tickets.match(self._database, party, table):
                 break  # the queue has changed, so the later parties may be wrong too

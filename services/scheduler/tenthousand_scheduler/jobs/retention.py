@@ -16,7 +16,7 @@ class RetentionJob:
         # Only a packed game can be deleted.
         self._pack_days = min(settings.pack_after_days, self._delete_days or float("inf"))
 
-    async def run(self) -> None:
+    async def pack_and_delete(self) -> None:
         packed = await self._retention.pack(self._pack_days)
         if packed.games:
             log.info("games_packed", games=packed.games, events=packed.events)

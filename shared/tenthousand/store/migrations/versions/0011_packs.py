@@ -55,6 +55,7 @@ BEGIN
     IF EXISTS (SELECT FROM seeds WHERE table_id = OLD.table_id)
         OR EXISTS (SELECT FROM games WHERE table_id = OLD.table_id)
         OR EXISTS (SELECT FROM events WHERE table_id = OLD.table_id)
+        OR EXISTS (SELECT FROM receipts WHERE table_id = OLD.table_id)
     THEN
         RAISE EXCEPTION 'the pack of table % can only be deleted with its whole game', OLD.table_id;
     END IF;
