@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from tests.support.console import barriers, give_reason, go_to, open_console, rows
 from tests.support.devices import PHONE
-from tests.support.players import refusal
+from tests.support.players import ok, refusal
 from tests.support.rankings import TODAY, YESTERDAY, finish_todays_game, start_on_the_second_day
 
 pytestmark = pytest.mark.slow
@@ -51,7 +51,7 @@ async def test_an_abusive_name_is_found_on_the_ranking_and_its_guest_is_banned(r
 
     await go_to(console, "Guests")
     await console.page.get_by_label("Show").select_option("Banned")
-    await expect(rows(console)).to_contain_text([ABUSIVE])
+    await expect(rows(console)).to_have_count(1)
     await console.page.get_by_role("link", name=ABUSIVE).click()
     await console.press("Lift ban…")
     await give_reason(console, "A mistake")
@@ -81,10 +81,13 @@ async def test_a_guest_is_searched_for_exported_and_erased_on_a_phone(room, api,
 
     await console.press("Erase name…")
     await console.sees("This cannot be undone.")
+    ok(await zoe.ask("PATCH", "/v1/guests/me", json={"name": "Saint"}))
     await give_reason(console, "Reported")
     await console.sees("No name")
+    assert refusal(await zoe.ask("PATCH", "/v1/guests/me", json={"name": "Zoë"}))[1] == "invalid"
     await console.press("Erase guest…")
     await give_reason(console, "They asked")
     await console.is_on("Guests")
-    await expect(rows(console)).to_contain_text(["Ana"])
+    await expect(rows(console)).to_have_count(1)
+    await expect(rows(console)).to_contain_text("Ana")
     assert refusal(await zoe.ask("GET", "/v1/guests/me")) == (401, "unauthenticated")

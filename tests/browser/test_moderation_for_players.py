@@ -94,5 +94,5 @@ async def test_a_name_is_reported_from_a_lobby_a_game_a_result_and_the_ranking(r
         await finish_todays_game(guest)
     await phone.visit("/today")
     await report("Di", offered=1)
-    queue = ok(await operator.ask("GET", "/v1/operator/reports"))["reports"]
+    queue = ok(await operator.ask("GET", "/v1/operator/reports"))["guests"]
     assert sorted(each["name"] for each in queue) == ["Ana", "Bo", "Cy", "Di"]

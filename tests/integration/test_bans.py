@@ -175,7 +175,7 @@ async def test_an_erased_name_cannot_be_taken_again_and_an_erased_guest_cannot_w
             for _ in range(2):
                 await delete(operator, bo, "/name")
             await socket.receive_until(lambda view: view["seats"][1]["name"] is None)
-        for name in ("Rude One", "rUDE\u200bone", "\uff32ude 0n\u0435", "\U0001f346"):
+        for name in ("Rude One", "rUDE\u200bone", "\uff32ude 0n\u0435", "\U0001f346\ufe0f"):
             assert refusal(await rename(bo, name)) == (400, "invalid"), name
         stored = await stack.sql.fetchval("SELECT guests::text FROM guests WHERE id = $1", bo.id)
         assert "rude" not in stored.lower()
@@ -251,3 +251,41 @@ async def test_the_commands_do_the_same(api, stack, operator, tmp_path):
         ("erase_name", None),
         ("erase_guest", "Asked"),
     ]
+
+
+async def test_a_reported_name_cannot_be_dropped_before_its_erasure_and_taken_again(api, operator):
+    table = await api.game()
+    ana, bo = table.guests
+
+    async def rename(name):
+        return await bo.ask("PATCH", "/v1/guests/me", json={"name": name})
+
+    ok(await rename("Rude One"))
+    assert (await ana.post(f"/v1/tables/{table.id}/reports", json={"name": "Rude One"})).is_success
+    ok(await rename("Meek"))
+    await delete(operator, bo, "/name")
+    assert refusal(await rename("Rude One")) == (400, "invalid")
+    ok(await rename("Bo"))
+
+
+async def test_a_damaged_table_keeps_no_ban_from_the_others_and_no_token_from_an_erasure(
+    api, stack, operator
+):
+    table = await api.game()
+    bo = table.guests[1]
+    code = ok(await bo.post("/v1/guests/me/transfer"))["code"]
+    stack.skip(1)
+    newer = (await bo.open())["id"]
+    await stack.stop("tables")
+    await stack.sql.execute(f"""
+        ALTER TABLE events DISABLE TRIGGER USER;
+        UPDATE events SET body = '{{}}' WHERE table_id = '{newer}' AND seq = 2;
+        ALTER TABLE events ENABLE TRIGGER USER
+    """)
+    await stack.start("tables")
+    assert refusal(await ban(operator, bo)) == (503, "unavailable")
+    assert (await table.view())["seats"][1]["stand_in"]
+
+    assert refusal(await operator.ask("DELETE", path(bo))) == (503, "unavailable")
+    taken = await api.http.post("/v1/guests/transfer", json={"code": code})
+    assert refusal(taken) == (404, "not_found")

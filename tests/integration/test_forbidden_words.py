@@ -1,6 +1,7 @@
 """The list of forbidden words, by an operator's routes and commands."""
 
 import asyncio
+import json
 
 from tenthousand.game.word_list import MAX_ENTRIES
 from tests.support.forked import tenk
@@ -69,3 +70,19 @@ async def test_the_command_reads_a_file_as_an_editor_saves_it(idle_stack, tmp_pa
     assert (await words()).stdout == "rat\n*wéasel*\n"
     await words("set", "-", typed="vole\n")
     assert (await words("show", "--json")).stdout == '{"words":["vole"]}\n'
+
+
+async def test_an_outside_bots_name_is_checked_too(api, operator):
+    ok(await operator.ask("PUT", WORDS, json={"words": ["rat", "hard"]}))
+    ana = await api.guest()
+    opening = {"preset": "classic", "bots": ["bo-is-a-rat"]}
+    assert refusal(await ana.post("/v1/tables", json=opening)) == INVALID
+    table = (await ana.open(bots=["hard"]))["id"]
+    assert refusal(await ana.send(table, type="add_bot", bot="bo-is-a-r4t")) == INVALID
+    ok(await ana.send(table, type="add_bot", bot="pirate"))
+
+
+async def test_the_longest_list_fits_a_request_with_every_letter_escaped(operator):
+    words = [chr(0x430 + n // 32) + chr(0x430 + n % 32) * 19 for n in range(1_000)]
+    answer = await operator.ask("PUT", WORDS, content=json.dumps({"words": words}))
+    assert ok(answer) == {"words": words}

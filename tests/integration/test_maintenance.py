@@ -2,7 +2,10 @@
 
 import asyncio
 import json
+from unittest.mock import AsyncMock, Mock
 
+from tenthousand.store.database import open_database
+from tenthousand_scheduler.jobs.matchmaking import Matchmaker
 from tests.support.forked import tenk
 from tests.support.guards import with_two_days
 from tests.support.players import QUICK, ok, refusal
@@ -101,3 +104,19 @@ async def test_a_gateway_keeps_the_notice_while_postgres_is_away(
 
     await until(is_away)
     assert ok(await api.http.get("/v1/notice")) == CLOSED
+
+
+async def test_tickets_from_before_the_closing_open_no_table(api, stack, operator):
+    await stack.stop("scheduler")
+    for name in "ABCD":
+        ok(await (await api.guest(name)).post("/v1/matchmaking"))
+    ok(await operator.ask("PUT", PATH, json=CLOSED))
+    uptime, owners = Mock(served_since_ms=lambda: 0), AsyncMock()
+    async with open_database(stack.settings()) as database:
+        taken_ms = await stack.sql.fetchval("SELECT min(taken_ms) FROM tickets")
+        matchmaker = Matchmaker(database, owners, lambda: taken_ms, uptime)
+        await matchmaker.seat_guests()
+        owners.ask.assert_not_called()
+        assert (await operator.ask("DELETE", PATH)).is_success
+        await matchmaker.seat_guests()
+        owners.ask.assert_called_once()

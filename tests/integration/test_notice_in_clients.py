@@ -89,9 +89,15 @@ async def test_the_terminal_shows_the_notice_in_its_menu_at_a_table_and_to_a_wat
 
 
 @pytest.mark.slow
-async def test_the_terminal_tells_a_banned_guest_and_makes_no_new_one(stack, operator, tmp_path):
-    with Terminal(tmp_path, "play", "--name=Ana", "--bots=easy", TENK_URL=stack.url) as terminal:
-        await terminal.shows("Enter ready")
+@pytest.mark.parametrize(
+    ("game", "shown"), [("--bots=easy", "Enter ready"), ("--friends", "Friends join with")]
+)
+async def test_the_terminal_tells_a_banned_guest_and_makes_no_new_one(
+    stack, operator, tmp_path, game, shown
+):
+    """A ban closes a lobby that has nobody else, and leaves a game against a bot open."""
+    with Terminal(tmp_path, "play", "--name=Ana", game, TENK_URL=stack.url) as terminal:
+        await terminal.shows(shown)
         guest = await stack.sql.fetchval("SELECT id FROM guests")
         banning = await operator.ask(
             "PUT", f"/v1/operator/guests/{guest}/ban", json={"reason": "x"}

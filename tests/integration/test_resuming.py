@@ -62,7 +62,7 @@ async def lose_events_from(stack, table, seq):
     await stack.sql.execute("ALTER TABLE events DISABLE TRIGGER insert_only")
     await stack.sql.execute("DELETE FROM events WHERE table_id = $1 AND seq >= $2", table, seq)
     async with open_database(stack.settings()) as database:
-        await close_running_tables(database, stack.clock)
+        await close_running_tables(database, stack.clock, "Olga")
     await stack.start("tables", "gateway")
 
 

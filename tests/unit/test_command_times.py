@@ -2,17 +2,12 @@
 
 import time
 
-import msgspec
 import pytest
 from structlog.testing import capture_logs
 
 from tenthousand.bus.messages import (
-    Answer,
     GuestCommand,
     OwnerTimes,
-    Update,
-    decode_answers,
-    encode,
 )
 from tenthousand.bus.owners import AttemptTimes
 from tenthousand_gateway.live import command_times
@@ -67,15 +62,3 @@ async def test_only_slow_moves_are_logged_and_a_flood_of_them_is_counted(monkeyp
     assert left_out["slowest_ms"] >= 9_000_000
     assert later["command"] == "later"
     assert (sum(times.take_waits().values()), times.take_waits()) == (1_002, {})
-
-
-def test_answers_pass_between_this_release_and_the_last():
-    class OldAnswer(msgspec.Struct, array_like=True):
-        inbox: str
-        number: int
-        result: Update
-
-    fields = ("inbox", 7, Update("t", 1, [], b""))
-    assert decode_answers(encode([OldAnswer(*fields)])) == [Answer(*fields)]
-    new = encode(Answer(*fields, OwnerTimes(1, 2, 3, 4)))
-    assert msgspec.msgpack.decode(new, type=OldAnswer) == OldAnswer(*fields)

@@ -133,6 +133,7 @@ def _services(
         Notices(),
         CommandTimes(settings.slow_move_ms),
         tables,
+        ForbiddenWords(database, clock),
     )
     return Services(
         access=access,
@@ -141,7 +142,7 @@ def _services(
         base_path=settings.base_path,
         daily=daily,
         dice_statistics=DiceStatistics(database, clock),
-        forbidden_words=ForbiddenWords(database, clock),
+        forbidden_words=live.forbidden_words,
         game_search=GameSearch(database, clock, access),
         guest_exports=GuestExports(database, guest_tables, daily),
         guest_tables=guest_tables,

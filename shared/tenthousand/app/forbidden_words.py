@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from tenthousand.app.actions import WHOLE_SITE, new_action
+from tenthousand.game.identifiers import BOT_NAME
 from tenthousand.game.names import checked_name
 from tenthousand.game.word_list import WordList, checked_entries
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import Clock
 from tenthousand.store import forbidden_words
 from tenthousand.store.database import Database
+from tenthousand.strategy.levels import LEVELS
 
 
 class Words(Struct):
@@ -58,6 +60,14 @@ class ForbiddenWords:
         if (await self.try_name(name)).forbidden_by is not None:
             raise Refusal("invalid", "That name is not allowed here. Choose a different one.")
         return checked_name(name)
+
+    async def check_bots(self, bots: Iterable[str]) -> None:
+        """A host may seat an outside bot under any name, and the log keeps that name for good."""
+        # The owner refuses a malformed name, and says why.
+        if outside := {bot for bot in bots if bot not in LEVELS and BOT_NAME.fullmatch(bot)}:
+            words = await self._stored()
+            if any(map(words.found_in, outside)):
+                raise Refusal("invalid", "That bot's name is not allowed here.")
 
     async def _stored(self) -> WordList:
         """The list is read each time, so that a change holds at once on every gateway."""

@@ -2,6 +2,8 @@
 
 import hashlib
 import secrets
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 
 import msgspec
 from msgspec import Struct
@@ -13,6 +15,7 @@ from tenthousand.bus.messages import GuestCommand, ReadNames
 from tenthousand.game.commands import Leave
 from tenthousand.game.identifiers import CODE_ALPHABET, plain_code
 from tenthousand.game.look_alikes import folded
+from tenthousand.game.names import without_invisible
 from tenthousand.game.times import to_text
 from tenthousand.refusal import Refusal, no_such_guest
 from tenthousand.runtime.clock import Clock
@@ -23,6 +26,8 @@ TRANSFER_MS = 600_000
 TRANSFER_CODE_LENGTH = 16  # 71 bits
 # A table that finished this recently may still be on someone's screen, so it hears of new names.
 RECENTLY_FINISHED_MS = 3_600_000
+# After this many, the workers are probably away, and each further table would take 4 s to fail.
+MAX_FAILED_TABLES = 3
 
 _LEAVE = msgspec.json.encode(Leave())
 
@@ -58,7 +63,8 @@ class Transfer(Struct, omit_defaults=True):
 
 def name_hash(guest_id: str, name: str) -> bytes:
     """One guest's names have the same hash if they differ only by case or look-alike tricks."""
-    return hashlib.sha256(f"{guest_id} {folded(name) or name}".encode()).digest()
+    spelling = folded(name) or without_invisible(name)
+    return hashlib.sha256(f"{guest_id} {spelling}".encode()).digest()
 
 
 class Guests:
@@ -113,21 +119,38 @@ class Guests:
 
     async def announce_name(self, guest_id: str) -> None:
         """Make open screens show the guest's name as it is now."""
-        for table in await self._recent_tables(guest_id):
-            await self._owners.ask(ReadNames(table))
+        tables = await self._recent_tables(guest_id)
+        await _at_each(tables, lambda table: self._owners.ask(ReadNames(table)))
 
     async def leave_everything(self, guest_id: str) -> None:
         """Take a guest whose name is erased or hidden out of Find a game, and off their tables."""
         await Matchmaking(self._database, self._clock).cancel(guest_id)
         running = await games.running_ids(self._database, guest_id)
-        for table in dict.fromkeys(await self._recent_tables(guest_id) + running):
-            await self._owners.ask(ReadNames(table))  # first, so that the owner knows of a ban
-            try:
-                await self._owners.ask(GuestCommand(table, guest_id, secrets.token_hex(12), _LEAVE))
-            except Refusal as refusal:
-                if refusal.code != "not_seated":  # the host may have just removed the guest
-                    raise
+        tables = dict.fromkeys(await self._recent_tables(guest_id) + running)
+        await _at_each(tables, partial(self._leave, guest_id))
+
+    async def _leave(self, guest_id: str, table: str) -> None:
+        await self._owners.ask(ReadNames(table))  # first, so that the owner knows of a ban
+        try:
+            await self._owners.ask(GuestCommand(table, guest_id, secrets.token_hex(12), _LEAVE))
+        except Refusal as refusal:
+            if refusal.code != "not_seated":  # the host may have just removed the guest
+                raise
 
     async def _recent_tables(self, guest_id: str) -> list[str]:
         since_ms = self._clock() - RECENTLY_FINISHED_MS
         return await games.recent_ids(self._database, guest_id, finished_since_ms=since_ms)
+
+
+async def _at_each(tables: Iterable[str], work: Callable[[str], Awaitable[object]]) -> None:
+    """A damaged table does not keep a change from the others. Its refusal is raised at the end."""
+    refusals = []
+    for table in tables:
+        try:
+            await work(table)
+        except Refusal as refusal:
+            refusals.append(refusal)
+            if len(refusals) == MAX_FAILED_TABLES:
+                break
+    if refusals:
+        raise refusals[0]

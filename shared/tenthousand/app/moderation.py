@@ -18,10 +18,11 @@ from tenthousand.app.paging import Page
 from tenthousand.app.tables import Tables
 from tenthousand.game.identifiers import TABLE_ID
 from tenthousand.game.interventions import check_line
+from tenthousand.game.names import MAX_NAME_BYTES
 from tenthousand.game.times import optional_text, to_text
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import Clock
-from tenthousand.store import bans, guest_search, guests, name_reports
+from tenthousand.store import bans, guest_search, guests, name_reports, transfers
 from tenthousand.store.database import Database
 from tenthousand.store.guest_search import FoundGuest
 
@@ -94,12 +95,21 @@ class Moderation:
         await bans.remove(self._database, action)
         await _finish(self._guests.announce_name(guest_id))
 
-    async def erase_name(self, operator: str, guest_id: str, reason: str | None) -> None:
-        """The guest keeps their tokens and their seats, and may choose any other name."""
+    async def erase_name(
+        self, operator: str, guest_id: str, reason: str | None, seen: str | None = None
+    ) -> None:
+        """The guest keeps their tokens and their seats, and may choose another name.
+
+        They may have dropped a bad name only for a while. So their reported names are barred too,
+        and so is `seen`, the name that the operator had on screen.
+        """
         action = new_action(self._clock, operator, "erase_name", guest_id, reason)
         # The erasure does nothing if the guest was renamed after the read.
         while name := (await self.guest(guest_id)).name:
-            if await guests.erase_name(self._database, name, name_hash(guest_id, name), action):
+            reported = await name_reports.waiting_names(self._database, guest_id)
+            barred = {name, (seen or name)[:MAX_NAME_BYTES], *reported}
+            hashes = list({name_hash(guest_id, each) for each in barred})
+            if await guests.erase_name(self._database, name, hashes, action):
                 break
         await name_reports.close_all(self._database, guest_id)
         await _finish(self._guests.announce_name(guest_id))
@@ -108,6 +118,7 @@ class Moderation:
         """The tokens go first, so that the guest cannot take a new name or table meanwhile."""
         found = await self.guest(guest_id)
         action = new_action(self._clock, operator, "erase_guest", guest_id, reason)
+        await transfers.remove_all(self._database, guest_id)
         await guests.remove_tokens(self._database, action)
         await _finish(self._guests.erase(Guest(found.id, found.name or "")))
 

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from tenthousand.app.actions import Actions
 from tenthousand.runtime.clock import Clock
 from tenthousand.runtime.fault import Fault
 from tenthousand.store import restore
@@ -11,11 +12,14 @@ from tenthousand.store.database import Database
 RENEWAL_WAIT_S = 2.5
 
 
-async def close_running_tables(database: Database, clock: Clock) -> int:
+async def close_running_tables(
+    database: Database, clock: Clock, operator: str, reason: str | None = None
+) -> int:
     """Returns how many tables will close once the workers start."""
     # A fresh backup holds workers that have not expired yet, so only a renewal shows a live one.
     if before := await restore.latest_worker_expiry(database):
         await asyncio.sleep(RENEWAL_WAIT_S)
         if (after := await restore.latest_worker_expiry(database)) and after > before:
             raise Fault("Table workers are running, and this closes every live game. Stop them.")
+    await Actions(database, clock).add(operator, "restored", reason)
     return await restore.mark_running_tables(database, clock())

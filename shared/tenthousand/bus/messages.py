@@ -145,7 +145,7 @@ class Answer(Struct, frozen=True, array_like=True):
     inbox: str  # the sender's, or empty for a bot's move
     number: int
     result: Update | Refused
-    times: OwnerTimes | None = None  # for a guest's command, unless release 0.1.0 answers
+    times: OwnerTimes | None = None  # only for a guest's command
 
 
 class Route(Struct, frozen=True):

@@ -45,7 +45,6 @@ class Report(Struct, frozen=True):
     place: str
     disk: Disk | None = None
     stopping: bool = False
-    # Release 0.1.0 sends none of these.
     load: Load = Load()
     elapsed_s: float = 0  # since its last report
     cpu_s: float | None = None  # in that time

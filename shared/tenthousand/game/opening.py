@@ -104,9 +104,9 @@ def daily_lineup(guest: str, day: str, mode: Mode, bot_pace_ms: int) -> Lineup:
     return Lineup(setting, _places([guest], DAILY_BOTS))
 
 
-def rematch_lineup(state: State, asked_by: str, erased: Collection[str] = ()) -> Lineup:
+def rematch_lineup(state: State, asked_by: str, nameless: Collection[str] = ()) -> Lineup:
     """Absent players start with a stand-in, so that nobody waits for them to time out."""
-    gone = {*erased, *(seat.guest for seat in state.seats if seat.stand_in)} - {asked_by}
+    gone = {*nameless, *(seat.guest for seat in state.seats if seat.stand_in)} - {asked_by}
     places = tuple(Place(s.number, s.guest, s.bot, away=s.guest in gone) for s in state.seats)
     return Lineup(Setting(state.preset, state.rules, state.bot_pace_ms), places)
 

@@ -106,9 +106,9 @@ async def set_name(database: Database, guest: str, name: str, name_hash: bytes) 
     return bool(await database.run(change.values(name=name, search_name=search_form(name))))
 
 
-async def erase_name(database: Database, name: str, name_hash: bytes, action: Action) -> bool:
-    """Keep only the hash of the name. False if the action's target no longer has that name."""
-    hashes = func.array_append(guests.c.erased_names, name_hash)
+async def erase_name(database: Database, name: str, barred: list[bytes], action: Action) -> bool:
+    """Keep only the hashes in `barred`. False if the action's target no longer has that name."""
+    hashes = guests.c.erased_names + barred
     change = update(guests).where(guests.c.id == action.target, guests.c.name == name)
     change = change.values(name="", search_name="", erased_names=hashes).returning(guests.c.id)
     return bool(await actions.recorded(database, change, action))

@@ -96,6 +96,11 @@ async def read_queue(
     return rows[0].waiting, [QueuedGuest(*row[1:]) for row in rows if row.guest is not None]
 
 
+async def waiting_names(database: Database, guest: str) -> list[str]:
+    query = select(name_reports.c.name).where(name_reports.c.guest == guest, _WAITING).distinct()
+    return [row.name for row in await database.run(query)]
+
+
 async def dismiss(database: Database, action: Action) -> int:
     """Dismiss the waiting reports of the action's target, and count them."""
     change = update(name_reports).where(name_reports.c.guest == action.target, _WAITING)

@@ -49,3 +49,7 @@ async def redeem(database: Database, code: str, token: str, now_ms: int) -> tupl
     values = {"code_hash": token_hash(code), "token_hash": token_hash(token), "now_ms": now_ms}
     rows = await database.run(_REDEEM, values)
     return (rows[0].id, rows[0].name) if rows else None
+
+
+async def remove_all(database: Database, guest: str) -> None:
+    await database.run(text("DELETE FROM transfers WHERE guest = :guest"), {"guest": guest})

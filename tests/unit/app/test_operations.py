@@ -68,17 +68,21 @@ async def test_a_name_has_one_token_until_it_is_revoked(store, clock, access, ro
     ("expiries", "running"), [([None], False), ([5, 5], False), ([5, None], False), ([5, 7], True)]
 )
 async def test_only_a_worker_that_renews_stops_a_restore(clock, monkeypatch, expiries, running):
-    readings, marked_at = iter(expiries), []
+    readings, steps = iter(expiries), []
 
     async def latest_worker_expiry(_):
         return next(readings)
 
     async def mark_running_tables(_, now_ms):
-        marked_at.append(now_ms)
+        steps.append(now_ms)
 
+    async def record(_, *action):
+        steps.append(action)
+
+    monkeypatch.setattr(restore.Actions, "add", record)
     monkeypatch.setattr(restore, "RENEWAL_WAIT_S", 0)
     monkeypatch.setattr(restore.restore, "latest_worker_expiry", latest_worker_expiry)
     monkeypatch.setattr(restore.restore, "mark_running_tables", mark_running_tables)
     with pytest.raises(Fault, match="workers are running") if running else nullcontext():
-        await restore.close_running_tables(None, clock)
-    assert marked_at == ([] if running else [clock()])
+        await restore.close_running_tables(None, clock, "Olga", "Disk")
+    assert steps == ([] if running else [("Olga", "restored", "Disk"), clock()])

@@ -115,11 +115,10 @@ async def restored(*, reason: Reason = None) -> None:
     """
     from tenthousand.app.restore import close_running_tables
     from tenthousand.runtime.clock import system_clock
-    from tenthousand_cli.connections import operators_database
+    from tenthousand_cli.connections import operators_database, operators_name
 
     async with operators_database() as database:
-        count = await close_running_tables(database, system_clock)
-    await _record("restored", reason)
+        count = await close_running_tables(database, system_clock, operators_name(), reason)
     print(f"Tables that will close before any other move: {count:,}")
 
 

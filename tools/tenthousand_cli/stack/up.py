@@ -22,6 +22,7 @@ from tenthousand.runtime.logs import configure_logs
 from tenthousand.runtime.ports import listen
 from tenthousand.runtime.settings import Settings, read_settings
 from tenthousand.store.database import open_database
+from tenthousand_cli.connections import operators_name
 from tenthousand_cli.discovery import announce
 from tenthousand_cli.stack.child import Child
 from tenthousand_cli.stack.folder import Folder, claim_folder
@@ -92,7 +93,7 @@ def _run(data: Path, port: int, *, lan: bool, restored: bool) -> None:
 
 async def _after_restore(settings: Settings) -> None:
     async with open_database(settings) as database:
-        count = await close_running_tables(database, system_clock)
+        count = await close_running_tables(database, system_clock, operators_name())
     _say(f"Tables that were running in the copy, and now close: {count:,}")
 
 

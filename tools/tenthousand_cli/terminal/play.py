@@ -70,6 +70,7 @@ async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
     async def check_for_ban() -> None:
         with suppress(Refusal, Fault):
             if (await gateway.ask("GET", "/v1/guests/me")).get("banned"):
+                seat.is_banned = True  # the loop may have ended, if the ban closed the table
                 inbox.put_nowait(banned().problem)
 
     async def fetch_hint(decision: int) -> None:

@@ -129,7 +129,8 @@ class PlayerSeat:
     def receive(self, news: News) -> None:
         self.connected = not isinstance(news, Disconnected)
         if isinstance(news, Problem):
-            self.notice, self.is_banned = printable(news.detail), news.code == "banned"
+            self.notice = printable(news.detail)
+            self.is_banned |= news.code == "banned"
         elif isinstance(news, Present):
             self.present, self.claim_host_from = news.seats, news.claim_host_from
         elif isinstance(news, Update):

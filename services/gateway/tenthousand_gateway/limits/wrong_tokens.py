@@ -9,7 +9,7 @@ from tenthousand_gateway.limits.rate_limits import RateLimit
 
 
 class WrongTokens:
-    """Past the limit, a token is refused without being looked at, so guessing stops.
+    """Past the limit, a token is refused on those routes without being looked at.
 
     A token that this gateway has accepted is exempt. Otherwise anyone who shares an operator's
     address could shut that operator out.

@@ -1,5 +1,6 @@
 """Send a guest's command to its table's owner, whether it came by HTTP or on a socket."""
 
+import re
 import time
 
 import msgspec
@@ -7,12 +8,15 @@ from msgspec.structs import replace
 
 from tenthousand.bus.messages import GuestCommand, Update
 from tenthousand.bus.owners import AttemptTimes
-from tenthousand.game.commands import ClaimHost, Command, Rematch, parse_command
+from tenthousand.game.commands import AddBot, ClaimHost, Command, Rematch, parse_command
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.logs import debugging, log
 from tenthousand_gateway.live.command_times import Timeline
 from tenthousand_gateway.live.services import Live
+
+# Only these commands concern the gateway, and a JSON escape could hide any of them.
+_MAY_BE_SPECIAL = re.compile(rb"rematch|claim_host|add_bot|\\")
 
 
 async def send_to_owner(
@@ -24,6 +28,8 @@ async def send_to_owner(
     parsed = _parse_if_special(command.body)
     if isinstance(parsed, ClaimHost):
         command = replace(command, absences=live.presence.absences(command.table))
+    if isinstance(parsed, AddBot):
+        await live.forbidden_words.check_bots([parsed.bot])
     try:
         if isinstance(parsed, Rematch):
             update = await _send_rematch(command, address, live, timeline.attempts)
@@ -59,8 +65,7 @@ async def _send_rematch(
 
 
 def _parse_if_special(body: bytes) -> Command | None:
-    """Only `rematch` and `claim_host` concern the gateway, and a JSON escape could hide either."""
-    if b"rematch" not in body and b"claim_host" not in body and b"\\" not in body:
+    if not _MAY_BE_SPECIAL.search(body):
         return None
     try:
         return parse_command(body)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tenthousand.app.access import Access
+from tenthousand.app.forbidden_words import ForbiddenWords
 from tenthousand.app.tables import Tables
 from tenthousand.bus.owners import Owners
 from tenthousand.bus.reports import Load
@@ -31,6 +32,7 @@ class Live:
     notices: Notices
     command_times: CommandTimes
     tables: Tables
+    forbidden_words: ForbiddenWords
 
     def take_load(self) -> Load:
         return Load(players=self.presence.count_guests(), waits=self.command_times.take_waits())

@@ -89,6 +89,7 @@ async def open_table(
         bot_pace_ms=data.bot_pace_ms,
         request_id=data.id,
     )
+    await live.forbidden_words.check_bots(request.bots)
     return await open_if_allowed(request, live, client_address)
 
 

@@ -885,7 +885,7 @@ declare interface components {
         };
         /**
          * ProcessActivity
-         * @description One process in the last step. A figure that its service or its release lacks is null.
+         * @description One process in the last step. A figure that its service lacks is null.
          *
          *     `place` has its pid and host. `cpu` is a share of one core. `tables` are those in its memory.
          */

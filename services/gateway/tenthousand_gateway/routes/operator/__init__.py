@@ -20,7 +20,7 @@ def _applying_changes(app: ASGIApp) -> ASGIApp:
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         async def apply_and_send(message: Message) -> None:
-            if message["type"] == "http.response.start":
+            if message["type"] == "http.response.start" and message["status"] < 400:
                 await Litestar.from_scope(scope).state.site_watch.check()
             await send(message)
 

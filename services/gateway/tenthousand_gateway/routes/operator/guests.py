@@ -16,6 +16,7 @@ from tenthousand_gateway.routes.parameters import Reason, documented, parse_flag
 
 _NAME = documented("A part of the name in any case, or a guest's id.")
 _BANNED = documented("Only the banned, or only the others.", type="boolean")
+_SEEN = documented("The name that you saw. It is barred too, in case they have changed it since.")
 _DAY = documented("A date in UTC. Without it, today.", format="date")
 
 GuestId = Annotated[str, PathParameter(name="id", description="A guest's id.")]
@@ -71,10 +72,16 @@ async def unban_guest(
 
 @delete("/guests/{id:str}/name", summary="Erase a guest's name")
 async def erase_name(
-    guest_id: GuestId, operator: Given[str], moderation: Given[Moderation], reason: Reason = None
+    guest_id: GuestId,
+    operator: Given[str],
+    moderation: Given[Moderation],
+    reason: Reason = None,
+    seen: Annotated[str | None, QueryParameter(**_SEEN)] = None,
 ) -> None:
-    """They play on, and may choose any name but that one. After a 503, send it again."""
-    await moderation.erase_name(operator, guest_id, reason)
+    """They play on, and may choose any name but that one and those that wait in the reports.
+    After a 503, send it again.
+    """
+    await moderation.erase_name(operator, guest_id, reason, seen)
 
 
 @delete("/guests/{id:str}", summary="Erase a guest wholly")

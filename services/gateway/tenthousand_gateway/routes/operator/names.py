@@ -11,7 +11,7 @@ from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.operator.guests import GuestId
 from tenthousand_gateway.routes.parameters import Reason
 
-MAX_LIST_BODY_BYTES = 65_536  # the longest list fits, as JSON
+MAX_LIST_BODY_BYTES = 131_072  # the longest list fits, even with JSON's \u escapes
 
 
 class WordsRequest(Struct):

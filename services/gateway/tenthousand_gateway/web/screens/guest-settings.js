@@ -1,6 +1,6 @@
 // The part of Settings that keeps, moves, downloads and erases this device's guest.
 
-import { askAsGuest, eraseGuest, guest } from "../api/guest.js";
+import { askAsGuest, eraseGuest, guest, isBanned } from "../api/guest.js";
 import { saveFile } from "../device/files.js";
 import { action } from "../ui/controls.js";
 import { confirmed } from "../ui/dialog.js";
@@ -21,7 +21,9 @@ export function guestSettings() {
           action("Move to another device", openTransferCode),
           bring,
           action("Download my data", download),
-          action("Erase me", erase),
+          isBanned()
+            ? h("p", { class: "quiet" }, "While you are banned, only an operator can erase you.")
+            : action("Erase me", erase),
         ]
       : [h("p", { class: "quiet" }, "You have not played in this browser yet."), bring],
   );

@@ -18,6 +18,16 @@ export function field(label, control) {
     : h("label", { class: "field" }, text, control);
 }
 
+/** @param {import("../../ui/dom.js").Attributes} [attributes] */
+export function reasonInput(attributes) {
+  return h("input", {
+    maxlength: MAX_REASON_LENGTH,
+    autocomplete: "off",
+    dir: "auto",
+    ...attributes,
+  });
+}
+
 /**
  * A refusal shows as a passing message.
  * @param {Child} label @param {() => unknown} work @param {import("../../ui/dom.js").Attributes} [attributes]
@@ -58,13 +68,7 @@ export function form({ submit, work, danger, beside }, ...children) {
  * @param {boolean} [how.optional] Whether the reason may be "".
  */
 export function askReason({ title, text, submit, work, done, danger, optional }) {
-  const reason = h("input", {
-    required: !optional,
-    maxlength: MAX_REASON_LENGTH,
-    autofocus: true,
-    autocomplete: "off",
-    dir: "auto",
-  });
+  const reason = reasonInput({ required: !optional, autofocus: true });
   const finish = async () => {
     await work(reason.value.trim());
     dialog.close();

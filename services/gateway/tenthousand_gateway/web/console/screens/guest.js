@@ -1,8 +1,9 @@
 // One guest: their games, and what an operator can do about them.
 
-import { ask, askReason, badge, button, card, dataTable, download } from "../kit.js";
-import { facts, go, guestLink, h, live, page, param, playerName, points } from "../kit.js";
+import { ask, badge, button, card, dataTable, download } from "../kit.js";
+import { facts, guestLink, h, live, page, param, playerName, points } from "../kit.js";
 import { setParams, tableLink, time } from "../kit.js";
+import { ban, eraseGuest, eraseName, liftBan } from "../moderation.js";
 import { MODES } from "../table/words.js";
 
 const PAGE_ROWS = 20;
@@ -41,64 +42,15 @@ function about(guest, path) {
     h(
       "div",
       { class: "tools" },
-      changes(guest, path),
+      guest.banned ? liftBan(guest) : ban(guest),
+      guest.name && eraseName(guest),
+      eraseGuest(guest),
       button("Export", () => download(`guest-${guest.id}.json`, `${path}/export`)),
     ),
   );
   // The dialogs quote the name, so a new name needs new buttons.
   element.dataset.row = `guest ${guest.name}`;
   return element;
-}
-
-/** @param {GuestRow} guest @param {string} path */
-function changes({ name, banned }, path) {
-  /** @param {string} what @returns {(reason: string) => Promise<unknown>} */
-  const remove = (what) => (reason) => ask("DELETE", path + what, { query: { reason } });
-  /** @param {string} label @param {string} effect @param {Omit<Parameters<typeof askReason>[0], "text" | "submit">} how */
-  const change = (label, effect, how) => {
-    const onclick = () =>
-      askReason({ text: [name ? playerName(name) : "This guest", effect], submit: label, ...how });
-    return h("button", { class: how.danger && "danger", onclick }, `${label}…`);
-  };
-  return [
-    banned
-      ? change("Lift ban", " can play again. Their name and their places in rankings come back.", {
-          title: "Lift this ban?",
-          work: remove("/ban"),
-          done: "The ban is lifted.",
-        })
-      : change(
-          "Ban",
-          " leaves every table and ranking, and can play no more. Only operators see their name, or the reason. You can lift a ban.",
-          {
-            title: "Ban this guest?",
-            work: (reason) => ask("PUT", `${path}/ban`, { body: { reason } }),
-            done: "The guest is banned.",
-            danger: true,
-          },
-        ),
-    name &&
-      change(
-        "Erase name",
-        " loses this name everywhere, and cannot take it again. They keep their games, and may choose another. This cannot be undone.",
-        {
-          title: "Erase this name for good?",
-          work: remove("/name"),
-          done: "The name is erased.",
-          danger: true,
-        },
-      ),
-    change(
-      "Erase guest",
-      " leaves every table, and loses their name and every device’s sign-in. Their games stay, with no name. This cannot be undone.",
-      {
-        title: "Erase this guest for good?",
-        work: (reason) => remove("")(reason).then(() => go("#/guests")),
-        done: "The guest is erased.",
-        danger: true,
-      },
-    ),
-  ];
 }
 
 /** @param {FoundGames} found @param {string} id */

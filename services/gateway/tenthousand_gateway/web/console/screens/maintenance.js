@@ -1,19 +1,8 @@
 // Tell players about maintenance, close to new games, watch the running ones end, and reopen.
 
 import { noticeInWords } from "../../ui/words.js";
-import {
-  ask,
-  askReason,
-  card,
-  field,
-  form,
-  h,
-  live,
-  page,
-  showMessage,
-  tile,
-  tiles,
-} from "../kit.js";
+import { ask, askReason, card, field, form, h, live, page, reasonInput } from "../kit.js";
+import { showMessage, tile, tiles } from "../kit.js";
 
 const POLL_MS = 2000;
 const MAX_MESSAGE_LENGTH = 200;
@@ -47,6 +36,7 @@ function noticeEditor() {
     dir: "auto",
   });
   const closed = h("input", { type: "checkbox" });
+  const reason = reasonInput();
   const words = h("p");
   const preview = h(
     "div",
@@ -62,7 +52,8 @@ function noticeEditor() {
     preview.hidden = !typed().message;
   };
   const publish = async () => {
-    await ask("PUT", PATH, { body: typed() });
+    await ask("PUT", PATH, { body: { ...typed(), reason: reason.value.trim() || null } });
+    reason.value = "";
     showMessage("The notice is published.");
   };
   /** A field follows the published notice, unless this operator has changed it. @param {State} state */
@@ -79,6 +70,7 @@ function noticeEditor() {
     field(`Message, of up to ${MAX_MESSAGE_LENGTH} characters`, message),
     field("Close to new games", closed),
     preview,
+    field("Reason, if the message does not give it", reason),
   );
   element.addEventListener("input", drawPreview);
   drawPreview();

@@ -1,6 +1,7 @@
 // The queue of names that players reported.
 
 import { ask, askReason, guestLink, h, page, pagedTable, playerName, time } from "../kit.js";
+import { ban, eraseName } from "../moderation.js";
 
 const POLL_MS = 10_000;
 
@@ -40,39 +41,18 @@ function names({ id, name, reported_names }) {
 }
 
 /** @param {ReportedGuest} guest */
-function buttons({ id, name }) {
-  /** @param {string} before @param {string} after */
-  const about = (before, after) => [before, h("b", {}, playerName(name)), after];
+function buttons(guest) {
   const dismiss = () =>
     askReason({
       title: "Dismiss the reports?",
-      text: about("", " keeps their name. The same players cannot report it again."),
+      text: [
+        h("b", {}, playerName(guest.name)),
+        " keeps their name. The same players cannot report it again.",
+      ],
       submit: "Dismiss",
       optional: true,
-      work: (reason) => ask("DELETE", `operator/reports/${id}`, { query: { reason } }),
+      work: (reason) => ask("DELETE", `operator/reports/${guest.id}`, { query: { reason } }),
       done: "Dismissed.",
     });
-  const eraseName = () =>
-    askReason({
-      title: "Erase this name?",
-      text: about("The name ", " is erased everywhere. The guest plays on, and may take another."),
-      submit: "Erase name",
-      danger: true,
-      work: (reason) => ask("DELETE", `operator/guests/${id}/name`, { query: { reason } }),
-      done: "The name is erased.",
-    });
-  const ban = () =>
-    askReason({
-      title: "Ban this guest?",
-      text: about("", " leaves their tables and the rankings, and cannot play until you lift it."),
-      submit: "Ban",
-      danger: true,
-      work: (reason) => ask("PUT", `operator/guests/${id}/ban`, { body: { reason } }),
-      done: "Banned.",
-    });
-  return [
-    h("button", { onclick: dismiss }, "Dismiss…"),
-    h("button", { class: "danger", onclick: eraseName }, "Erase name…"),
-    h("button", { class: "danger", onclick: ban }, "Ban…"),
-  ];
+  return [h("button", { onclick: dismiss }, "Dismiss…"), eraseName(guest), ban(guest)];
 }

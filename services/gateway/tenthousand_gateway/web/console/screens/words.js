@@ -1,7 +1,7 @@
 // The list of forbidden words, and a way to try a name against it.
 
 import { ask, card, count, facts, field, form, h, live, page, patch } from "../kit.js";
-import { playerName, showMessage } from "../kit.js";
+import { playerName, reasonInput, showMessage } from "../kit.js";
 
 /** @typedef {import("../../types.js").schemas.Words} Words */
 /** @typedef {import("../../types.js").schemas.NameCheck} NameCheck */
@@ -10,11 +10,12 @@ const AS_TYPED = { dir: "auto", autocomplete: "off", autocapitalize: "off", spel
 
 /** What was typed and not saved. It is kept while the operator looks at another screen. @type {string | null} */
 let draft = null;
+addEventListener("session", () => (draft = null));
 
 /** @param {AbortSignal} signal */
 export function words(signal) {
   const list = h("textarea", { ...AS_TYPED, rows: 16 });
-  const reason = h("input", { maxlength: 200, autocomplete: "off", dir: "auto" });
+  const reason = reasonInput();
   const state = h("span", { class: "quiet", role: "status" });
   const discard = h("button", { type: "button", onclick: () => show(null) }, "Discard changes");
   const verdict = h("div", { role: "status" });
