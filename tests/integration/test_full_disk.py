@@ -88,6 +88,16 @@ async def use_up_the_write_ahead_log(up):
             connection.terminate()
 
 
+async def until_postgres_exits(up, postgres):
+    """Postgres recovers from a panic if it finds room for a moment, so one may not be enough."""
+
+    async def has_exited():
+        await use_up_the_write_ahead_log(up)
+        return not alive(postgres)
+
+    await until(has_exited)
+
+
 async def stores_a_message(up):
     """The message needs new pages, and goes to the stream that the test does not read."""
     async with connect(settings_of(up), "test") as bus:
@@ -132,8 +142,7 @@ async def test_a_full_data_folder_gives_503s_and_all_recovers_when_there_is_room
 
         postgres, nats_server = up.child("postgres"), up.child("nats-server")
         async with kept_full(disk):
-            await use_up_the_write_ahead_log(up)
-            await until(lambda: not alive(postgres))
+            await until_postgres_exits(up, postgres)
             for _ in range(30):  # enough lines to fill the last page of the gateway's log
                 for response in await asyncio.gather(
                     open_table(),

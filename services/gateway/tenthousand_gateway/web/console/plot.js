@@ -15,8 +15,6 @@ import { fill, h, svg } from "../ui/dom.js";
  */
 
 const MAX_Y_STEPS = 4;
-const X_LABELS = 3;
-const MAX_LABELLED_PLACES = 6;
 const BARS_WIDTH = 0.8; // of one place, for all the series together
 const PLAIN = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
@@ -106,17 +104,17 @@ export class Plot {
   #xLabels() {
     const { shorten = String } = this.#options;
     const { length } = this.#labels;
-    const isFew = length <= MAX_LABELLED_PLACES;
-    const shown = isFew ? length : X_LABELS;
-    return Array.from({ length: shown }, (_, number) => {
-      const place = isFew ? number : Math.round((number * (length - 1)) / (shown - 1));
-      const [x, anchor] =
-        isFew || (place > 0 && place < length - 1)
-          ? [(place + 0.5) / length, "middle"]
-          : [Math.sign(place), place ? "end" : "start"];
+    const middle = Math.floor(length / 2);
+    /** @param {number} place @param {number} x @param {string} anchor */
+    const label = (place, x, anchor) => {
       const position = { x: percent(x), y: "100%", dy: "1.4em", "text-anchor": anchor };
-      return svg("text", position, shorten(this.#labels[place]));
-    });
+      return svg("text", { class: `plot-${anchor}`, ...position }, shorten(this.#labels[place]));
+    };
+    return [
+      ...(length > 0 ? [label(0, 0, "start")] : []),
+      ...(length > 4 ? [label(middle, (middle + 0.5) / length, "middle")] : []),
+      ...(length > 1 ? [label(length - 1, 1, "end")] : []),
+    ];
   }
 
   /** @param {PointerEvent} event */
