@@ -23,8 +23,8 @@ UPDATE games SET opened_ms = opened_ms + $1, finished_ms = opened_ms + $1 + 3000
 """
 _ADD_GUESTS = f"""
 WITH seated AS (SELECT unnest(guests) AS id, min(opened_ms) AS since_ms FROM games GROUP BY 1)
-INSERT INTO guests (id, name, created_ms)
-SELECT id, 'Zoë ' || left(id, 7), since_ms FROM (
+INSERT INTO guests (id, name, token_hash, created_ms)
+SELECT id, 'Zoë ' || left(id, 7), decode(md5(id), 'hex'), since_ms FROM (
     TABLE seated
     UNION ALL
     SELECT left(md5('visitor' || n), 24), $1 - n * CAST(10000 AS bigint)
@@ -36,6 +36,7 @@ _START_AND_BAN = f"""
 ALTER TABLE games DISABLE TRIGGER USER;
 UPDATE games SET started_ms = opened_ms;
 ALTER TABLE games ENABLE TRIGGER USER;
+INSERT INTO days VALUES ('{many_games.TODAY}', sha256('made up'), 2);
 INSERT INTO bans SELECT guests[1], opened_ms, 'Spam' FROM games
 WHERE day = '{many_games.TODAY}' AND won ORDER BY turns, total DESC LIMIT {BANNED}
 """
