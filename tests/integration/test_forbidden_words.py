@@ -4,6 +4,7 @@ import asyncio
 import json
 
 from tenthousand.game.word_list import MAX_ENTRIES
+from tests.support import up
 from tests.support.forked import tenk
 from tests.support.http import http_client
 from tests.support.players import ok, refusal
@@ -67,9 +68,18 @@ async def test_the_command_reads_a_file_as_an_editor_saves_it(idle_stack, tmp_pa
             await words("set", str(file))
         )
     assert "No such file" in one_line_error(await words("set", str(tmp_path / "none")))
+    assert "is empty" in one_line_error(await words("set", "-", typed="\n"))
     assert (await words()).stdout == "rat\n*wéasel*\n"
     await words("set", "-", typed="vole\n")
     assert (await words("show", "--json")).stdout == '{"words":["vole"]}\n'
+    assert (await words("clear")).stdout == "The list now has 0 words.\n"
+
+
+async def test_a_word_that_the_locale_cannot_encode_is_printed_escaped(stack, operator, tmp_path):
+    ok(await operator.ask("PUT", WORDS, json={"words": ["wéasel"]}))
+    variables = {"TENK_DATABASE_URL": stack.database_url, "PYTHONIOENCODING": "ascii"}
+    done = await asyncio.to_thread(up.tenk, tmp_path, "admin", "words", **variables)
+    assert (done.returncode, done.stdout) == (0, "w\\xe9asel\n")
 
 
 async def test_an_outside_bots_name_is_checked_too(api, operator):

@@ -1,6 +1,7 @@
 """The `tenk` command. Each subcommand does its own imports, so that `tenk` starts quickly."""
 
 import importlib
+import io
 import os
 import signal
 import sys
@@ -183,6 +184,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     # The solver's sums are small, and a pool of threads would only spin on the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the locale's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     if sys.argv[1:] in ([], ["--help"], ["-h"]):
         app.help_format = "plaintext"  # rendering Markdown is a quarter of --help's time
     try:

@@ -23,6 +23,7 @@ def add_commands(admin: App) -> None:
     words.default(show_words)
     words.command(show_words, name="show")
     words.command(set_words, name="set")
+    words.command(clear_words, name="clear")
     words.command(try_name, name="try")
     reports = App(name="reports", help="List and dismiss players' reports of names.")
     reports.default(list_reports)
@@ -67,11 +68,22 @@ async def set_words(
         UTF-8 text with a word on each line, or - for standard input. A star lets a word go on at
         that end, so a word between two stars is forbidden anywhere in a name.
     """
+    lines = _read_lines(file)
+    if not any(map(str.strip, lines)):  # more likely a failed export than a wish for no list
+        raise Fault(f"{file} is empty. To forbid no words, run `tenk admin words clear`.")
+    await _replace_words(lines, reason)
+
+
+async def clear_words(*, reason: Reason = None) -> None:
+    """Empty the list."""
+    await _replace_words([], reason)
+
+
+async def _replace_words(lines: list[str], reason: str | None) -> None:
     from tenthousand.app.forbidden_words import ForbiddenWords
     from tenthousand_cli.connections import operators_name
     from tenthousand_cli.output import counted
 
-    lines = _read_lines(file)
     async with _using(ForbiddenWords) as forbidden:
         stored = await forbidden.replace(operators_name(), lines, reason)
     print(f"The list now has {counted(len(stored.words), 'word')}.")

@@ -116,6 +116,7 @@ def _welcome(folder: Folder, url: str, public_url: str | None, others: list[str]
     else:
         _say("  On your network:  this machine has no network address just now")
     _say(f"  In a terminal:    {_play_command()}")
+    _say(f"  For operators:    {url}/console")
     _say(f"  Games and logs:   {folder.path}")
     _say("  Ctrl-C stops it.")
 

@@ -70,7 +70,7 @@ function noticeEditor() {
     field(`Message, of up to ${MAX_MESSAGE_LENGTH} characters`, message),
     field("Close to new games", closed),
     preview,
-    field("Reason, if the message does not give it", reason),
+    field("Reason (optional)", reason),
   );
   element.addEventListener("input", drawPreview);
   drawPreview();
