@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+from collections import defaultdict
 from contextlib import asynccontextmanager
 
 from websockets.asyncio.client import connect
@@ -74,6 +75,16 @@ class Api:
         async with connect(url, max_queue=None, max_size=None) as connection:
             socket = Socket(connection)
             await socket.send(**{"type": "hello", **hello})
+            yield socket
+
+    @asynccontextmanager
+    async def many_tables(self, *, port=None, **hello):
+        """A socket for many tables whose hello has been accepted."""
+        url = f"ws://127.0.0.1:{port or self.http.base_url.port}/v1/socket"
+        async with connect(url, max_queue=None, max_size=None) as connection:
+            socket = ManyTables(connection)
+            await socket.send(type="hello", **hello)
+            await socket.next(type="heartbeat", table_id=None)
             yield socket
 
 
@@ -194,3 +205,43 @@ class Socket:
         while (frame := await self.receive()).get("command") != command["id"]:
             pass
         return frame
+
+
+class ManyTables:
+    def __init__(self, connection):
+        self.connection = connection
+        self.frames = []
+        self.events = defaultdict(list)  # by table
+        self.views = {}
+
+    async def send(self, **frame):
+        await self.connection.send(json.dumps(frame))
+
+    async def receive(self):
+        frame = json.loads(await self.connection.recv())
+        self.frames.append(frame)
+        if frame["type"] == "update":
+            self.events[frame["table_id"]] += frame["events"]
+            self.views[frame["table_id"]] = frame["table"]
+        return frame
+
+    async def next(self, **fields):
+        """Read on to the next frame that has these fields."""
+        async with asyncio.timeout(WAIT_TIMEOUT_S):
+            while not fields.items() <= (frame := await self.receive()).items():
+                pass
+        return frame
+
+    async def receive_until(self, condition):
+        async with asyncio.timeout(WAIT_TIMEOUT_S):
+            while not condition():
+                await self.receive()
+
+    async def ask(self, table, **frame):
+        """Send a command or a `follow`, and give its answer."""
+        frame.setdefault("id", secrets.token_hex(8))
+        await self.send(table_id=table, **frame)
+        return await self.next(command=frame["id"])
+
+    def tables_of(self, kind):
+        return [frame["table_id"] for frame in self.frames if frame["type"] == kind]

@@ -23,6 +23,7 @@ from tenthousand.app.matchmaking import Matchmaking
 from tenthousand.app.moderation import Moderation
 from tenthousand.app.name_reports import NameReports
 from tenthousand.app.operations import Operations
+from tenthousand.app.public_tables import PublicList
 from tenthousand.app.tables import Tables
 from tenthousand.app.usage import Usage
 from tenthousand.bus.connection import connect
@@ -50,6 +51,7 @@ from tenthousand_gateway.live.command_times import CommandTimes
 from tenthousand_gateway.live.cut_off import close_players_while_cut_off
 from tenthousand_gateway.live.fan_out import SWEEP_INTERVAL_S, FanOut
 from tenthousand_gateway.live.gateway_heartbeat import send_heartbeat
+from tenthousand_gateway.live.guest_news import SEAT_SWEEP_S, GuestNews
 from tenthousand_gateway.live.notices import Notices
 from tenthousand_gateway.live.presence import Presence
 from tenthousand_gateway.live.reconnections import Reconnections
@@ -84,7 +86,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
         options, end_streams = server_options(settings, connections), live.fan_out.close
         async with (
             # These outlast the server, whose last requests still need their answers.
-            owners.running(watchdog, on_update=live.fan_out.deliver),
+            owners.running(watchdog, on_update=live.on_update),
             live.presence.running(watchdog),
             services["activity"].running(watchdog),
             serve_http(app, settings.host, settings.port, on_stopping=end_streams, **options),
@@ -94,6 +96,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
                 every(GATEWAY_HEARTBEAT_S, partial(send_heartbeat, reserved, nats, heartbeats)),
                 close_players_while_cut_off(nats, live.fan_out),
                 every(SWEEP_INTERVAL_S, live.fan_out.sweep),
+                every(SEAT_SWEEP_S, live.guest_news.sweep),
                 every(POLL_S, site_watch.check),
                 every(STALL_CHECK_S, connections.close_stalled),
                 every(CHECK_INTERVAL_S, watchdog.check),
@@ -120,14 +123,18 @@ def _services(
     followers = limits.FOLLOWERS._replace(
         total=min(limits.FOLLOWERS.total, max_connections * 5 // 6)
     )
+    fan_out = FanOut(tables)
+    follows = ConcurrencyLimit(limits.FOLLOWS, by_address=settings.limits_rates)
     live = Live(
         owners,
         access,
-        FanOut(tables),
+        fan_out,
         Presence(nats, clock),
         rate_limits,
         Queues(rate_limits, by_address=settings.limits_rates),
         ConcurrencyLimit(followers, by_address=settings.limits_rates),
+        follows,
+        GuestNews(database, fan_out, follows),
         Reconnections(),
         BanList(),
         Notices(),
@@ -154,6 +161,7 @@ def _services(
         moderation=Moderation(database, clock, owners),
         name_reports=NameReports(database, clock),
         operations=Operations(database, clock, owners),
+        public_list=PublicList(database),
         public_url=settings.public_url,
         rate_limits=rate_limits,
         readiness=Readiness(database, nats, watchdog),

@@ -11,6 +11,7 @@ from msgspec import Struct
 from tenthousand.app.owners import TableOwners
 from tenthousand.bus.messages import OpenBriefing, OpenLobby, ReadView, Update
 from tenthousand.game.days import reveal_ms
+from tenthousand.game.events import Listing
 from tenthousand.game.identifiers import TABLE_ID, day_of_table, derived_id, read_code
 from tenthousand.game.opening import Setting
 from tenthousand.game.state import State
@@ -70,9 +71,10 @@ class Tables:
         rules: Mapping[str, object] | None,
         bots: tuple[str, ...] | None,
         bot_pace_ms: int,
+        listing: Listing,
         request_id: str | None,
     ) -> OpenLobby:
-        setting = Setting(preset, house_rules(preset, rules or {}), bot_pace_ms)
+        setting = Setting(preset, house_rules(preset, rules or {}), bot_pace_ms, listing=listing)
         return OpenLobby(table_id_for("table", token, request_id), setting, guest_id, bots or ())
 
     async def open(self, request: OpenLobby | OpenBriefing) -> bytes:
@@ -125,6 +127,10 @@ class Tables:
 
     async def events(self, table: str, first: int, last: int) -> list[bytes]:
         return await events.read_lines(self._database, table, first=first, last=last)
+
+    async def events_of(self, answer: Update) -> list[bytes]:
+        """The events that a command made. Those of a repeated command are its first attempt's."""
+        return await self.events(answer.table, *answer.repeats) if answer.repeats else answer.events
 
     async def log(self, table: str, after: int) -> list[bytes]:
         lines = await events.read_lines(self._database, checked_id(table), first=after + 1)

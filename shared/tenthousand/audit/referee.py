@@ -90,6 +90,8 @@ class Referee:
                 table_rules.keeps_a_daily_seed(state, event)
             case e.SeatTaken() | e.SeatLeft() | e.RulesChanged():
                 table_rules.in_the_lobby(state, event)
+            case e.ListingChanged():
+                table_rules.listing_changed(state)
             case e.HostChanged():
                 table_rules.host_changed(state, event)
             case e.BriefingStarted():

@@ -52,6 +52,10 @@ def in_the_lobby(state: State, event: e.SeatTaken | e.SeatLeft | e.RulesChanged)
             _check_rules(event.rules)
 
 
+def listing_changed(state: State) -> None:
+    need(state.phase == "lobby", "A table's listing is frozen once its game is started.")
+
+
 def host_changed(state: State, event: e.HostChanged) -> None:
     _person(state, event.seat)
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
+from tenthousand.game.events import Listing
 from tenthousand.refusal import parse
 from tenthousand.rules.scoring import ALL_DICE
 
@@ -56,6 +57,12 @@ class SetRules(_Command, frozen=True, tag="set_rules"):
     rules: dict[str, Any]  # every rule that is to differ from the preset
 
 
+class SetListing(_Command, frozen=True, tag="set_listing"):
+    """For the host, in the lobby: list the table as `open` or to `watch`, or with `none` do not."""
+
+    listing: Listing
+
+
 class Start(_Command, frozen=True, tag="start"):
     """For the host: freeze the seats and rules, and open the briefing."""
 
@@ -99,7 +106,7 @@ class Rematch(_Command, frozen=True, tag="rematch"):
 
 
 Move = Roll | Bank
-HostsCommand = AddBot | RemoveSeat | SetRules | Start
+HostsCommand = AddBot | RemoveSeat | SetRules | SetListing | Start
 Command = Join | Leave | HostsCommand | Ready | Move | CallStandIn | Rematch | ClaimHost
 
 _id_decoder = msgspec.json.Decoder(Identified)

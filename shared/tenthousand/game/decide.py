@@ -97,6 +97,8 @@ def _dispatch(draft: Draft, command: c.Command, seat: Seat, host_away_ms: int) -
             lobby.claim_host(draft, seat, host_away_ms)
         case c.SetRules():
             lobby.set_rules(draft, command.rules)
+        case c.SetListing():
+            lobby.set_listing(draft, command.listing)
         case c.Start():
             briefing.begin(draft)
         case _:

@@ -11,6 +11,7 @@ from tenthousand.rules.scoring import Dice
 FORMAT = 1
 
 Mode = Literal["table", "match", "daily", "practice"]
+Listing = Literal["none", "watch", "open"]
 By = Literal["person", "bot", "stand_in", "fallback"]
 Absence = Literal["left", "timeouts", "idle"]
 # A log from a later release may hold other reasons.
@@ -56,6 +57,7 @@ class TableOpened(Entry, frozen=True, tag="table_opened"):
     code: str | None
     day: str | None
     bot_pace_ms: int | None = None
+    listing: Listing = "none"
 
 
 class SeatTaken(Entry, frozen=True, tag="seat_taken"):
@@ -84,6 +86,12 @@ class RulesChanged(Entry, frozen=True, tag="rules_changed"):
     """The host changed the rules. `rules` holds every value."""
 
     rules: Rules
+
+
+class ListingChanged(Entry, frozen=True, tag="listing_changed"):
+    """The host changed whether the table is in the public list."""
+
+    listing: Listing
 
 
 class BriefingStarted(Entry, frozen=True, tag="briefing_started"):
@@ -244,6 +252,7 @@ Event = (
     | SeatLeft
     | HostChanged
     | RulesChanged
+    | ListingChanged
     | BriefingStarted
     | SeatReady
     | GameStarted

@@ -35,6 +35,7 @@ def opened(event: e.TableOpened) -> State:
         commitment=event.commitment,
         code=event.code,
         bot_pace_ms=event.bot_pace_ms or 0,
+        listing=event.listing,
     )
 
 
@@ -102,6 +103,8 @@ def evolve(state: State, event: e.Event) -> State:
             return replace(state, host=event.seat)
         case e.RulesChanged():
             return replace(state, rules=event.rules)
+        case e.ListingChanged():
+            return replace(state, listing=event.listing)
         case e.BriefingStarted():
             return replace(state, phase="briefing", starts_by_ms=optional_ms(event.deadline))
         case e.SeatReady():

@@ -4,8 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tenthousand.game.events import Mode
+from tenthousand.game.events import Listing, Mode
 from tenthousand.game.state import Phase
+from tenthousand.rules.ruleset import Rules
 
 
 class _SeatInAList(Struct, frozen=True):
@@ -51,6 +52,35 @@ class Tables(Struct, frozen=True):
     tables: list[ListedTable]
     next: int | None
     now: str
+
+
+class PublicSeat(Struct, frozen=True):
+    """A seat at a table in the public list. Show `label`."""
+
+    seat: int
+    name: str | None
+    label: str
+    bot: str | None
+
+
+class PublicTable(Struct, frozen=True):
+    """A live table that its host has listed. `free_seats` is how many more people can join it."""
+
+    id: str
+    listing: Listing
+    phase: Phase
+    preset: str
+    rules: Rules
+    opened_at: str
+    seats: list[PublicSeat]
+    free_seats: int
+
+
+class PublicTables(Struct, frozen=True):
+    """A page of the listed tables, the newest first. `next` is the next page's `offset`."""
+
+    tables: list[PublicTable]
+    next: int | None
 
 
 class FoundSeat(_SeatInAList, frozen=True):

@@ -5,7 +5,14 @@ from itertools import count
 
 from tenthousand.game.draft import Draft
 from tenthousand.game.ending import close
-from tenthousand.game.events import HostChanged, RulesChanged, SeatLeft, SeatTaken
+from tenthousand.game.events import (
+    HostChanged,
+    Listing,
+    ListingChanged,
+    RulesChanged,
+    SeatLeft,
+    SeatTaken,
+)
 from tenthousand.game.identifiers import BOT_NAME, BOT_NAME_IN_WORDS
 from tenthousand.game.limits import MAX_LOBBY_EVENTS
 from tenthousand.game.state import Seat, State
@@ -78,6 +85,12 @@ def set_rules(draft: Draft, changes: Mapping[str, object]) -> None:
     if rules != draft.state.rules:
         _check_length(draft.state)
         draft.add(RulesChanged(rules))
+
+
+def set_listing(draft: Draft, listing: Listing) -> None:
+    if listing != draft.state.listing:
+        _check_length(draft.state)
+        draft.add(ListingChanged(listing))
 
 
 def taken_seat(state: State, number: int) -> Seat:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from tenthousand.game import briefing, lobby, stand_ins
 from tenthousand.game.chain import link
 from tenthousand.game.draft import Draft, Outcome
-from tenthousand.game.events import FORMAT, Mode, SeatTaken, TableOpened
+from tenthousand.game.events import FORMAT, Listing, Mode, SeatTaken, TableOpened
 from tenthousand.game.evolve import opened
 from tenthousand.game.state import State
 from tenthousand.game.times import to_text
@@ -26,6 +26,7 @@ class Setting(Struct, frozen=True):
     bot_pace_ms: int = USUAL_PACE_MS
     mode: Mode = "table"
     day: str | None = None
+    listing: Listing = "none"
 
 
 class Place(Struct, frozen=True):
@@ -55,6 +56,7 @@ def new_table(
         code,
         setting.day,
         setting.bot_pace_ms,
+        setting.listing,
     )
     first = link(first, table=table, seq=1, at=to_text(now_ms), previous_hash="")
     return first, Draft(opened(first), now_ms=now_ms, seed=seed)
@@ -108,7 +110,8 @@ def rematch_lineup(state: State, asked_by: str, nameless: Collection[str] = ()) 
     """Absent players start with a stand-in, so that nobody waits for them to time out."""
     gone = {*nameless, *(seat.guest for seat in state.seats if seat.stand_in)} - {asked_by}
     places = tuple(Place(s.number, s.guest, s.bot, away=s.guest in gone) for s in state.seats)
-    return Lineup(Setting(state.preset, state.rules, state.bot_pace_ms), places)
+    setting = Setting(state.preset, state.rules, state.bot_pace_ms, listing=state.listing)
+    return Lineup(setting, places)
 
 
 def _places(guests: Sequence[str], bots: Sequence[str]) -> tuple[Place, ...]:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tenthousand.game.events import Absence, Mode
+from tenthousand.game.events import Absence, Listing, Mode
 from tenthousand.rules.ruleset import Rules
 from tenthousand.rules.scoring import ALL_DICE, Dice, Keep
 
@@ -70,6 +70,7 @@ class State(Struct, frozen=True):
     commitment: str
     code: str | None
     bot_pace_ms: int
+    listing: Listing = "none"
     phase: Phase = "lobby"
     host: int | None = None
     seats: tuple[Seat, ...] = ()  # by rising number, which need not be the index
@@ -110,6 +111,13 @@ class State(Struct, frozen=True):
     @property
     def finished(self) -> bool:
         return self.finished_at is not None
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether the table is in the public list now."""
+        if self.finished or self.listing == "none":
+            return False
+        return self.listing == "open" or self.started_at is not None
 
     @property
     def waiting(self) -> bool:

@@ -8,10 +8,13 @@ from msgspec.structs import replace
 from tenthousand.game import events as e
 from tenthousand.game.state import Phase, State
 from tenthousand.game.times import optional_ms, to_ms
+from tenthousand.rules.ruleset import Rules
 
 _CHANGES = (
     e.SeatTaken,
     e.SeatLeft,
+    e.RulesChanged,
+    e.ListingChanged,
     e.BriefingStarted,
     e.GameStarted,
     e.GameEnded,
@@ -48,6 +51,9 @@ class Summary(Struct, frozen=True):
     used_hints: bool | None = None
 
     started_ms: int | None = None  # when the first turn began
+    # These two are set only while the table is in the public list.
+    listing: e.Listing | None = None
+    rules: Rules | None = None
 
 
 def changes_summary(events: Iterable[e.Event]) -> bool:
@@ -77,4 +83,6 @@ def summary_of(state: State) -> Summary:
         state.winners,
         *ranked,
     )
+    if state.is_listed:
+        summary = replace(summary, listing=state.listing, rules=state.rules)
     return replace(summary, started_ms=optional_ms(state.started_at))

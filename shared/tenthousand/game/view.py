@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tenthousand.game import deadlines
-from tenthousand.game.events import Mode
+from tenthousand.game.events import Listing, Mode
 from tenthousand.game.identifiers import held_code
 from tenthousand.game.moves import bank_refusal
 from tenthousand.game.names import bots_name, labels_of
@@ -88,6 +88,7 @@ class View(Struct, frozen=True):
     waiting: bool = False
     closes_at: str | None = None
     closed_as: str | None = None
+    listing: Listing = "none"
 
     def seat(self, number: int) -> SeatView:
         return next(seat for seat in self.seats if seat.seat == number)
@@ -118,6 +119,7 @@ def view_of(state: State, names: Mapping[str, str], now_ms: int) -> View:
         waiting=state.waiting,
         closes_at=None if closing is None else to_text(closing.at_ms),
         closed_as=state.closed_as,
+        listing=state.listing,
     )
 
 

@@ -8,8 +8,8 @@ MAX_BASE_PATH_LENGTH = 100
 # The first segments of the gateway's own paths. With one of these in the base path, neither the
 # gateway nor a reader of pasted links could tell where the base path ends.
 RESERVED_SEGMENTS = frozenset(
-    {"v1", "web", "console", "healthz", "readyz", "openapi.json", "asyncapi.json"}
-    | {"bots", "find", "today", "rules", "transfer", "join", "table", "replay"}
+    {"v1", "web", "console", "docs", "healthz", "readyz", "openapi.json", "asyncapi.json"}
+    | {"bots", "find", "today", "rules", "transfer", "join", "table", "replay", "open", "watch"}
 )
 # These characters need no escaping in a URL, in HTML or in JSON.
 _BASE_PATH = r"(?:/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*"

@@ -14,7 +14,7 @@ Triggers on `games` keep the keys, in the same transaction. The SQL function `se
 a game's keys.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -23,9 +23,10 @@ from sqlalchemy import Row, bindparam, select, text
 from tenthousand.game.days import day_before, opens_ms
 from tenthousand.game.events import CLOSING_REASONS
 from tenthousand.game.summary import SeatSummary, Summary
+from tenthousand.rules.ruleset import Rules
 from tenthousand.store import list_counts
 from tenthousand.store.database import Database
-from tenthousand.store.schema import codes, search_keys
+from tenthousand.store.schema import codes, games, search_keys
 
 MAX_RECENT_TABLES = 100
 _NO_LIMIT = 2**31 - 1
@@ -81,6 +82,12 @@ SELECT game.*
 FROM page, LATERAL (SELECT * FROM games WHERE table_id = page.table_id LIMIT 1) AS game
 ORDER BY page.opened_ms DESC, page.table_id {ties}
 """
+_RUNNING_OF_EACH = text("""
+SELECT wanted, ARRAY(
+    SELECT table_id FROM search_keys WHERE (guest, day, outcome) = (wanted, '', 'running')
+    ORDER BY opened_ms DESC LIMIT :limit
+) AS tables FROM unnest(CAST(:guests AS text[])) AS wanted
+""")
 _BY_CODE = select(codes.c.table_id).where(codes.c.code == bindparam("code"))
 
 
@@ -115,6 +122,14 @@ async def of_guest(
     return [summary_from(row) for row in rows]
 
 
+async def listed(database: Database, phase: str | None, offset: int, limit: int) -> list[Summary]:
+    query = select(games).where(games.c.listing.is_not(None))
+    if phase is not None:
+        query = query.where(games.c.phase == phase)
+    query = query.order_by(games.c.opened_ms.desc(), games.c.table_id.desc())
+    return [summary_from(row) for row in await database.run(query.offset(offset).limit(limit))]
+
+
 async def recent_ids(database: Database, guest: str, *, finished_since_ms: int) -> list[str]:
     """The guest's newest running tables, and their newest past ones that finished since then."""
     return [
@@ -132,6 +147,14 @@ async def running_ids(database: Database, guest: str) -> list[str]:
     return [row.table_id for row in await database.run(query)]
 
 
+async def newest_running_ids(
+    database: Database, guests: Collection[str], limit: int
+) -> dict[str, list[str]]:
+    """For each of these guests, up to `limit` of their running tables."""
+    rows = await database.run(_RUNNING_OF_EACH, {"guests": list(guests), "limit": limit})
+    return {row.wanted: row.tables for row in rows}
+
+
 async def id_with_code(database: Database, code: str) -> str | None:
     rows = await database.run(_BY_CODE, {"code": code})
     return rows[0].table_id if rows else None
@@ -141,6 +164,7 @@ def summary_from(row: Row[*tuple[Any, ...]]) -> Summary:
     columns = {name: getattr(row, name) for name in Summary.__struct_fields__}
     columns["seats"] = msgspec.convert(row.seats, list[SeatSummary])
     columns["winners"] = None if row.winners is None else tuple(row.winners)
+    columns["rules"] = msgspec.convert(row.rules, Rules | None)
     return Summary(**columns)
 
 

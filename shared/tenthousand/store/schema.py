@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-REVISION = "0011"
+REVISION = "0012"
 
 # The events with which a log can end.
 IS_ENDING = "type IN ('game_ended', 'table_closed', 'rematched')"
@@ -234,6 +234,8 @@ games = Table(
     Column("used_hints", Boolean),
     Column("unranked", Boolean),  # no part of the summary: `bans.py` explains it
     Column("started_ms", BigInteger),
+    Column("listing", Text),
+    Column("rules", JSON(none_as_null=True)),
     Index("games_by_code", "code"),
     Index("games_by_start", "started_ms", postgresql_where=text("started_ms IS NOT NULL")),
     Index("games_by_finish", "finished_ms", postgresql_where=text("finished_ms IS NOT NULL")),
@@ -244,6 +246,7 @@ games = Table(
         postgresql_where=text("sign(finished_ms / 86400000 - started_ms / 86400000) = 1"),
     ),
     Index("games_by_time", "opened_ms", "table_id"),
+    Index("games_listed", "opened_ms", "table_id", postgresql_where=text("listing IS NOT NULL")),
     Index("games_live", "opened_ms", postgresql_where=text("finished_ms IS NULL")),
     Index(
         "games_ranked",

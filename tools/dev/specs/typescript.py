@@ -19,6 +19,7 @@ _TYPEDEF = re.compile(r"/\*\*\n \* @typedef.*?\*/\n", re.DOTALL)
 _GLOBALS = {
     **{name: name for name in ("Command", "Day", "Decision", "Frame", "ListedTable", "Presets")},
     **{name: name for name in ("Ranking", "RatedMove", "Review", "Rules", "View")},
+    **{name: name for name in ("PublicTable", "SocketFrame")},
     "DailyHistory": "History",
     "Dice": 'TurnView["dice"]',
     "Guest": "NewGuest",

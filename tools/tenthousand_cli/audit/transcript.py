@@ -16,6 +16,8 @@ def in_words(event: e.Event, view: View) -> str:
             return f"Table {event.table} opens on {event.at[:10]}, UTC: {kind}, {rules}."
         case e.RulesChanged():
             return f"The rules are now {_changes(view.preset, event.rules)}."
+        case e.ListingChanged():
+            return f"The table's listing is now {event.listing}."
         case e.SeatLeft():
             return f"Seat {event.seat} {'leaves' if event.reason == 'left' else 'is removed'}."
         case e.BriefingStarted():

@@ -40,8 +40,14 @@ REQUESTS = Capacity(1_024, 512, "requests in flight")
 # A view is a request to its owner. This total leaves half of a gateway's such requests to play.
 READS = Capacity(512, 256, "reads in flight")
 FOLLOWERS = Capacity(MAX_FOLLOWERS, 1_000, "sockets and streams")
+FOLLOWS = Capacity(30_000, 5_000, "tables followed on sockets for many tables")
 CONNECTIONS = Capacity(12_000, 2_000, "connections")
 MAX_REJECTED_CONNECTIONS = 100  # kept open only until they have read the refusal
+
+# For one socket for many tables.
+MAX_TABLES_PER_SOCKET = 250
+MAX_LOADS_PER_SOCKET = 64  # tables that it begins to follow at once, while the others wait
+MAX_QUEUED_PER_TABLE = 32  # its frames that wait for an earlier one about the same table
 
 REQUEST_TIMEOUT_S = 10  # for a request's headers and body to arrive
 HELLO_TIMEOUT_S = 10

@@ -79,7 +79,19 @@ class FanOut:
         self._tables = tables
         self._followers: dict[str, set[Follower]] = {}
         self._updated: set[str] = set()  # since the last sweep
+        self._sockets: dict[asyncio.Event, bool] = {}  # with whether each is a player's
         self._closed = False
+
+    @contextmanager
+    def watch_closing(self, closing: asyncio.Event, *, is_player: bool) -> Iterator[None]:
+        """For a socket that is not one table's. `closing` is set when its client is to leave."""
+        if self._closed:
+            raise unavailable()
+        self._sockets[closing] = is_player
+        try:
+            yield
+        finally:
+            del self._sockets[closing]
 
     @contextmanager
     def follow(self, table: str, *, is_player: bool = False) -> Iterator[Follower]:
@@ -116,10 +128,15 @@ class FanOut:
     async def close(self) -> None:
         """End every socket and stream, so that its client reconnects elsewhere."""
         self._closed = True
+        for closing in self._sockets:
+            closing.set()
         for table in self._followers:
             self._close_followers(table)
 
     def close_players(self) -> None:
+        for closing, is_player in self._sockets.items():
+            if is_player:
+                closing.set()
         for followers in self._followers.values():
             for follower in followers:
                 if follower.is_player:

@@ -1,19 +1,19 @@
-"""What passes on a table's socket after its hello: commands in, updates out.
+"""What passes between a client and one table after its hello: commands in, updates out.
 
-A stream of frames is the same session on another transport, which never receives a command.
+A table's socket is one such session, and a socket for many tables has one for each. A stream of
+frames is a session whose transport never receives a command.
 """
 
 import asyncio
 import re
 import time
-from contextlib import suppress
-from typing import Protocol
+from contextlib import ExitStack, suppress
+from typing import NamedTuple, Protocol
 
 import msgspec
 from msgspec import Raw
 
 from tenthousand.bus.messages import GuestCommand, Update
-from tenthousand.game.commands import parse_id
 from tenthousand.game.frames import (
     HeartbeatFrame,
     Hello,
@@ -32,15 +32,23 @@ from tenthousand_gateway.live.fan_out import HEARTBEAT_S, Follower
 from tenthousand_gateway.live.presence import Room
 from tenthousand_gateway.live.services import Live
 from tenthousand_gateway.metrics import COMMAND_SECONDS, REFUSALS
-from tenthousand_gateway.problems import MAX_BODY_BYTES, problem_of, too_large
+from tenthousand_gateway.problems import problem_of
 
 
-class Transport(Protocol):
-    async def receive(self) -> bytes | None:
-        """The client's next frame, or None once the client has gone."""
+class SentCommand(NamedTuple):
+    id: str
+    body: bytes
+    slot: ExitStack  # its place among the requests in flight, until it is answered
 
+
+class Sender(Protocol):
     async def send(self, frame: msgspec.Struct) -> None:
-        """This waits for a slow client. If the client has gone, the next `receive` says so."""
+        """This waits for a slow client, and does nothing if the client has gone."""
+
+
+class Transport(Sender, Protocol):
+    async def receive(self) -> SentCommand | None:
+        """The client's next command, or None once the session is to end."""
 
 
 class _Seats(msgspec.Struct):
@@ -54,9 +62,19 @@ _CHANGES_PRESENCE = re.compile(rb'"type":"(seat_|host_changed|briefing_started|t
 
 
 async def run_session(
-    transport: Transport, hello: Hello, address: str, table: str, live: Live
+    transport: Transport,
+    hello: Hello,
+    address: str,
+    table: str,
+    live: Live,
+    *,
+    answering: str | None = None,
+    is_present: bool = True,
 ) -> None:
-    """Serve the table until the client goes, or is to go elsewhere. A refused hello raises."""
+    """Serve the table until the client goes, or is to go elsewhere. A refused hello raises.
+
+    The first update has `answering` as its `command`.
+    """
     live.rate_limits.reads.spend(address)
     # A player's hello is play, so that readers cannot keep them from returning to their game.
     queue = live.queues.play if hello.token else live.queues.reads
@@ -68,13 +86,34 @@ async def run_session(
             missed = await follower.start(hello.after, hello.hash)
         live.rate_limits.charge_for_events(address, follower.seq)
         with queue.in_postgres():
-            await SocketSession(transport, address, live, follower, guest).run(missed)
+            session = SocketSession(transport, address, live, follower, guest)
+            await session.run(missed, answering, is_present=is_present)
 
 
-async def refuse_hello(transport: Transport, problem: Problem, live: Live) -> None:
+async def refuse_hello(
+    sender: Sender, problem: Problem, live: Live, answering: str | None = None
+) -> None:
     if problem.code in PASSING:
         live.reconnections.note()
-    await _send_refusal(transport, problem, None)
+    await send_refusal(sender, problem, answering)
+
+
+async def send_refusal(sender: Sender, problem: Problem, command: str | None) -> None:
+    REFUSALS.labels(problem.code).inc()
+    await sender.send(RefusedFrame.of(problem, command))
+
+
+async def ask_owner(
+    command: SentCommand, table: str, guest: str | None, address: str, live: Live
+) -> Update:
+    if guest is None:
+        raise Refusal("unauthenticated", "Say hello with a token to send commands.")
+    asked_s = time.monotonic()
+    try:
+        request = GuestCommand(table, guest, command.id, command.body)
+        return await send_to_owner(request, address, live)
+    finally:
+        COMMAND_SECONDS.observe(time.monotonic() - asked_s)
 
 
 class SocketSession:
@@ -88,18 +127,17 @@ class SocketSession:
         self._live = live
         self._follower = follower
         self._guest = guest
-        self._rate_limit = live.rate_limits.for_one_socket()
         self._delivering = asyncio.Lock()
         self._sent_at_s = 0.0
         self._ended = asyncio.Event()
         self._news = asyncio.Event()  # set when presence or the notice may have changed
 
-    async def run(self, missed: list[bytes]) -> None:
-        await self._send_update(b",".join(missed), None)
+    async def run(self, missed: list[bytes], answering: str | None, *, is_present: bool) -> None:
+        await self._send_update(b",".join(missed), answering)
         missed.clear()  # the caller would otherwise keep a whole log for the life of the socket
-        table = self._follower.table
+        table, guest = self._follower.table, self._guest if is_present else None
         async with (
-            self._live.presence.join(table, self._guest, self._news) as room,
+            self._live.presence.join(table, guest, self._news) as room,
             background(
                 self._read_commands(),
                 self._send_updates(),
@@ -110,38 +148,21 @@ class SocketSession:
             await self._ended.wait()
 
     async def _read_commands(self) -> None:
-        while (frame := await self._transport.receive()) is not None:
-            await self._handle_command(frame)
+        while (command := await self._transport.receive()) is not None:
+            try:
+                await self._deliver(await self._ask_owner(command), command.id)
+            except (Refusal, StoreFailed) as error:
+                await send_refusal(self._transport, problem_of(error), command.id)
         self._follower.close()
 
-    async def _handle_command(self, frame: bytes) -> None:
-        command_id = None
+    async def _ask_owner(self, command: SentCommand) -> Update:
+        follower, guest = self._follower, self._guest
+        follower.pending_command = None if guest is None else (guest, command.id)
         try:
-            try:
-                command_id = _command_id(frame)
-            finally:  # a frame that is not a command counts too
-                self._rate_limit.spend(self._address)
-                self._live.queues.play.rate.spend(self._address)
-        except Refusal as refusal:
-            await _send_refusal(self._transport, refusal.problem, command_id)
-            await asyncio.sleep(0)  # nothing above waits, so a flood would block the event loop
-            return
-        try:
-            await self._deliver(await self._ask_owner(command_id, frame), command_id)
-        except (Refusal, StoreFailed) as error:
-            await _send_refusal(self._transport, problem_of(error), command_id)
-
-    async def _ask_owner(self, command_id: str, frame: bytes) -> Update:
-        if self._guest is None:
-            raise Refusal("unauthenticated", "Say hello with a token to send commands.")
-        command = GuestCommand(self._follower.table, self._guest, command_id, frame)
-        self._follower.pending_command, asked_s = (self._guest, command_id), time.monotonic()
-        try:
-            with self._live.queues.play.slots.address_slot(self._address):
-                return await send_to_owner(command, self._address, self._live)
+            with command.slot:
+                return await ask_owner(command, follower.table, guest, self._address, self._live)
         finally:
-            self._follower.pending_command = None
-            COMMAND_SECONDS.observe(time.monotonic() - asked_s)
+            follower.pending_command = None
 
     async def _send_updates(self) -> None:
         while update := await self._follower.next_update():
@@ -193,17 +214,3 @@ class SocketSession:
             if self._sent_at_s == sent_at_s:
                 self._sent_at_s = time.monotonic()
                 await self._transport.send(HeartbeatFrame(self._follower.seq))
-
-
-def _command_id(frame: bytes) -> str:
-    if len(frame) > MAX_BODY_BYTES:
-        raise Refusal.of(too_large())
-    command_id = parse_id(frame)
-    if command_id is None:
-        raise Refusal("invalid", "A command on a socket needs an `id`.")
-    return command_id
-
-
-async def _send_refusal(transport: Transport, problem: Problem, command: str | None) -> None:
-    REFUSALS.labels(problem.code).inc()
-    await transport.send(RefusedFrame.of(problem, command))

@@ -23,6 +23,7 @@ from tenthousand.app.matchmaking import Matchmaking
 from tenthousand.app.moderation import Moderation
 from tenthousand.app.name_reports import NameReports
 from tenthousand.app.operations import Operations
+from tenthousand.app.public_tables import PublicList
 from tenthousand.app.tables import Tables
 from tenthousand.app.usage import Usage
 from tenthousand_gateway.limits.addresses import address_of
@@ -61,6 +62,7 @@ class Services(TypedDict):
     moderation: Moderation
     name_reports: NameReports
     operations: Operations
+    public_list: PublicList
     public_url: str | None
     rate_limits: RateLimits
     readiness: Readiness

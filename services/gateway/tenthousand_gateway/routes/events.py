@@ -15,7 +15,8 @@ from tenthousand_gateway.live.event_stream import event_stream
 from tenthousand_gateway.live.fan_out import HEARTBEAT_S
 from tenthousand_gateway.live.frame_stream import RENEW_AFTER_S, RENEW_WITHIN_S, frame_stream
 from tenthousand_gateway.live.services import Live
-from tenthousand_gateway.live.websocket import Socket, serve_socket
+from tenthousand_gateway.live.table_socket import serve_table_socket
+from tenthousand_gateway.live.websocket import Socket
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import After, EventHash, LastEventId, TableId, parse_seq
 from tenthousand_gateway.routes.security import OPTIONAL_TOKEN
@@ -103,7 +104,7 @@ async def stream_frames(
 
 @websocket("/socket")
 async def table_socket(socket: Socket, table: TableId, live: Given[Live]) -> None:
-    await serve_socket(socket, table, live)
+    await serve_table_socket(socket, table, live)
 
 
 router = Router(

@@ -1,18 +1,21 @@
 """Open a table, look at it, and send it commands."""
 
 import secrets
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from litestar import Response, Router, get, post
-from litestar.params import RawBody
+from litestar.params import QueryParameter, RawBody
 from msgspec import Raw, Struct
 
 from tenthousand.app.guests import Guest
+from tenthousand.app.paging import Page
+from tenthousand.app.public_tables import LIVE_PHASES, PublicList
 from tenthousand.app.tables import Tables, checked_id
 from tenthousand.bus.messages import GuestCommand
 from tenthousand.game.commands import CommandId, parse_id
-from tenthousand.game.events import Event
+from tenthousand.game.events import Event, Listing
+from tenthousand.game.listings import PublicTables
 from tenthousand.game.opening import USUAL_PACE_MS
 from tenthousand.game.view import View
 from tenthousand.rules.ruleset import PRESETS, RANGES, Rules
@@ -26,18 +29,24 @@ from tenthousand_gateway.problems import DICE_REFUSALS, TURN_REFUSALS
 from tenthousand_gateway.routes.bodies import Body, StrictRequest, json_response
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.opening import Pace, open_if_allowed
-from tenthousand_gateway.routes.parameters import TableId
+from tenthousand_gateway.routes.parameters import TableId, documented, parse_choice
 from tenthousand_gateway.routes.security import GUEST, OPTIONAL_TOKEN
+
+_PHASE = documented("Give only the tables in this phase.", enum=list(LIVE_PHASES))
 
 
 class TableRequest(Struct):
-    """`rules` holds what differs from the preset. `bots` lists levels and outside bots' names."""
+    """`rules` holds what differs from the preset. `bots` lists levels and outside bots' names.
+
+    A `listing` of `open` puts the table in the public list at once, and `watch` once play begins.
+    """
 
     preset: str
     id: CommandId | None = None
     rules: dict[str, Any] | None = None
     bots: tuple[str, ...] | None = None
     bot_pace_ms: Pace = USUAL_PACE_MS
+    listing: Listing = "none"
 
 
 class OfferedPreset(Struct):
@@ -87,10 +96,21 @@ async def open_table(
         rules=data.rules,
         bots=data.bots,
         bot_pace_ms=data.bot_pace_ms,
+        listing=data.listing,
         request_id=data.id,
     )
     await live.forbidden_words.check_bots(request.bots)
     return await open_if_allowed(request, live, client_address)
+
+
+@get("/tables", summary="List the public tables")
+async def public_tables(
+    public_list: Given[PublicList],
+    page: Given[Page],
+    phase: Annotated[str | None, QueryParameter(**_PHASE)] = None,
+) -> PublicTables:
+    """The live tables that their hosts have listed, the newest first."""
+    return await public_list.page(parse_choice(phase, "phase", LIVE_PHASES), page)
 
 
 @get("/tables/{table:str}", summary="Look at a table", security=OPTIONAL_TOKEN)
@@ -128,11 +148,13 @@ async def send_command(
         command_id = parse_id(body) or secrets.token_hex(12)
         command = GuestCommand(checked_id(table), guest.id, command_id, body)
         update = await send_to_owner(command, address_of(request), live, request.state.admitted_s)
-    events = await tables.events(table, *update.repeats) if update.repeats else update.events
+    events = await tables.events_of(update)
     accepted = {"events": [Raw(line) for line in events], "table": Raw(update.view)}
     return json_response(msgspec.json.encode(accepted))
 
 
 router = Router(
-    "/v1", tags=["Tables"], route_handlers=[presets, open_table, view_table, send_command]
+    "/v1",
+    tags=["Tables"],
+    route_handlers=[presets, open_table, public_tables, view_table, send_command],
 )

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from tenthousand.bus import streams, subjects
 from tenthousand.bus.bots import ANSWER_MS, BotRefused, BotRequest, BotSignature, late
 from tenthousand.game import frames as f
+from tenthousand.game import many_table_frames as many
 from tenthousand.game.commands import Command, Move, Roll
 from tenthousand.game.daily_news import DayOpened, DayRevealed
 from tenthousand.game.events import Event
@@ -37,6 +38,7 @@ _PARAMETERS = {
 _EVENTS = [kind.__name__ for kind in get_args(Event)]
 _COMMANDS = [kind.__name__ for kind in get_args(Command)]
 _FRAMES = [kind.__name__ for kind in get_args(f.Frame)]
+_SOCKET_FRAMES = [kind.__name__ for kind in get_args(many.SocketFrame)]
 _BOT_CODES = ("late", "invalid", "too_large", "stale", *DICE_REFUSALS)
 
 _Message = tuple[str, Json]  # a name, and its payload and examples
@@ -63,6 +65,13 @@ _CHANNELS = {
         f"Say hello within {limits.HELLO_TIMEOUT_S} s, then send commands, each with an `id`. "
         "A refused hello closes the socket with 1008, or with 1013 if it is worth trying again. "
         "1012 means that the gateway is stopping or cannot go on, so reconnect.",
+    ),
+    "many_tables": _Channel(
+        "websocket",
+        "/v1/socket",
+        f"After its hello, a client follows up to {limits.MAX_TABLES_PER_SOCKET} tables, and sends "
+        "commands to any table, each with an `id` and a `table_id`. It closes as a table's socket "
+        "does, but a refusal about one table leaves it open.",
     ),
     "stream": _Channel(
         "http",
@@ -101,10 +110,23 @@ _CHANNELS = {
     ),
 }
 _ANSWER = ("socket", ["UpdateFrame", "RefusedFrame"])
+_TABLE_ANSWER = ("many_tables", ["TableUpdateFrame", "TableRefusedFrame"])
+_HELLO_ANSWER = ("many_tables", ["TableHeartbeatFrame", "TableRefusedFrame"])
 _OPERATIONS = {
     "hear_hello": _Operation("receive", "socket", "Begin to follow a table", ["Hello"], _ANSWER),
     "take_command": _Operation("receive", "socket", "Obey a command", _COMMANDS, _ANSWER),
     "send_frame": _Operation("send", "socket", "Keep a client up to date", _FRAMES),
+    "hear_socket_hello": _Operation(
+        "receive", "many_tables", "Begin a socket for many tables", ["SocketHello"], _HELLO_ANSWER
+    ),
+    "follow": _Operation("receive", "many_tables", "Follow a table", ["Follow"], _TABLE_ANSWER),
+    "unfollow": _Operation("receive", "many_tables", "Stop following a table", ["Unfollow"]),
+    "take_table_command": _Operation(
+        "receive", "many_tables", "Obey a command", ["TableCommand"], _TABLE_ANSWER
+    ),
+    "send_socket_frame": _Operation(
+        "send", "many_tables", "Keep a client up to date with many tables", _SOCKET_FRAMES
+    ),
     "stream_event": _Operation("send", "stream", "Stream a table's events", _EVENTS),
     "stream_frame": _Operation("send", "frames", "Stream the socket's frames", _FRAMES),
     "publish_event": _Operation("send", "events", "Publish every table's events", _EVENTS),
@@ -119,15 +141,16 @@ _OPERATIONS = {
 
 def describe(base_path: str = "") -> Json:
     schemas = Schemas(
-        requests=[f.Hello, Command, BotSignature],
-        responses=[f.Frame, DayOpened, DayRevealed, BotRequest, BotRefused],
+        requests=[f.Hello, many.SocketHello, many.Follow, many.Unfollow, Command, BotSignature],
+        responses=[f.Frame, many.SocketFrame, DayOpened, DayRevealed, BotRequest, BotRefused],
     )
     events = [_of(kind.__struct_config__.tag, examples().events[kind]) for kind in get_args(Event)]
     messages = {
         name: {"name": name, "description": schemas.components[name]["description"]} | message
-        for name, message in [*events, *_socket(), *_daily_news(), *_bots(schemas)]
+        for name, message in [*events, *_socket(), *_many_tables(), *_daily_news(), *_bots(schemas)]
     }
-    unions = {"unions": [ref("Event"), ref("Command"), ref("Frame")]}
+    messages["TableCommand"] = _table_command()
+    unions = {"unions": [ref("Event"), ref("Command"), ref("Frame"), ref("SocketFrame")]}
     pathname = {"pathname": base_path} if base_path else {}
     return {
         "asyncapi": "3.0.0",
@@ -223,6 +246,31 @@ def _socket() -> Iterator[_Message]:
     yield _of("heartbeat", f.HeartbeatFrame(view.seq))
     yield _of("notice", f.NoticeFrame(NOTICE, closed=True))
     yield _of("presence", f.PresenceFrame([seat.seat for seat in view.seats if seat.guest]))
+
+
+def _many_tables() -> Iterator[_Message]:
+    (events, view), problem = examples().updates[Roll], examples().problems["not_found"]
+    table = view.id
+    yield _of("hello", many.SocketHello("hello", "TOKEN"))
+    yield _of("follow", many.Follow(table, after=0))
+    yield _of("unfollow", many.Unfollow(table))
+    yield _of("update", many.TableUpdateFrame(events, view, None, table_id=table))
+    refused = many.TableRefusedFrame(None, problem.code, problem.detail, table_id=table)
+    yield _of("refused", refused, code={"enum": list(get_args(Code))})
+    yield _of("heartbeat", many.TableHeartbeatFrame(view.seq, table_id=table))
+    yield _of("presence", many.TablePresenceFrame([0, 1], table_id=table))
+    yield _of("notice", many.SocketNoticeFrame(NOTICE, closed=True, table_id=None))
+    yield _of("seated", many.SeatedFrame(table))
+    yield _of("your_turn", many.YourTurnFrame(table))
+
+
+def _table_command() -> Json:
+    _, view = examples().updates[Roll]
+    roll = to_builtins(examples().commands[Roll]) | {"id": "roll-1", "table_id": view.id}
+    text = {"type": "string"}
+    _, message = _message("Command", {"roll": roll}, id=text, table_id=text)
+    about = "A command for any table. The guest need not follow it."
+    return {"name": "TableCommand", "description": about} | message
 
 
 def _refused_command(code: str) -> str | None:

@@ -136,6 +136,7 @@ def _a_whole_game(table: _Table) -> None:
     table.send(ANA, c.AddBot("medium"))
     table.try_to(ANA, c.SetRules({"target": 10}))
     table.send(ANA, c.SetRules({"target": 3_000, "stray_dice": "refuse", "hints": True}))
+    table.send(ANA, c.SetListing("watch"))
     table.try_to(ANA, c.Ready())
     table.send(ANA, c.Start())
     table.send(ANA, c.Ready("9f3c41d07be2a658"))

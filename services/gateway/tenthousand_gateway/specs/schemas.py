@@ -16,6 +16,7 @@ from tenthousand.game.commands import ENTROPY, Command
 from tenthousand.game.events import Entry, Event
 from tenthousand.game.frames import Frame
 from tenthousand.game.identifiers import BOT_NAME, TABLE_ID
+from tenthousand.game.many_table_frames import SocketFrame
 from tenthousand.rules.ruleset import PRESETS, RANGES, Choice, Span
 from tenthousand.strategy.levels import LEVELS
 
@@ -23,7 +24,7 @@ Json = dict[str, Any]
 
 JSON = "application/json"
 REF = "#/components/schemas/{name}"
-UNIONS = {"Event": Event, "Command": Command, "Frame": Frame}
+UNIONS = {"Event": Event, "Command": Command, "Frame": Frame, "SocketFrame": SocketFrame}
 
 _NULL = {"type": "null"}
 _DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"

@@ -241,7 +241,7 @@ declare interface components {
             /** @default null */
             id?: string | null;
         };
-        Command: components["schemas"]["Join"] | components["schemas"]["Leave"] | components["schemas"]["AddBot"] | components["schemas"]["RemoveSeat"] | components["schemas"]["SetRules"] | components["schemas"]["Start"] | components["schemas"]["Ready"] | components["schemas"]["Roll"] | components["schemas"]["Bank"] | components["schemas"]["CallStandIn"] | components["schemas"]["Rematch"] | components["schemas"]["ClaimHost"];
+        Command: components["schemas"]["Join"] | components["schemas"]["Leave"] | components["schemas"]["AddBot"] | components["schemas"]["RemoveSeat"] | components["schemas"]["SetRules"] | components["schemas"]["SetListing"] | components["schemas"]["Start"] | components["schemas"]["Ready"] | components["schemas"]["Roll"] | components["schemas"]["Bank"] | components["schemas"]["CallStandIn"] | components["schemas"]["Rematch"] | components["schemas"]["ClaimHost"];
         /** DailyRequest */
         DailyRequest: {
             /** @default 1200 */
@@ -347,7 +347,7 @@ declare interface components {
             counted_at: string;
             unreadable: string[];
         };
-        Event: components["schemas"]["TableOpened"] | components["schemas"]["SeatTaken"] | components["schemas"]["SeatLeft"] | components["schemas"]["HostChanged"] | components["schemas"]["RulesChanged"] | components["schemas"]["BriefingStarted"] | components["schemas"]["SeatReady"] | components["schemas"]["GameStarted"] | components["schemas"]["TurnStarted"] | components["schemas"]["Rolled"] | components["schemas"]["Kept"] | components["schemas"]["Banked"] | components["schemas"]["HintGiven"] | components["schemas"]["Farkled"] | components["schemas"]["TimedOut"] | components["schemas"]["StandInStarted"] | components["schemas"]["StandInEnded"] | components["schemas"]["FinalRoundStarted"] | components["schemas"]["GameEnded"] | components["schemas"]["TableClosed"] | components["schemas"]["TablePaused"] | components["schemas"]["TableResumed"] | components["schemas"]["Rematched"];
+        Event: components["schemas"]["TableOpened"] | components["schemas"]["SeatTaken"] | components["schemas"]["SeatLeft"] | components["schemas"]["HostChanged"] | components["schemas"]["RulesChanged"] | components["schemas"]["ListingChanged"] | components["schemas"]["BriefingStarted"] | components["schemas"]["SeatReady"] | components["schemas"]["GameStarted"] | components["schemas"]["TurnStarted"] | components["schemas"]["Rolled"] | components["schemas"]["Kept"] | components["schemas"]["Banked"] | components["schemas"]["HintGiven"] | components["schemas"]["Farkled"] | components["schemas"]["TimedOut"] | components["schemas"]["StandInStarted"] | components["schemas"]["StandInEnded"] | components["schemas"]["FinalRoundStarted"] | components["schemas"]["GameEnded"] | components["schemas"]["TableClosed"] | components["schemas"]["TablePaused"] | components["schemas"]["TableResumed"] | components["schemas"]["Rematched"];
         /**
          * Explanation
          * @description A review in words, for one reader. In a sentence, `{2}` stands for the `label` of seat 2.
@@ -412,6 +412,26 @@ declare interface components {
             hash: string;
             seat: number;
             to_beat: number;
+        };
+        /**
+         * Follow
+         * @description Follow a table, or follow it afresh. `after` and `hash` are as in a table's own hello.
+         *
+         *     The answer is an `update` or a `refused`, whose `command` is this `id`. With `present` false,
+         *     the guest does not count as connected to the table.
+         */
+        Follow: {
+            /** @constant */
+            type: "follow";
+            table_id: string;
+            /** @default null */
+            after?: number | null;
+            /** @default null */
+            hash?: string | null;
+            /** @default null */
+            id?: string | null;
+            /** @default true */
+            present?: boolean;
         };
         /** FoundGame */
         FoundGame: {
@@ -728,6 +748,21 @@ declare interface components {
             starts_by: string | null;
         };
         /**
+         * ListingChanged
+         * @description The host changed whether the table is in the public list.
+         */
+        ListingChanged: {
+            /** @constant */
+            type: "listing_changed";
+            table: string;
+            seq: number;
+            /** Format: date-time */
+            at: string;
+            hash: string;
+            /** @enum {string} */
+            listing: "none" | "open" | "watch";
+        };
+        /**
          * MaintenanceState
          * @description The notice, and how many tables have still to finish.
          */
@@ -898,6 +933,41 @@ declare interface components {
             moves_per_second: number | null;
             players: number | null;
             wait_p99_ms: number | null;
+        };
+        /**
+         * PublicSeat
+         * @description A seat at a table in the public list. Show `label`.
+         */
+        PublicSeat: {
+            seat: number;
+            name: string | null;
+            label: string;
+            bot: string | null;
+        };
+        /**
+         * PublicTable
+         * @description A live table that its host has listed. `free_seats` is how many more people can join it.
+         */
+        PublicTable: {
+            id: string;
+            /** @enum {string} */
+            listing: "none" | "open" | "watch";
+            /** @enum {string} */
+            phase: "briefing" | "closed" | "ended" | "lobby" | "paused" | "playing";
+            preset: string;
+            rules: components["schemas"]["Rules"];
+            /** Format: date-time */
+            opened_at: string;
+            seats: components["schemas"]["PublicSeat"][];
+            free_seats: number;
+        };
+        /**
+         * PublicTables
+         * @description A page of the listed tables, the newest first. `next` is the next page's `offset`.
+         */
+        PublicTables: {
+            tables: components["schemas"]["PublicTable"][];
+            next: number | null;
         };
         /**
          * Ranked
@@ -1306,6 +1376,27 @@ declare interface components {
             label: string;
         };
         /**
+         * SeatedFrame
+         * @description The guest has a new seat: they opened or joined this table, or were matched or rematched.
+         */
+        SeatedFrame: {
+            /** @constant */
+            type: "seated";
+            table_id: string;
+        };
+        /**
+         * SetListing
+         * @description For the host, in the lobby: list the table as `open` or to `watch`, or with `none` do not.
+         */
+        SetListing: {
+            /** @constant */
+            type: "set_listing";
+            /** @enum {string} */
+            listing: "none" | "open" | "watch";
+            /** @default null */
+            id?: string | null;
+        };
+        /**
          * SetRules
          * @description For the host, in the lobby: apply `rules` to the preset, replacing any earlier changes.
          */
@@ -1324,6 +1415,28 @@ declare interface components {
             step_seconds: number;
             history: components["schemas"]["ActivityStep"][];
             processes: components["schemas"]["ProcessActivity"][];
+        };
+        SocketFrame: components["schemas"]["TableUpdateFrame"] | components["schemas"]["TableRefusedFrame"] | components["schemas"]["TableHeartbeatFrame"] | components["schemas"]["TablePresenceFrame"] | components["schemas"]["SocketNoticeFrame"] | components["schemas"]["SeatedFrame"] | components["schemas"]["YourTurnFrame"];
+        /**
+         * SocketHello
+         * @description A client's first frame. It needs `token` for commands, sealed tables and its guest's news.
+         */
+        SocketHello: {
+            /** @constant */
+            type: "hello";
+            /** @default null */
+            token?: string | null;
+        };
+        /**
+         * SocketNoticeFrame
+         * @description The operators' notice. If there is one, it is the first frame. It comes at each change.
+         */
+        SocketNoticeFrame: {
+            /** @constant */
+            type: "notice";
+            message: string | null;
+            closed: boolean;
+            table_id: null;
         };
         /**
          * Span
@@ -1418,6 +1531,19 @@ declare interface components {
             note?: string;
         };
         /**
+         * TableHeartbeatFrame
+         * @description Sent after 5 s of silence about a table, with the `seq` that it has reached.
+         *
+         *     The socket's own has a null `table_id` and `seq` 0. It accepts the hello, and then comes after
+         *     each 5 s with no frame at all.
+         */
+        TableHeartbeatFrame: {
+            /** @constant */
+            type: "heartbeat";
+            seq: number;
+            table_id: string | null;
+        };
+        /**
          * TableOpened
          * @description A log's first event. `commitment` is the SHA-256 of the table's seed.
          */
@@ -1438,6 +1564,8 @@ declare interface components {
             code: string | null;
             day: string | null;
             bot_pace_ms?: number;
+            /** @enum {string} */
+            listing: "none" | "open" | "watch";
         };
         /**
          * TablePaused
@@ -1457,11 +1585,38 @@ declare interface components {
             reason: string;
         };
         /**
+         * TablePresenceFrame
+         * @description The seats of a table whose guests have a connection, at any gateway.
+         */
+        TablePresenceFrame: {
+            /** @constant */
+            type: "presence";
+            seats: number[];
+            claim_host_from?: string;
+            table_id: string;
+        };
+        /**
          * TableReason
          * @description One line of 1 to 200 characters. The players see it, and it stays in the table's log.
          */
         TableReason: {
             reason: string;
+        };
+        /**
+         * TableRefusedFrame
+         * @description Why a command, a `follow` or the hello was refused. `table_id` is null if none was named.
+         *
+         *     A table that the gateway stops serving is refused as if its `follow` had been: follow it again.
+         */
+        TableRefusedFrame: {
+            /** @constant */
+            type: "refused";
+            command: string | null;
+            code: string;
+            detail: string;
+            missing?: number;
+            retry_after_ms?: number;
+            table_id: string | null;
         };
         /**
          * TableReport
@@ -1477,6 +1632,8 @@ declare interface components {
         /**
          * TableRequest
          * @description `rules` holds what differs from the preset. `bots` lists levels and outside bots' names.
+         *
+         *     A `listing` of `open` puts the table in the public list at once, and `watch` once play begins.
          */
         TableRequest: {
             /** @enum {string} */
@@ -1489,6 +1646,11 @@ declare interface components {
             bots?: string[] | null;
             /** @default 1200 */
             bot_pace_ms?: number;
+            /**
+             * @default none
+             * @enum {string}
+             */
+            listing?: "none" | "open" | "watch";
         };
         /**
          * TableResumed
@@ -1527,6 +1689,20 @@ declare interface components {
         TableRows: {
             tables: components["schemas"]["TableRow"][];
             next: number | null;
+        };
+        /**
+         * TableUpdateFrame
+         * @description A table's new events, and the view after them.
+         *
+         *     `command` is the `id` of the command or the `follow` that this answers, if any.
+         */
+        TableUpdateFrame: {
+            /** @constant */
+            type: "update";
+            events: components["schemas"]["Event"][];
+            table: components["schemas"]["View"];
+            command: string | null;
+            table_id: string;
         };
         /**
          * Tables
@@ -1619,6 +1795,15 @@ declare interface components {
             stand_in_from: string | null;
         };
         /**
+         * Unfollow
+         * @description Stop following a table. It gets no answer, and frames that were on their way still arrive.
+         */
+        Unfollow: {
+            /** @constant */
+            type: "unfollow";
+            table_id: string;
+        };
+        /**
          * UpdateFrame
          * @description New events, and the view after them. An update with no events may bring a guest's new name.
          *
@@ -1671,6 +1856,8 @@ declare interface components {
             waiting: boolean;
             closes_at: string | null;
             closed_as: string | null;
+            /** @enum {string} */
+            listing: "none" | "open" | "watch";
         };
         /**
          * Words
@@ -1689,6 +1876,15 @@ declare interface components {
             words: string[];
             /** @default null */
             reason?: string | null;
+        };
+        /**
+         * YourTurnFrame
+         * @description This table waits for the guest's move. It comes once a turn, and again after each hello.
+         */
+        YourTurnFrame: {
+            /** @constant */
+            type: "your_turn";
+            table_id: string;
         };
     };
     responses: never;
@@ -1735,6 +1931,7 @@ export declare namespace schemas {
     type Farkled = components["schemas"]["Farkled"];
     type Figures = components["schemas"]["Figures"];
     type FinalRoundStarted = components["schemas"]["FinalRoundStarted"];
+    type Follow = components["schemas"]["Follow"];
     type FoundGame = components["schemas"]["FoundGame"];
     type FoundGames = components["schemas"]["FoundGames"];
     type FoundSeat = components["schemas"]["FoundSeat"];
@@ -1760,6 +1957,7 @@ export declare namespace schemas {
     type Leave = components["schemas"]["Leave"];
     type ListedSeat = components["schemas"]["ListedSeat"];
     type ListedTable = components["schemas"]["ListedTable"];
+    type ListingChanged = components["schemas"]["ListingChanged"];
     type MaintenanceState = components["schemas"]["MaintenanceState"];
     type Moment = components["schemas"]["Moment"];
     type NameCheck = components["schemas"]["NameCheck"];
@@ -1776,6 +1974,9 @@ export declare namespace schemas {
     type Presets = components["schemas"]["Presets"];
     type ProblemDocument = components["schemas"]["ProblemDocument"];
     type ProcessActivity = components["schemas"]["ProcessActivity"];
+    type PublicSeat = components["schemas"]["PublicSeat"];
+    type PublicTable = components["schemas"]["PublicTable"];
+    type PublicTables = components["schemas"]["PublicTables"];
     type Ranked = components["schemas"]["Ranked"];
     type RankedGuest = components["schemas"]["RankedGuest"];
     type RankedGuests = components["schemas"]["RankedGuests"];
@@ -1806,8 +2007,13 @@ export declare namespace schemas {
     type SeatReady = components["schemas"]["SeatReady"];
     type SeatTaken = components["schemas"]["SeatTaken"];
     type SeatView = components["schemas"]["SeatView"];
+    type SeatedFrame = components["schemas"]["SeatedFrame"];
+    type SetListing = components["schemas"]["SetListing"];
     type SetRules = components["schemas"]["SetRules"];
     type SiteActivity = components["schemas"]["SiteActivity"];
+    type SocketFrame = components["schemas"]["SocketFrame"];
+    type SocketHello = components["schemas"]["SocketHello"];
+    type SocketNoticeFrame = components["schemas"]["SocketNoticeFrame"];
     type Span = components["schemas"]["Span"];
     type StandInEnded = components["schemas"]["StandInEnded"];
     type StandInStarted = components["schemas"]["StandInStarted"];
@@ -1815,14 +2021,18 @@ export declare namespace schemas {
     type Statistics = components["schemas"]["Statistics"];
     type Status = components["schemas"]["Status"];
     type TableClosed = components["schemas"]["TableClosed"];
+    type TableHeartbeatFrame = components["schemas"]["TableHeartbeatFrame"];
     type TableOpened = components["schemas"]["TableOpened"];
     type TablePaused = components["schemas"]["TablePaused"];
+    type TablePresenceFrame = components["schemas"]["TablePresenceFrame"];
     type TableReason = components["schemas"]["TableReason"];
+    type TableRefusedFrame = components["schemas"]["TableRefusedFrame"];
     type TableReport = components["schemas"]["TableReport"];
     type TableRequest = components["schemas"]["TableRequest"];
     type TableResumed = components["schemas"]["TableResumed"];
     type TableRow = components["schemas"]["TableRow"];
     type TableRows = components["schemas"]["TableRows"];
+    type TableUpdateFrame = components["schemas"]["TableUpdateFrame"];
     type Tables = components["schemas"]["Tables"];
     type TimedOut = components["schemas"]["TimedOut"];
     type Transfer = components["schemas"]["Transfer"];
@@ -1830,11 +2040,13 @@ export declare namespace schemas {
     type TransferRequest = components["schemas"]["TransferRequest"];
     type TurnStarted = components["schemas"]["TurnStarted"];
     type TurnView = components["schemas"]["TurnView"];
+    type Unfollow = components["schemas"]["Unfollow"];
     type UpdateFrame = components["schemas"]["UpdateFrame"];
     type UsageReport = components["schemas"]["UsageReport"];
     type View = components["schemas"]["View"];
     type Words = components["schemas"]["Words"];
     type WordsRequest = components["schemas"]["WordsRequest"];
+    type YourTurnFrame = components["schemas"]["YourTurnFrame"];
 }
 
 declare global {
@@ -1852,11 +2064,13 @@ declare global {
     type Mode = schemas.View["mode"];
     type NamedSeat = schemas.ListedSeat;
     type Presets = schemas.Presets;
+    type PublicTable = schemas.PublicTable;
     type Ranking = schemas.Ranking;
     type RatedMove = schemas.RatedMove;
     type Review = schemas.Review;
     type Rules = schemas.Rules;
     type Seat = schemas.SeatView;
+    type SocketFrame = schemas.SocketFrame;
     type Ticket = schemas.Search;
     type Turn = schemas.TurnView;
     type View = schemas.View;
