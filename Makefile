@@ -10,7 +10,7 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadgroup --ignore
 SHIPPED := shared/tenthousand/solved
 
 .PHONY: run play test test-slow test-all test-tools other-browsers lint format setup
-.PHONY: packages pins solved images figures faults machines specs restart-bench
+.PHONY: packages pins solved images figures faults machines specs npm-package restart-bench
 
 run: setup
 	@exec $(BIN)/tenk up $(ARGS)
@@ -77,6 +77,9 @@ solved: packages
 
 specs: packages
 	@PYTHONPATH=tools/dev $(BIN)/python -m specs
+
+npm-package: packages
+	@PYTHONPATH=tools/dev $(BIN)/python -m pack_client dist
 
 images: test-tools
 	PYTHONPATH=tools/dev $(BIN)/python -m draw_images

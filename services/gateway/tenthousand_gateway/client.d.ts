@@ -32,6 +32,16 @@ export type Asking = {
  * @returns {Promise<any>}
  */
 export declare function ask(gateway: string, method: string, path: string, { body, token, signal, reconnecting }?: Asking): Promise<any>;
+/**
+ * The live tables that their hosts have listed, the newest first, from as many pages as it takes.
+ * @param {string} gateway
+ * @param {{phase?: PublicTable["phase"], limit?: number} & Pick<Asking, "signal" | "reconnecting">} [options]
+ * @returns {Promise<PublicTable[]>}
+ */
+export declare function listTables(gateway: string, { phase, limit, ...asking }?: {
+    phase?: PublicTable["phase"];
+    limit?: number;
+} & Pick<Asking, "signal" | "reconnecting">): Promise<PublicTable[]>;
 export type Notice = {
     message: string | null;
     closed: boolean;
@@ -61,6 +71,10 @@ export type Following = {
      * The operators' notice, once it is known and when it changes.
      */
     notice?: (notice: Notice) => void;
+    /**
+     * If false, the link starts at the present, and `events` stays empty.
+     */
+    history?: boolean;
 };
 /** @typedef {{message: string | null, closed: boolean}} Notice */
 /**
@@ -97,6 +111,57 @@ export declare class TableLink {
     /**
      * Closes the link for good. A command that is still unanswered may or may not have been applied.
      */
+    close(): void;
+}
+export type Listening = {
+    /**
+     * Needed for commands, sealed tables, `seated` and `yourTurn`.
+     */
+    token?: Following["token"];
+    /**
+     * The guest has a new seat, at the table with this id.
+     */
+    seated?: (table: string) => void;
+    /**
+     * The table with this id waits for the guest's move.
+     */
+    yourTurn?: (table: string) => void;
+    /**
+     * The socket is up, for the first time or again. A seat taken before now gets no `seated`.
+     */
+    opened?: () => void;
+    /**
+     * True while the gateway cannot be reached.
+     */
+    reconnecting?: (lost: boolean) => void;
+    /**
+     * The token was refused, and the socket has closed.
+     */
+    refused?: (problem: Problem) => void;
+    /**
+     * The operators' notice, once it is known and when it changes.
+     */
+    notice?: Following["notice"];
+};
+/** One WebSocket, kept open, for the links to many tables and for its guest's own news. */
+export declare class ManyTables {
+    #private;
+    /**
+     * @param {string} gateway Such as "https://dice.example".
+     * @param {Listening} [listening]
+     */
+    constructor(gateway: string, listening?: Listening);
+    get connected(): boolean;
+    /**
+     * A link to a table, over this socket. Close it to stop following. Any earlier link to that table
+     * is closed. With `present: false`, the guest does not count as connected to the table.
+     * @param {string} id
+     * @param {Omit<Following, "token" | "notice"> & {present?: boolean}} [following]
+     */
+    follow(id: string, { present, ...following }?: Omit<Following, "token" | "notice"> & {
+        present?: boolean;
+    }): TableLink;
+    /** Closes the socket and all its links for good. */
     close(): void;
 }
 /** The server's time. The device's own clock may be wrong by any amount, so it is never read. */

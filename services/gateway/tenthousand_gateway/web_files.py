@@ -10,7 +10,17 @@ WEB = Path(__file__).with_name("web")
 CLIENT_DECLARATIONS = Path(__file__).with_name("client.d.ts")
 
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_PUBLIC_TYPES = ("Command", "Guest", "Keep", "LogEvent", "Rules", "Seat", "Turn", "View")
+_PUBLIC_TYPES = (
+    "Command",
+    "Guest",
+    "Keep",
+    "LogEvent",
+    "PublicTable",
+    "Rules",
+    "Seat",
+    "Turn",
+    "View",
+)
 
 
 class WebFile(NamedTuple):
@@ -35,7 +45,7 @@ class WebFiles:
         self._page = self._with_links("index.html", game)
         console = [name for name in self.files if name not in game]
         self.console = _file("text/html", self._with_links("console/index.html", console).encode())
-        self.client_types = _file("text/plain", _client_types().encode())
+        self.client_types = _file("text/plain", client_types().encode())
         # Installed apps and chat apps keep the addresses of these, so those hold no version.
         manifest = self._with_base_path((WEB / "manifest.webmanifest").read_text("utf-8"))
         self.manifest = _file("application/manifest+json", manifest.encode())
@@ -60,7 +70,7 @@ class WebFiles:
         return text.replace('"/', f'"{self.base_path}/')
 
 
-def _client_types() -> str:
+def client_types() -> str:
     """The types of /web/client.js, as one self-contained file."""
     game_types = (WEB / "types.d.ts").read_text("utf-8")
     return "\n".join(

@@ -12,6 +12,7 @@ const SILENCE_TIMEOUT_MS = 11_000; // two missed heartbeats
 const ANSWER_TIMEOUT_MS = 4_000; // for a command, and for a socket's handshake
 const RESEND_MS = 500;
 const MAX_COMMAND_BYTES = 16 * 1024;
+const MAX_PAGE_SIZE = 100;
 
 const PREFER_STREAM_MS = 300_000;
 const MAX_STREAMS = 4; // a browser has six HTTP/1.1 connections to a host, for all its tabs
@@ -19,6 +20,11 @@ const PAUSE_MS = { visible: 2_000, hidden: 30_000 }; // for a stream that made r
 
 /** For each gateway at which a stream worked and a socket did not, when to try a socket again. */
 const streamFirstUntil = new Map();
+/**
+ * For each link that shares a socket, its transport, and what to call when the link closes.
+ * @type {WeakMap<Following, {transport: typeof openSocket, closed: () => void}>}
+ */
+const sharing = new WeakMap();
 
 /** A refusal, with a stable `code` and a `message` that a player can read. */
 export class Problem extends Error {
@@ -90,6 +96,24 @@ export async function ask(gateway, method, path, { body, token, signal, reconnec
   }
 }
 
+/**
+ * The live tables that their hosts have listed, the newest first, from as many pages as it takes.
+ * @param {string} gateway
+ * @param {{phase?: PublicTable["phase"], limit?: number} & Pick<Asking, "signal" | "reconnecting">} [options]
+ * @returns {Promise<PublicTable[]>}
+ */
+export async function listTables(gateway, { phase, limit = Infinity, ...asking } = {}) {
+  const query = `limit=${Math.min(limit, MAX_PAGE_SIZE)}${phase ? `&phase=${phase}` : ""}`;
+  // A table that is listed meanwhile moves the others down, so one may be on two pages.
+  const tables = new Map();
+  for (let offset = 0; offset !== null && tables.size < limit;) {
+    const page = await ask(gateway, "GET", `/v1/tables?${query}&offset=${offset}`, asking);
+    for (const table of page.tables) tables.set(table.id, table);
+    offset = page.next;
+  }
+  return [...tables.values()].slice(0, limit);
+}
+
 /** @typedef {{message: string | null, closed: boolean}} Notice */
 
 /**
@@ -100,6 +124,7 @@ export async function ask(gateway, method, path, { body, token, signal, reconnec
  * @property {(problem: Problem) => void} [refused] The table cannot be followed, and the link has closed.
  * @property {() => void} [rewound] The server was restored from a backup, so the events begin again.
  * @property {(notice: Notice) => void} [notice] The operators' notice, once it is known and when it changes.
+ * @property {boolean} [history] If false, the link starts at the present, and `events` stays empty.
  */
 
 /**
@@ -117,22 +142,13 @@ export class TableLink {
   claimHostFrom = null;
   clock = new ServerClock();
 
-  /** Aborting it closes the present socket or stream. */
-  #connection = new AbortController();
+  #connection;
   /** @type {(id: string, frame: string) => void} */
   #write = () => {};
-  /** Set until the gateway is heard, if the other transport is still to be tried. @type {(() => void) | null} */
-  #tryOther = null;
   /** @type {Map<string, {frame: string, resolve: (view: View) => void, reject: (problem: Problem) => void}>} */
   #unanswered = new Map();
-  #connected = false;
-  #cutOff = false;
-  /** @type {Notice | null} */
-  #notice = null;
-  #awaitsNotice = false;
-  #failures = 0;
-  #timer = 0;
-  #closing = new AbortController();
+  /** Where a link with no history resumes. @type {{after?: number, hash?: string}} */
+  #position = {};
   #name = newId();
   #root;
   #following;
@@ -149,18 +165,18 @@ export class TableLink {
     this.id = id;
     this.#root = rootOf(gateway);
     this.#following = following;
-    // Reconnect on waking, when a phone's socket looks open but is dead. A web worker has no
-    // document, hence the optional chaining.
-    const { signal } = this.#closing;
-    const wake = () => globalThis.document?.hidden || this.#connect();
-    globalThis.document?.addEventListener("visibilitychange", wake, { signal });
-    globalThis.addEventListener?.("online", wake, { signal });
-    globalThis.addEventListener?.("offline", () => this.#lost(), { signal });
+    this.#connection = new Connection(() => this.#connect(), following);
+    const [shared, { closed }] = [sharing.get(following), this.#connection];
+    closed.addEventListener("abort", () => {
+      for (const id of this.#unanswered.keys()) this.#take(id)?.reject(closed.reason);
+      shared?.closed();
+    });
+    if (!shared) this.#connection.watchDevice();
     this.#connect();
   }
 
   get connected() {
-    return this.#connected;
+    return this.#connection.isUp;
   }
 
   /** Whether a command has not been answered yet. */
@@ -175,7 +191,7 @@ export class TableLink {
    */
   send(command) {
     return new Promise((resolve, reject) => {
-      this.#closing.signal.throwIfAborted();
+      this.#connection.closed.throwIfAborted();
       const id = newId();
       const frame = JSON.stringify({ ...command, id });
       // Check the size here: the gateway's refusal would carry no id, so the command would hang.
@@ -191,51 +207,54 @@ export class TableLink {
    * Closes the link for good. A command that is still unanswered may or may not have been applied.
    */
   close() {
-    this.#end(new Problem("closed", "The link to the table is closed."));
+    this.#connection.close(new Problem("closed", "The link to the table is closed."));
   }
 
   /** @param {string} id */
   #transmit(id) {
     const waiting = this.#unanswered.get(id);
-    if (!waiting || !this.#connected) return;
+    if (!waiting || !this.connected) return;
     this.#write(id, waiting.frame);
-    this.#after(ANSWER_TIMEOUT_MS, () => this.#lost());
+    this.#connection.allow(ANSWER_TIMEOUT_MS);
   }
 
   #connect() {
+    const shared = sharing.get(this.#following);
+    if (shared) return this.#open(shared.transport, null);
     const byStream = performance.now() < streamFirstUntil.get(this.#root);
-    this.#open(byStream, () => this.#open(!byStream, null));
+    const [first, second] = byStream ? [openStream, openSocket] : [openSocket, openStream];
+    this.#open(first, () => this.#open(second, null));
   }
 
-  /** @param {boolean} byStream @param {(() => void) | null} tryOther */
-  #open(byStream, tryOther) {
-    this.#disconnect();
-    this.#tryOther = tryOther;
-    const { signal } = (this.#connection = new AbortController());
-    const given = this.#following.token;
-    /** @param {number} ms */
-    const allow = (ms) => this.#after(ms, () => this.#lost());
-    allow(byStream ? SILENCE_TIMEOUT_MS : ANSWER_TIMEOUT_MS);
-    if (byStream) makeRoomForStreams(this.#root, this.#name, signal, () => this.#pause());
-    this.#write = (byStream ? openStream : openSocket)({
+  /** @param {typeof openSocket} transport @param {(() => void) | null} tryOther */
+  #open(transport, tryOther) {
+    const [bySocket, byStream] = [transport === openSocket, transport === openStream];
+    const connection = this.#connection;
+    const signal = connection.begin(bySocket ? ANSWER_TIMEOUT_MS : SILENCE_TIMEOUT_MS, tryOther);
+    if (byStream) makeRoomForStreams(this.#root, this.#name, signal, () => connection.pause());
+    this.#write = transport({
       url: `${this.#root}/v1/tables/${this.id}`,
-      token: typeof given === "function" ? given() : given,
+      token: tokenIn(this.#following),
       signal,
       hello: () => {
-        this.#awaitsNotice = true;
-        return { after: this.events.length, hash: this.events.at(-1)?.hash };
+        connection.awaitNotice();
+        return this.#resumesFrom();
       },
-      opened: () => allow(SILENCE_TIMEOUT_MS),
+      opened: () => connection.allow(SILENCE_TIMEOUT_MS),
       heard: (frame) => {
-        if (!tryOther && !this.#connected) {
+        if (!tryOther && !this.connected && (bySocket || byStream)) {
           streamFirstUntil.set(this.#root, byStream ? performance.now() + PREFER_STREAM_MS : 0);
         }
-        this.#tryOther = null;
-        allow(SILENCE_TIMEOUT_MS);
+        connection.heard();
         this.#onFrame(frame);
       },
-      lost: () => signal.aborted || this.#lost(),
+      lost: () => signal.aborted || connection.lost(),
     });
+  }
+
+  #resumesFrom() {
+    if (this.#following.history === false) return this.#position;
+    return { after: this.events.length, hash: this.events.at(-1)?.hash };
   }
 
   /** @param {Frame} frame */
@@ -243,43 +262,34 @@ export class TableLink {
     if (frame.type === "update") {
       this.#update(frame);
     } else if (frame.type === "notice") {
-      this.#setNotice(frame);
+      this.#connection.setNotice(frame);
     } else if (frame.type === "presence") {
-      // After a hello, any notice comes before presence.
-      if (this.#awaitsNotice) this.#setNotice({ message: null, closed: false });
+      this.#connection.stopAwaitingNotice(); // after a hello, any notice comes before presence
       this.present = frame.seats;
       this.claimHostFrom = frame.claim_host_from ?? null;
       this.#following.update?.([], false);
     } else if (frame.type === "refused") {
       const problem = new Problem(frame.code, frame.detail, frame);
       if (frame.command) this.#refusedCommand(frame.command, problem);
-      else if (!this.#connected) this.#refusedHello(problem);
+      else if (!this.connected) this.#refusedHello(problem);
     }
   }
 
   /** @param {Frame & {type: "update"}} frame */
   #update({ events, table, command }) {
-    const catchingUp = !this.#connected;
+    const catchingUp = !this.connected;
     this.view = table;
-    this.events = this.events.concat(events);
-    this.#connected = true;
-    this.#failures = 0;
+    if (this.#following.history !== false) this.events = this.events.concat(events);
+    this.#position = { after: table.seq, hash: events.at(-1)?.hash ?? this.#position.hash };
+    this.#connection.established();
     if (catchingUp) {
       this.clock.restart(table.now);
       for (const id of this.#unanswered.keys()) this.#transmit(id);
     }
     this.clock.hear(table.now);
     if (command) this.#take(command)?.resolve(table);
-    this.#setCutOff(false);
+    this.#connection.setCutOff(false);
     this.#following.update?.(events, catchingUp);
-  }
-
-  /** @param {Notice} notice */
-  #setNotice({ message, closed }) {
-    this.#awaitsNotice = false;
-    if (message === this.#notice?.message && closed === this.#notice.closed) return;
-    this.#notice = { message, closed };
-    this.#following.notice?.({ message, closed });
   }
 
   /** @param {string} id @param {Problem} problem */
@@ -290,22 +300,17 @@ export class TableLink {
       isAway || (problem.code === "rate_limited" && waitMs <= MAX_RATE_LIMIT_WAIT_MS);
     if (isTemporary) setTimeout(() => this.#transmit(id), Math.max(RESEND_MS, waitMs));
     else this.#take(id)?.reject(problem);
-    this.#setCutOff(isAway);
+    this.#connection.setCutOff(isAway);
   }
 
-  /**
-   * The gateway closes the connection next, so doing nothing here leads to a reconnect.
-   * @param {Problem} problem
-   */
+  /** @param {Problem} problem */
   #refusedHello(problem) {
-    if (problem.code === "invalid" && this.events.length) {
-      this.events = [];
-      this.#following.rewound?.();
-    } else if (problem.code !== "unavailable" && problem.code !== "rate_limited") {
-      this.#end(problem);
-      if (!this.#following.refused) throw problem; // to the console, since nobody is listening
-      this.#following.refused(problem);
+    if (problem.code !== "invalid" || !this.#resumesFrom().after) {
+      return this.#connection.refused(problem);
     }
+    this.events = [];
+    this.#position = {};
+    this.#following.rewound?.();
   }
 
   /** @param {string} id */
@@ -314,39 +319,276 @@ export class TableLink {
     this.#unanswered.delete(id);
     return waiting;
   }
+}
 
-  #lost() {
-    if (this.#tryOther) return this.#tryOther();
-    this.#disconnect();
-    this.#after(backOffMs(this.#failures++), () => this.#connect());
-    this.#setCutOff(true);
+/**
+ * @typedef {object} Listening
+ * @property {Following["token"]} [token] Needed for commands, sealed tables, `seated` and `yourTurn`.
+ * @property {(table: string) => void} [seated] The guest has a new seat, at the table with this id.
+ * @property {(table: string) => void} [yourTurn] The table with this id waits for the guest's move.
+ * @property {() => void} [opened] The socket is up, for the first time or again. A seat taken before now gets no `seated`.
+ * @property {(lost: boolean) => void} [reconnecting] True while the gateway cannot be reached.
+ * @property {(problem: Problem) => void} [refused] The token was refused, and the socket has closed.
+ * @property {Following["notice"]} [notice] The operators' notice, once it is known and when it changes.
+ */
+
+/** One WebSocket, kept open, for the links to many tables and for its guest's own news. */
+export class ManyTables {
+  /** @type {Map<string, TableLink>} */
+  #links = new Map();
+  /**
+   * A channel for each link that is connecting or connected.
+   * @type {Map<string, {follow: () => void, heard: (frame: Frame) => void, lost: () => void}>}
+   */
+  #channels = new Map();
+  #connection;
+  /** @type {(id: string, frame: string) => void} */
+  #write = () => {};
+  #root;
+  #listening;
+
+  /**
+   * @param {string} gateway Such as "https://dice.example".
+   * @param {Listening} [listening]
+   */
+  constructor(gateway, listening = {}) {
+    this.#root = rootOf(gateway);
+    this.#listening = listening;
+    this.#connection = new Connection(() => this.#connect(), listening);
+    this.#connection.closed.addEventListener("abort", () => {
+      for (const link of this.#links.values()) link.close();
+    });
+    this.#connection.watchDevice();
+    this.#connect();
   }
 
-  #pause() {
+  get connected() {
+    return this.#connection.isUp;
+  }
+
+  /**
+   * A link to a table, over this socket. Close it to stop following. Any earlier link to that table
+   * is closed. With `present: false`, the guest does not count as connected to the table.
+   * @param {string} id
+   * @param {Omit<Following, "token" | "notice"> & {present?: boolean}} [following]
+   */
+  follow(id, { present = true, ...following } = {}) {
+    this.#connection.closed.throwIfAborted();
+    this.#links.get(id)?.close();
+    sharing.set(following, {
+      transport: (connection) => this.#openChannel(id, present, connection),
+      closed: () => this.#links.delete(id),
+    });
+    const link = new TableLink(this.#root, id, following);
+    this.#links.set(id, link);
+    return link;
+  }
+
+  /** Closes the socket and all its links for good. */
+  close() {
+    this.#connection.close(new Problem("closed", "The socket is closed."));
+  }
+
+  /**
+   * @param {string} table_id @param {boolean} present
+   * @param {Parameters<typeof openSocket>[0]} connection
+   * @returns {ReturnType<typeof openSocket>}
+   */
+  #openChannel(table_id, present, { signal, hello, heard, lost }) {
+    const id = newId();
+    let isAnswered = false;
+    /** @param {object} frame */
+    const send = (frame) => {
+      if (this.connected) this.#write(id, JSON.stringify({ ...frame, table_id }));
+    };
+    const follow = () => send({ type: "follow", id, present, ...hello() });
+    this.#channels.set(table_id, {
+      follow,
+      heard(frame) {
+        const isAnswer = "command" in frame && frame.command === id;
+        isAnswered ||= isAnswer;
+        // Until the answer, the table's frames belong to an earlier `follow`.
+        if (isAnswered) heard(isAnswer ? { ...frame, command: null } : frame);
+        if (isAnswer && frame.type === "refused") lost();
+      },
+      lost,
+    });
+    signal.onabort = () => {
+      this.#channels.delete(table_id);
+      send({ type: "unfollow" });
+    };
+    follow();
+    return (_, frame) => send(JSON.parse(frame));
+  }
+
+  #connect() {
+    const connection = this.#connection;
+    const signal = connection.begin(ANSWER_TIMEOUT_MS, null);
+    connection.awaitNotice();
+    this.#write = openSocket({
+      url: `${this.#root}/v1`,
+      token: tokenIn(this.#listening),
+      signal,
+      hello: () => ({}),
+      opened: () => connection.allow(SILENCE_TIMEOUT_MS),
+      heard: (frame) => {
+        connection.heard();
+        this.#onFrame(/** @type {SocketFrame} */ (frame), signal);
+      },
+      lost: () => signal.aborted || connection.lost(),
+    });
+  }
+
+  /** @param {SocketFrame} frame @param {AbortSignal} signal */
+  #onFrame(frame, signal) {
+    if (frame.type === "seated") this.#listening.seated?.(frame.table_id);
+    else if (frame.type === "your_turn") this.#listening.yourTurn?.(frame.table_id);
+    else if (frame.type === "notice") this.#connection.setNotice(frame);
+    else if (frame.table_id) this.#channels.get(frame.table_id)?.heard(frame);
+    else if (this.connected) return;
+    else if (frame.type === "heartbeat") this.#accepted(signal);
+    else if (frame.type === "refused") {
+      this.#connection.refused(new Problem(frame.code, frame.detail, frame));
+    }
+  }
+
+  /** @param {AbortSignal} signal */
+  #accepted(signal) {
+    this.#connection.established();
+    for (const channel of this.#channels.values()) channel.follow();
+    signal.addEventListener("abort", () => {
+      for (const channel of [...this.#channels.values()]) channel.lost();
+    });
+    this.#connection.stopAwaitingNotice(); // any notice comes before the first heartbeat
+    this.#connection.setCutOff(false);
+    this.#listening.opened?.();
+  }
+}
+
+/** One socket or stream at a time. Whenever that is lost or falls silent, it connects again. */
+class Connection {
+  isUp = false;
+
+  /** Aborting it closes the present socket or stream. */
+  #attempt = new AbortController();
+  /** Set until the gateway is heard, if the other transport is still to be tried. @type {(() => void) | null} */
+  #tryOther = null;
+  #cutOff = false;
+  /** @type {Notice | null} */
+  #notice = null;
+  #awaitsNotice = false;
+  #failures = 0;
+  #timer = 0;
+  #closing = new AbortController();
+  #connect;
+  #callbacks;
+
+  /** @param {() => void} connect @param {Pick<Following, "reconnecting" | "refused" | "notice">} callbacks */
+  constructor(connect, callbacks) {
+    this.#connect = connect;
+    this.#callbacks = callbacks;
+  }
+
+  /** Aborted, with a `Problem` as its reason, once this has closed for good. */
+  get closed() {
+    return this.#closing.signal;
+  }
+
+  /** Reconnects on waking, when a phone's socket looks open but is dead. */
+  watchDevice() {
+    const options = { signal: this.closed };
+    // A web worker has no document, hence the optional chaining.
+    const wake = () => globalThis.document?.hidden || this.#connect();
+    globalThis.document?.addEventListener("visibilitychange", wake, options);
+    globalThis.addEventListener?.("online", wake, options);
+    globalThis.addEventListener?.("offline", () => this.lost(), options);
+  }
+
+  /**
+   * Ends the present attempt, and gives the signal of the next.
+   * @param {number} allowedMs @param {(() => void) | null} tryOther
+   */
+  begin(allowedMs, tryOther) {
     this.#disconnect();
-    this.#after(PAUSE_MS[globalThis.document?.visibilityState ?? "visible"], () => this.#connect());
+    this.#tryOther = tryOther;
+    this.allow(allowedMs);
+    return (this.#attempt = new AbortController()).signal;
+  }
+
+  /** The connection counts as lost unless it is heard from within this time. @param {number} ms */
+  allow(ms) {
+    this.#after(ms, () => this.lost());
+  }
+
+  heard() {
+    this.#tryOther = null;
+    this.allow(SILENCE_TIMEOUT_MS);
+  }
+
+  established() {
+    this.isUp = true;
+    this.#failures = 0;
+  }
+
+  lost() {
+    if (this.#tryOther) return this.#tryOther();
+    this.#disconnect();
+    this.#after(backOffMs(this.#failures++), this.#connect);
+    this.setCutOff(true);
+  }
+
+  pause() {
+    this.#disconnect();
+    this.#after(PAUSE_MS[globalThis.document?.visibilityState ?? "visible"], this.#connect);
+  }
+
+  /**
+   * The gateway closes the connection next, so doing nothing here leads to a reconnect.
+   * @param {Problem} problem
+   */
+  refused(problem) {
+    if (problem.code === "unavailable" || problem.code === "rate_limited") return;
+    this.close(problem);
+    if (!this.#callbacks.refused) throw problem; // to the console, since nobody is listening
+    this.#callbacks.refused(problem);
   }
 
   /** @param {Problem} problem */
-  #end(problem) {
+  close(problem) {
+    this.isUp = false;
     this.#closing.abort(problem);
     this.#disconnect();
-    for (const id of this.#unanswered.keys()) this.#take(id)?.reject(problem);
-    this.#setCutOff(false);
+    this.setCutOff(false);
   }
 
   /** @param {boolean} lost */
-  #setCutOff(lost) {
+  setCutOff(lost) {
     if (lost === this.#cutOff) return;
     this.#cutOff = lost;
-    this.#following.reconnecting?.(lost);
+    this.#callbacks.reconnecting?.(lost);
+  }
+
+  awaitNotice() {
+    this.#awaitsNotice = true;
+  }
+
+  stopAwaitingNotice() {
+    if (this.#awaitsNotice) this.setNotice({ message: null, closed: false });
+  }
+
+  /** @param {Notice} notice */
+  setNotice({ message, closed }) {
+    this.#awaitsNotice = false;
+    if (message === this.#notice?.message && closed === this.#notice.closed) return;
+    this.#notice = { message, closed };
+    this.#callbacks.notice?.({ message, closed });
   }
 
   #disconnect() {
     clearTimeout(this.#timer);
-    this.#connected = false;
+    this.isUp = false;
     this.#tryOther = null;
-    this.#connection.abort();
+    this.#attempt.abort();
   }
 
   /** @param {number} ms @param {() => void} then */
@@ -359,10 +601,10 @@ export class TableLink {
 /**
  * Each transport returns a function that sends a command, and closes when `signal` is aborted.
  * @param {object} connection
- * @param {string} connection.url The table's.
+ * @param {string} connection.url The path that `/socket` or `/frames` follows.
  * @param {string | undefined} connection.token
  * @param {AbortSignal} connection.signal
- * @param {() => {after: number, hash?: string}} connection.hello Gives the position to resume from.
+ * @param {() => {after?: number, hash?: string}} connection.hello Gives the position to resume from.
  * @param {() => void} connection.opened
  * @param {(frame: Frame) => void} connection.heard
  * @param {() => void} connection.lost
@@ -409,7 +651,7 @@ function openStream({ url, token, signal, hello, heard, lost }) {
   /** @returns {Promise<void>} */
   async function read() {
     const { after, hash } = hello();
-    const query = `after=${after}${hash ? `&hash=${hash}` : ""}`;
+    const query = after === undefined ? "" : `after=${after}${hash ? `&hash=${hash}` : ""}`;
     const response = await fetch(`${url}/frames?${query}`, request);
     // An older gateway lacks the route. An unknown table is refused in a frame.
     if (response.status === 404) return;
@@ -511,6 +753,11 @@ function rootOf(gateway) {
   }
   const { origin, pathname } = new URL(gateway);
   return origin + pathname.replace(/\/+$/, "");
+}
+
+/** @param {Pick<Following, "token">} options */
+function tokenIn({ token }) {
+  return typeof token === "function" ? token() : token;
 }
 
 /** @param {string | undefined} token @returns {HeadersInit} */
