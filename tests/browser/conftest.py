@@ -1,5 +1,8 @@
 import json
 import os
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 import pytest_asyncio
@@ -99,3 +102,14 @@ def throws(monkeypatch):
     monkeypatch.setattr(moves, "throw", scripted)
     monkeypatch.setattr(dice, "first_seat", lambda _seed, _salt, seats: seats[0])
     return lambda *more: waiting.extend(more)
+
+
+@pytest.fixture
+def site(tmp_path):
+    """Another origin, which serves the files in `tmp_path`."""
+    (tmp_path / "index.html").write_text('<!doctype html><link rel="icon" href="data:," />')
+    files = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
+        Thread(target=server.serve_forever, args=(0.02,)).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

@@ -3,10 +3,7 @@
 import asyncio
 import os
 import re
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from threading import Thread
 
 import pytest
 from playwright.async_api import expect
@@ -20,20 +17,8 @@ pytestmark = pytest.mark.slow
 
 DOCS = Path(__file__).parents[2] / "docs"
 USUAL_GATEWAY = "http://127.0.0.1:10000"
-EMPTY_PAGE = '<!doctype html><link rel="icon" href="data:," />'
 LOST = ("WebSocket connection to", "net::ERR_")
 A_FRAME = b"\x81"  # how any text frame starts. The rest of a client's is masked.
-
-
-@pytest.fixture
-def site(tmp_path):
-    """The origin that serves the files in `tmp_path`."""
-    (tmp_path / "index.html").write_text(EMPTY_PAGE)
-    files = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
-        Thread(target=server.serve_forever, args=(0.02,)).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def the_manuals_game():

@@ -34,6 +34,20 @@ async def test_a_socket_that_ends_is_freed(api, ending):
     await until(lambda: are_freed(parts))
 
 
+@pytest.mark.parametrize("ending", ["closed", "cut"])
+async def test_a_socket_for_many_tables_that_ends_is_freed(api, ending):
+    table = await api.game()
+    token = table.mover(await table.view()).token
+    gc.collect()
+    async with api.many_tables(token=token) as socket:
+        await socket.next(type="your_turn")
+        await socket.ask(table.id, type="follow")
+        parts = references_to(SocketSession, Follower, ServerProtocol)
+        if ending == "cut":
+            socket.connection.transport.abort()
+    await until(lambda: are_freed(parts))
+
+
 async def test_a_stream_that_ends_is_freed(api):
     table = await api.game()
     gc.collect()

@@ -39,6 +39,8 @@ async def test_a_table_to_watch_is_listed_once_play_begins_and_so_is_its_rematch
     table = await api.game(1, listing="watch", bots=["easy"], rules=QUICK)
     assert await ids(api) == await ids(api, phase="playing") == [table.id]
 
+    assert "listing" not in (await api.log((await ana.open())["id"]))[0]
+
     await table.finish()
     assert await ids(api) == []
     rematch = (await table.guests[0].do(table.id, type="rematch"))["table"]["rematch"]

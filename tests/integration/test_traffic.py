@@ -41,6 +41,20 @@ class Traffic:
         return [value for address, _, value in self.messages if address == subject]
 
     @asynccontextmanager
+    async def many_tables(self, **hello):
+        self.messages.append(("/v1/socket", "receive", {"type": "hello", **hello}))
+        async with self.api.many_tables(**hello) as socket:
+            send = socket.send
+
+            async def sending(**frame):
+                self.messages.append(("/v1/socket", "receive", frame))
+                await send(**frame)
+
+            socket.send = sending
+            yield socket
+        self.messages += [("/v1/socket", "send", frame) for frame in socket.frames]
+
+    @asynccontextmanager
     async def socket(self, table, **hello):
         address = f"/v1/tables/{table}/socket"
         self.messages.append((address, "receive", {"type": "hello", **hello}))
@@ -103,7 +117,7 @@ async def test_real_traffic_is_exactly_what_the_documents_describe(gateway_with,
     async with traffic.socket((await ana.open())["id"]) as quiet:
         await ask_about_the_service(api, ana)
         games = (a_game_with_an_outside_bot, a_bank_by_expert, a_troubled_game, wrong_moves)
-        for play in (*games, an_absent_host):
+        for play in (*games, an_absent_host, a_listed_game):
             await traffic.read_back(await play(traffic, ana, bo))
         while (await quiet.receive())["type"] != "heartbeat":
             pass
@@ -255,6 +269,23 @@ async def an_absent_host(traffic, ana, bo):
     return table
 
 
+async def a_listed_game(traffic, ana, _):
+    async with traffic.many_tables(token=ana.token) as socket:
+        table = (await ana.open(preset="solo", bots=["easy"], listing="watch"))["id"]
+        await socket.next(type="seated", table_id=table)
+        async with traffic.socket(table, token=ana.token) as own:
+            await own.ask(type="set_listing", listing="open")
+        assert ok(await traffic.api.http.get("/v1/tables", params={"phase": "lobby"}))["tables"]
+        await socket.ask(table, type="follow", after=0, present=False)
+        await socket.next(type="presence")
+        await socket.send(type="unfollow", table_id=table)
+        for kind in ("start", "start"):
+            await socket.ask(table, type=kind)
+        await socket.send(type="ready", table_id=table, id="ready")
+        await socket.next(type="your_turn", table_id=table)
+    return table
+
+
 async def a_day(traffic, ana, bo):
     api, stack = traffic.api, traffic.stack
     day = ok(await api.http.get("/v1/daily"))["day"]
@@ -302,6 +333,8 @@ async def an_operators_shift(traffic, ana, bo, day):
         await rude.send(table.id, type="leave")
         await socket.ask(type="leave")
     await traffic.read_frames(table.id, "notice")
+    async with traffic.many_tables() as socket:
+        assert socket.tables_of("notice") == [None]
     for path in (
         *("me", "status", "activity", "usage", "usage.csv", "dice", "maintenance", "words"),
         *("tables", f"tables/{table.id}", f"tables/{table.id}/verdict", "actions"),

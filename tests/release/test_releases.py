@@ -97,9 +97,10 @@ async def fill(api):
     return games
 
 
-async def log_with_a_bar(api):
+async def log_with_new_things(api):
     host, other = await api.guest(), await api.guest("Bo")
-    table = (await host.open())["id"]
+    table = (await host.open(listing="open"))["id"]
+    await host.do(table, type="set_listing", listing="watch")
     await other.do(table, type="join")
     await host.do(table, type="remove_seat", seat=1, bar=True)
     await host.do(table, type="leave")
@@ -191,9 +192,9 @@ async def test_a_releases_client_and_verifier_work_with_todays_service(release, 
         seen = run_client_program(release, up)
         log = await api.log(seen["table"])
         exported = tenk(up.home, "audit", "export", seen["table"], program=release.tenk)
-        with_a_bar = await log_with_a_bar(api)
+        with_new_things = await log_with_new_things(api)
 
-    assert verdict_of(release, up.home, with_a_bar) == "sound"
+    assert verdict_of(release, up.home, with_new_things) == "sound"
     assert Path(seen["module"]).is_relative_to(release.environment)
     assert seen["phase"] == "ended"
     assert list(map(json.loads, seen["lines"])) == log

@@ -183,6 +183,7 @@ COMMANDS = st.one_of(
     st.builds(c.AddBot, st.just("easy")),
     st.builds(c.RemoveSeat, st.integers(0, 3), st.booleans()),
     st.just(c.ClaimHost()),
+    st.builds(c.SetListing, st.sampled_from(["none", "watch", "open"])),
     st.builds(c.CallStandIn, st.integers(0, 3)),
     st.builds(c.SetRules, st.sampled_from([{"turn_seconds": 0}, {"target": 2000}])),
 )

@@ -149,7 +149,7 @@ def describe(base_path: str = "") -> Json:
         name: {"name": name, "description": schemas.components[name]["description"]} | message
         for name, message in [*events, *_socket(), *_many_tables(), *_daily_news(), *_bots(schemas)]
     }
-    messages["TableCommand"] = _table_command()
+    messages["TableCommand"] = _table_command(schemas)
     unions = {"unions": [ref("Event"), ref("Command"), ref("Frame"), ref("SocketFrame")]}
     pathname = {"pathname": base_path} if base_path else {}
     return {
@@ -264,13 +264,20 @@ def _many_tables() -> Iterator[_Message]:
     yield _of("your_turn", many.YourTurnFrame(table))
 
 
-def _table_command() -> Json:
+def _table_command(schemas: Schemas) -> Json:
+    def with_table(command: Json) -> Json:
+        fields = command["properties"] | {"id": {"type": "string"}, "table_id": {"type": "string"}}
+        required = [*command["required"], "id", "table_id"]
+        return {"type": "object", "properties": fields, "required": required}
+
     _, view = examples().updates[Roll]
     roll = to_builtins(examples().commands[Roll]) | {"id": "roll-1", "table_id": view.id}
-    text = {"type": "string"}
-    _, message = _message("Command", {"roll": roll}, id=text, table_id=text)
-    about = "A command for any table. The guest need not follow it."
-    return {"name": "TableCommand", "description": about} | message
+    return {
+        "name": "TableCommand",
+        "description": "A command for any table. The guest need not follow it.",
+        "payload": {"oneOf": [with_table(schemas.components[name]) for name in _COMMANDS]},
+        "examples": [{"name": "roll", "payload": roll}],
+    }
 
 
 def _refused_command(code: str) -> str | None:

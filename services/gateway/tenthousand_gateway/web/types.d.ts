@@ -1565,7 +1565,7 @@ declare interface components {
             day: string | null;
             bot_pace_ms?: number;
             /** @enum {string} */
-            listing: "none" | "open" | "watch";
+            listing?: "none" | "open" | "watch";
         };
         /**
          * TablePaused
