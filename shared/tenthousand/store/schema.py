@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-REVISION = "0012"
+REVISION = "0013"
 
 # The events with which a log can end.
 IS_ENDING = "type IN ('game_ended', 'table_closed', 'rematched')"
@@ -55,6 +55,14 @@ transfers = Table(
     Column("code_hash", LargeBinary, primary_key=True),
     Column("guest", ForeignKey("guests.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("expires_ms", BigInteger, nullable=False, index=True),
+)
+
+# `logins.py` explains why `guest` is no foreign key.
+logins = Table(
+    "logins",
+    metadata,
+    Column("account_hash", LargeBinary, primary_key=True),
+    Column("guest", Text, nullable=False, unique=True),
 )
 
 # Each of a guest's tokens would give another id for the day's table, so the first one is kept.
