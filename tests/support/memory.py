@@ -91,6 +91,9 @@ class MemoryStore:
         self.names[guest] = name
         return True
 
+    async def logins_remove_unless_banned(self, guest):
+        """No guest of this store has a login."""
+
     async def guests_remove(self, guest):
         del self.names[guest]
 

@@ -26,7 +26,8 @@ class GuestExport(Struct):
     """All that is stored about a guest. A table's moves are in its log, at its `/events`.
 
     Tokens and transfer codes are stored only as hashes, so only their times are given. So are
-    the names that operators erased, which `erased_names` counts.
+    the names that operators erased, which `erased_names` counts. `has_login` says whether a hash
+    is stored of their account at the site.
     """
 
     id: str
@@ -41,6 +42,7 @@ class GuestExport(Struct):
     erased_names: int
     reports_made: list[ExportedReport]
     reports_received: list[ExportedReport]
+    has_login: bool
 
 
 class GuestExports:
@@ -75,4 +77,5 @@ class GuestExports:
             stored.erased_names,
             [ExportedReport(r.name, to_text(r.at_ms)) for r in reports if r.is_reporter],
             [ExportedReport(r.name, to_text(r.at_ms)) for r in reports if not r.is_reporter],
+            stored.has_login,
         )

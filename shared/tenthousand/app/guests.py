@@ -19,7 +19,7 @@ from tenthousand.game.names import without_invisible
 from tenthousand.game.times import to_text
 from tenthousand.refusal import Refusal, no_such_guest
 from tenthousand.runtime.clock import Clock
-from tenthousand.store import games, guests, transfers
+from tenthousand.store import games, guests, logins, transfers
 from tenthousand.store.database import Database
 
 TRANSFER_MS = 600_000
@@ -115,6 +115,7 @@ class Guests:
         """
         await guests.set_name(self._database, guest.id, "", name_hash(guest.id, ""))
         await self.leave_everything(guest.id)
+        await logins.remove_unless_banned(self._database, guest.id)
         await guests.remove(self._database, guest.id)
 
     async def announce_name(self, guest_id: str) -> None:

@@ -22,7 +22,7 @@ from tenthousand.game.names import MAX_NAME_BYTES
 from tenthousand.game.times import optional_text, to_text
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.clock import Clock
-from tenthousand.store import bans, guest_search, guests, name_reports, transfers
+from tenthousand.store import bans, guest_search, guests, logins, name_reports, transfers
 from tenthousand.store.database import Database
 from tenthousand.store.guest_search import FoundGuest
 
@@ -118,6 +118,7 @@ class Moderation:
         """The tokens go first, so that the guest cannot take a new name or table meanwhile."""
         found = await self.guest(guest_id)
         action = new_action(self._clock, operator, "erase_guest", guest_id, reason)
+        await logins.remove_unless_banned(self._database, guest_id)
         await transfers.remove_all(self._database, guest_id)
         await guests.remove_tokens(self._database, action)
         await _finish(self._guests.erase(Guest(found.id, found.name or "")))

@@ -37,7 +37,8 @@ SELECT name, created_ms,
     ARRAY(SELECT expires_ms FROM transfers WHERE guest = id ORDER BY 1),
     (SELECT taken_ms FROM tickets WHERE guest = :guest),
     (SELECT at_ms FROM bans WHERE guest = :guest),
-    cardinality(erased_names)
+    cardinality(erased_names),
+    EXISTS(SELECT FROM logins WHERE guest = :guest)
 FROM guests WHERE id = :guest
 """)
 _BY_IDS = _GUESTS.where(guests.c.id == any_(bindparam("guests", type_=ARRAY(Text))))
@@ -59,6 +60,7 @@ class StoredGuest(NamedTuple):
     ticket_ms: int | None
     banned_ms: int | None
     erased_names: int
+    has_login: bool
 
 
 async def add(database: Database, guest: str, name: str, token: str, now_ms: int) -> None:
