@@ -3,7 +3,12 @@ from hypothesis import HealthCheck, settings
 from tenthousand_cli.stack.programs import missing_programs
 from tests.support.servers import wants_containers
 
-pytest_plugins = ["tests.support.fixtures", "tests.support.parallel", "tests.support.sharing"]
+pytest_plugins = [
+    "tests.support.fixtures",
+    "tests.support.issuer",
+    "tests.support.parallel",
+    "tests.support.sharing",
+]
 
 settings.register_profile(
     "seeded",

@@ -3,9 +3,9 @@
 import re
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from tenthousand.runtime.fault import Fault
@@ -34,6 +34,9 @@ class Settings(BaseSettings):
     rate_limits: Literal["on", "off"] = "on"
     trusted_proxies: Annotated[tuple[Network, ...], NoDecode] = ()
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    jwks_url: HttpUrl | None = None
+    jwt_issuer: str | None = None
+    jwt_audience: str | None = None
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = Field(default=None, ge=1, le=65_535)
     stream_replicas: int | None = Field(default=None, ge=1, le=5)
@@ -60,6 +63,17 @@ class Settings(BaseSettings):
     @classmethod
     def _origins(cls, listed: object) -> object:
         return tuple(map(_origin, _items(listed))) if isinstance(listed, str) else listed
+
+    @model_validator(mode="after")
+    def _whole_issuer(self) -> Self:
+        names = ("jwks_url", "jwt_issuer", "jwt_audience")
+        missing = [f"TENK_{name.upper()}" for name in names if not getattr(self, name)]
+        if 0 < len(missing) < len(names):
+            raise ValueError(
+                "Logins need all of TENK_JWKS_URL, TENK_JWT_ISSUER and TENK_JWT_AUDIENCE. "
+                f"Set {' and '.join(missing)} too, or none of the three"
+            )
+        return self
 
     @property
     def base_path(self) -> str:
@@ -98,7 +112,8 @@ def read_settings() -> Settings:
     except ValidationError as invalid:
         error = invalid.errors()[0]
         cause = error["msg"].removeprefix("Value error, ")
-        raise Fault(f"TENK_{str(error['loc'][0]).upper()}: {cause}.") from None
+        variable = f"TENK_{str(error['loc'][0]).upper()}: " if error["loc"] else ""
+        raise Fault(f"{variable}{cause}.") from None
 
 
 def _items(listed: str) -> list[str]:
