@@ -18,6 +18,8 @@ from tenthousand.app.guest_tables import GuestTables
 from tenthousand.app.guests import Guests
 from tenthousand.app.health import Readiness
 from tenthousand.app.hints import Hints
+from tenthousand.app.issuer import Issuer
+from tenthousand.app.logins import Logins
 from tenthousand.app.maintenance import Maintenance
 from tenthousand.app.matchmaking import Matchmaking
 from tenthousand.app.moderation import Moderation
@@ -156,6 +158,7 @@ def _services(
         guests=guests,
         hints=Hints(nats, owners, tables),
         live=live,
+        logins=Logins(database, clock, live.forbidden_words, Issuer.of(settings, clock)),
         maintenance=Maintenance(database, clock),
         matchmaking=Matchmaking(database, clock),
         moderation=Moderation(database, clock, owners),

@@ -13,6 +13,7 @@ class Rate(NamedTuple):
 
 
 GUESTS = Rate(400, 2_000, "new guests from this address")
+LOGINS = Rate(400, 100, "logins from this address")
 TABLES = Rate(400, 2_000, "new tables from this address")
 WRONG_CODES = Rate(100, 6_000, "wrong codes from this address")
 WRONG_TOKENS = Rate(100, 6_000, "wrong tokens from this address")

@@ -81,6 +81,7 @@ class RateLimits:
         self.play = limit(limits.PLAY_RATE)
         self.reads = limit(limits.READ_RATE)
         self.guests = limit(limits.GUESTS)
+        self.logins = limit(limits.LOGINS)
         self.tables = limit(limits.TABLES)
         self.wrong_codes = limit(limits.WRONG_CODES)
         self.wrong_tokens = limit(limits.WRONG_TOKENS)

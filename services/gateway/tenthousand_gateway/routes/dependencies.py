@@ -18,6 +18,7 @@ from tenthousand.app.guest_tables import GuestTables
 from tenthousand.app.guests import Guest, Guests
 from tenthousand.app.health import Readiness
 from tenthousand.app.hints import Hints
+from tenthousand.app.logins import Logins
 from tenthousand.app.maintenance import Maintenance
 from tenthousand.app.matchmaking import Matchmaking
 from tenthousand.app.moderation import Moderation
@@ -57,6 +58,7 @@ class Services(TypedDict):
     guests: Guests
     hints: Hints
     live: Live
+    logins: Logins
     maintenance: Maintenance
     matchmaking: Matchmaking
     moderation: Moderation
