@@ -61,7 +61,7 @@ def answers():
     return Counter({(s.labels["route"], s.labels["status"]): s.value for s in counter.samples})
 
 
-async def real_values(api, stack):
+async def real_values(api, stack, issuer):
     past = await with_two_days(api, stack)
     ended = await api.game(1, preset="solo", rules=QUICK, bots=["easy"])
     await ended.finish()
@@ -93,6 +93,7 @@ async def real_values(api, stack):
             "named": named,
         },
         "table": [ended.id, lobby["id"], playing["id"], daily["id"]],
+        "jwt": [issuer.jwt()],
         "code": [lobby["code"]],
         "day": [past, daily["day"]],
         "preset": ["classic", "solo"],
@@ -108,12 +109,12 @@ async def real_values(api, stack):
 
 
 @pytest.mark.slow
-async def test_schemathesis_finds_no_server_error(gateway_with, idle_stack, tmp_path):
-    api = await gateway_with("bots", "scheduler", "tables", rate_limits="off")
+async def test_schemathesis_finds_no_server_error(gateway_with, idle_stack, issuer, tmp_path):
+    api = await gateway_with("bots", "scheduler", "tables", rate_limits="off", **issuer.settings)
     environment = {
         "PYTHONPATH": str(Path(__file__).parents[2]),
         "SCHEMATHESIS_HOOKS": "tests.support.fuzzing",
-        "TENK_FUZZ_REAL": json.dumps(await real_values(api, idle_stack)),
+        "TENK_FUZZ_REAL": json.dumps(await real_values(api, idle_stack, issuer)),
         "TENK_FUZZ_SEED": SEED,
     }
     before = answers()

@@ -71,6 +71,26 @@ async def test_no_token_is_stored_or_logged_and_log_lines_name_the_table_and_com
     }
 
 
+async def test_a_login_stores_and_logs_no_jwt_subject_or_token(api, stack, issuer, logged):
+    await stack.restart("gateway", **issuer.settings)
+    start_logging, read_log = logged
+    start_logging()
+    subject = "the-accounts-subject"
+    jwts = [issuer.jwt(subject), issuer.jwt(subject, aud="chess"), issuer.jwt(subject, kid="new")]
+    ana = await api.log_in(jwts[0])
+    stored = await everything_stored(stack)
+    issuer.answer = (500, b"")
+    await stack.sql.execute("ALTER TABLE logins RENAME TO gone")
+    answers = [await api.http.post("/v1/guests/login", json={"jwt": jwt}) for jwt in jwts]
+    assert [answer.status_code for answer in answers] == [503, 401, 503]
+
+    log = read_log()
+    assert "store_failed" in log
+    assert "jwks_fetch_failed" in log
+    for secret in (subject, ana.token, *(part for jwt in jwts for part in jwt.split("."))):
+        assert not any(form in stored + log for form in (secret, secret.encode().hex()))
+
+
 async def test_a_guest_cannot_act_for_others_or_read_what_is_not_theirs(api):
     host, seated, stranger = [await api.guest() for _ in range(3)]
     table, daily = (await host.open())["id"], await todays_game(host)
@@ -101,7 +121,7 @@ async def test_an_auditor_is_no_guest_on_any_route_and_reads_no_sealed_table(api
     ana = await api.guest()
     table, daily = (await ana.open())["id"], await todays_game(ana)
     paths = ok(await api.http.get("/openapi.json"))["paths"]
-    open_to_all = ("/v1/guests", "/v1/guests/transfer", "/v1/advice")
+    open_to_all = ("/v1/guests", "/v1/guests/login", "/v1/guests/transfer", "/v1/advice")
     for path, methods in paths.items():
         for method in methods:
             if (method != "get" or "/me" in path) and path not in open_to_all:

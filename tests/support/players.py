@@ -43,6 +43,10 @@ class Api:
     async def guest(self, name="Ana"):
         return Guest(self, **ok(await self.http.post("/v1/guests", json={"name": name})))
 
+    async def log_in(self, jwt, **body):
+        answer = await self.http.post("/v1/guests/login", json={"jwt": jwt, **body})
+        return Guest(self, **ok(answer))
+
     async def view(self, table, headers=None):
         return ok(await self.http.get(f"/v1/tables/{table}", headers=headers))
 

@@ -1,5 +1,6 @@
 """Guests, and the lists of their own games."""
 
+from functools import partial
 from typing import Annotated
 
 from litestar import Router, delete, get, patch, post
@@ -10,6 +11,7 @@ from tenthousand.app.daily import Daily
 from tenthousand.app.guest_export import GuestExport, GuestExports
 from tenthousand.app.guest_tables import GuestTables
 from tenthousand.app.guests import Guest, Guests, NewGuest, Transfer
+from tenthousand.app.logins import Logins
 from tenthousand.app.paging import Page
 from tenthousand.game.listings import History, Tables
 from tenthousand.game.names import checked_name
@@ -33,6 +35,13 @@ class GuestRequest(Struct):
     """
 
     name: str
+
+
+class LoginRequest(Struct):
+    """`name` is used only at an account's first login, in place of the JWT's own name."""
+
+    jwt: str
+    name: str | None = None
 
 
 class TransferRequest(Struct, frozen=True):
@@ -60,6 +69,22 @@ async def create_guest(
     name = checked_name(data.name)  # first, so that a bad name does not count against the limit
     rate_limits.guests.spend(client_address)
     return await guests.create(name)
+
+
+@post("/login", summary="Log in with a site's account", refuses=["unauthenticated", "not_found"])
+async def log_in(
+    data: Body[LoginRequest],
+    client_address: Given[str],
+    logins: Given[Logins],
+    rate_limits: Given[RateLimits],
+) -> NewGuest:
+    """Gives a new token for the guest of the JWT's `sub`, whom the first login makes.
+
+    It is `not_found` unless the operator has named an issuer.
+    """
+    rate_limits.logins.spend(client_address)
+    count_guest = partial(rate_limits.guests.spend, client_address)
+    return await logins.log_in(data.jwt, data.name, before_new_guest=count_guest)
 
 
 @get("/me", summary="Get the guest that a token belongs to", security=GUEST)
@@ -154,7 +179,7 @@ router = Router(
     "/v1/guests",
     tags=["Guests"],
     route_handlers=[
-        *(create_guest, who_am_i, rename_guest, erase_guest),
+        *(create_guest, log_in, who_am_i, rename_guest, erase_guest),
         *(offer_transfer, take_transfer, export_guest, my_tables, history),
     ],
 )
