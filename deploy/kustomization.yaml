@@ -27,6 +27,10 @@ configMapGenerator:
       - TENK_PUBLIC_URL=https://dice.example
       # The addresses of your ingress controller's pods.
       - TENK_TRUSTED_PROXIES=
+      # For logins with your site's own accounts, set all three.
+      - TENK_JWKS_URL=
+      - TENK_JWT_ISSUER=
+      - TENK_JWT_AUDIENCE=
   - name: solved
     files: []
   - name: nats

@@ -57,7 +57,7 @@ def read_variables(text):
     return dict(word.split("=", 1) for word in shlex.split(text))
 
 
-def configure_machine(folder, address, public_url="https://dice.example"):
+def configure_machine(folder, address, public_url="https://dice.example", **others):
     """Gives the variables in each file that `configure.sh` wrote."""
     run(
         DEPLOY / "machines/configure.sh",
@@ -66,5 +66,6 @@ def configure_machine(folder, address, public_url="https://dice.example"):
         TENK_PUBLIC_URL=public_url,
         NATS_PASSWORD=PASSWORD,
         ROUTE_PASSWORD=PASSWORD,
+        **others,
     )
     return {path.stem: read_variables(path.read_text()) for path in folder.glob("*.env")}
