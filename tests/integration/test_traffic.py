@@ -102,11 +102,13 @@ class Traffic:
         return {(event["table"], event["seq"]) for event in events}
 
 
-async def test_real_traffic_is_exactly_what_the_documents_describe(gateway_with, idle_stack):
+async def test_real_traffic_is_exactly_what_the_documents_describe(
+    gateway_with, idle_stack, issuer
+):
     stack = idle_stack
     # From a noon, so that no day ends before the test means it to.
     stack.skip((opens_ms(day_at(stack.clock())) + DAY_MS * 1.5 - stack.clock()) / 1000)
-    api = await gateway_with(QR_CODES=few(limits.QR_CODES, 1))
+    api = await gateway_with(QR_CODES=few(limits.QR_CODES, 1), **issuer.settings)
     traffic = Traffic(api, stack)
     await api.http.get("/readyz")
     await stack.nats.subscribe("tenk.>", cb=traffic.hear_nats)
@@ -126,6 +128,8 @@ async def test_real_traffic_is_exactly_what_the_documents_describe(gateway_with,
     day = await a_day(traffic, ana, bo)
     await an_operators_shift(traffic, ana, bo, day)
     await look_back_and_leave(api, ana)
+    issuer.clock = stack.clock
+    await api.log_in(issuer.jwt())
 
     documents = {name: ok(await api.http.get(f"/{name}.json")) for name in ("openapi", "asyncapi")}
     for name, served in documents.items():
