@@ -61,7 +61,8 @@ class OpenApi(Document):
         assert all(name in response.headers for name in headers if headers[name].get("required"))
         if text or "content" in answer:
             media_type = response.headers["content-type"].partition(";")[0]
-            assert media_type in answer.get("content", ()), f"{media_type} is not documented"
+            sent_as = list(answer.get("content", ()))[:1]  # a second type is only for generators
+            assert [media_type] == sent_as, f"{media_type} is not documented"
             self._check_body(answer["content"][media_type], media_type, text)
         if response.is_success:
             self._check_request(operation, request)

@@ -11,7 +11,7 @@ from tenthousand_gateway.specs.schemas import Json
 from tenthousand_gateway.web_files import WEB
 from workbench.npm import PROJECT, run_tool
 
-_OPENAPI_TYPESCRIPT = Path(__file__).parent / "node_modules/.bin/openapi-typescript"
+OPENAPI_TYPESCRIPT = Path(__file__).parent / "node_modules/.bin/openapi-typescript"
 # tsc writes each @typedef as a type, and then repeats its comment.
 _TYPEDEF = re.compile(r"/\*\*\n \* @typedef.*?\*/\n", re.DOTALL)
 
@@ -56,8 +56,7 @@ def _openapi_typescript(schemas: Json) -> str:
         source, output = Path(folder, "openapi.json"), Path(folder, "types.d.ts")
         document = {"openapi": "3.1.0", "components": {"schemas": schemas}}
         source.write_text(json.dumps(document), "utf-8")
-        options = ["--output", str(output), "--default-non-nullable=false"]
-        if run_tool(str(_OPENAPI_TYPESCRIPT), [str(source), *options]):
+        if run_tool(str(OPENAPI_TYPESCRIPT), [str(source), "--output", str(output)]):
             raise Fault("openapi-typescript could not read the API's schemas.")
         return output.read_text("utf-8")
 

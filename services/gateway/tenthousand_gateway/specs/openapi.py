@@ -145,7 +145,19 @@ def _complete(operation: Json, handler: HTTPRouteHandler) -> None:
         spec = handler.responses[handler.status_code]
         content = {"schema": {"type": "string"}, "x-itemSchema": union_schema(spec.data_container)}
         success["content"] = {spec.media_type: content}
+    _offer_as_text(success)
     operation["responses"] = {status: success}
+
+
+def _offer_as_text(response: Json) -> None:
+    """openapi-python-client drops a response unless it knows one of its media types."""
+    for media_type in list(response.get("content", ())):
+        if media_type != JSON and not media_type.startswith("text/"):
+            response["content"]["text/plain"] = {"schema": {"type": "string"}}
+            response["description"] += (
+                f". The `Content-Type` is always `{media_type}`. `text/plain` is listed so that "
+                "a generated client which does not know that type reads the body as text."
+            )
 
 
 def _command_examples() -> Json:

@@ -41,7 +41,9 @@ def refusal_responses(method: str, operation: Json, opt: Mapping[str, Any]) -> d
 
 def _response(status: int, codes: list[str]) -> Json:
     narrowed = {"status": {"const": status}, "code": {"enum": codes}}
-    content: Json = {"schema": {"allOf": [ref("ProblemDocument"), {"properties": narrowed}]}}
+    # A validator applies what stands beside a `$ref`, and a generator ignores it. So a generated
+    # client has one type for all refusals, which still reads the codes of a later release.
+    content: Json = {"schema": ref("ProblemDocument") | {"allOf": [{"properties": narrowed}]}}
     response: Json = {"description": ", ".join(f"`{code}`" for code in codes)}
     if status == 408:
         response["description"] += ": the request arrived too slowly"

@@ -77,6 +77,7 @@ class Schemas:
             if title in sent:
                 _as_sent(component, sent[title])
             for name, field in component["properties"].items():
+                _describe_default(field)
                 _narrow(name, field, _STRING_FIELDS if title in sent else _REQUEST_FIELDS)
         for name, union in UNIONS.items():
             if get_args(union)[0].__name__ in self.components:
@@ -152,6 +153,13 @@ def _as_sent(schema: Json, struct: inspect.StructType) -> None:
     first = ["type", *Entry.__struct_fields__] if issubclass(struct.cls, Entry) else []
     schema["properties"] = {name: fields[name] for name in [*first, *fields]}
     schema["required"] = [name for name in schema["properties"] if name not in absent]
+
+
+def _describe_default(field: Json) -> None:
+    """openapi-typescript makes a field with a `default` required, so give the default in words."""
+    if (default := field.pop("default", None)) is not None:
+        sentence = f"The default is `{msgspec.json.encode(default).decode()}`."
+        field["description"] = f"{field.get('description', '')} {sentence}".lstrip()
 
 
 def _narrow(name: str, field: Json, string_fields: dict[str, Json]) -> None:
