@@ -143,14 +143,16 @@ def _structs(kinds: Iterable[inspect.Type]) -> Iterator[inspect.StructType]:
 
 
 def _as_sent(schema: Json, struct: inspect.StructType) -> None:
-    """A response has every field, except those that `omit_defaults` drops when null or false."""
+    """A response has every field, except those that `omit_defaults` drops at their default."""
     fields, omits = schema["properties"], struct.cls.__struct_config__.omit_defaults
-    absent = {f.name for f in struct.fields if omits and (f.default is None or f.default is False)}
-    for name, field in fields.items():
-        field.pop("default", None)
-        if name in absent and "anyOf" in field:
-            (fields[name],) = [option for option in field["anyOf"] if option != _NULL]
+    # These fields of an event have defaults, but are always set before it is sent.
     first = ["type", *Entry.__struct_fields__] if issubclass(struct.cls, Entry) else []
+    absent = {f.name for f in struct.fields if omits and not f.required} - set(first)
+    for name, field in fields.items():
+        if name not in absent:
+            field.pop("default", None)
+        elif "anyOf" in field:
+            (fields[name],) = [option for option in field["anyOf"] if option != _NULL]
     schema["properties"] = {name: fields[name] for name in [*first, *fields]}
     schema["required"] = [name for name in schema["properties"] if name not in absent]
 
