@@ -72,6 +72,10 @@ class Accepted(Struct):
 
 @get("/presets", summary="List the presets, rules and bot levels")
 async def presets() -> Presets:
+    return offered_presets()
+
+
+def offered_presets() -> Presets:
     offered = {
         name: OfferedPreset(preset.rules, preset.most_seats, preset.most_people)
         for name, preset in PRESETS.items()
