@@ -10,8 +10,13 @@ import pytest
 
 from tenthousand.game.events import Event
 from tenthousand.refusal import Code
+from tenthousand.rules.ruleset import house_rules
+from tenthousand.strategy.advice import advise
+from tenthousand.strategy.expert import every_level
+from tenthousand.strategy.position import Position
 from tenthousand_gateway.app import describe_routes
 from tenthousand_gateway.specs import asyncapi
+from tests.support.bots import EXPERT
 from tests.support.documents import AsyncApi, Document, OpenApi
 
 RELEASED_NAMES = Path(__file__).parents[1] / "data/released-api-names.json"
@@ -41,6 +46,37 @@ def test_the_released_operation_ids_and_schema_names_are_kept(http, streams):
     assert streams.whole["components"]["schemas"].keys() >= set(released["asyncapi_schemas"])
 
 
+def test_every_schema_has_a_valid_example(http, streams):
+    for document in (http, streams):
+        schemas = document.whole["components"]["schemas"]
+        missing = [name for name in schemas if not schemas[name].get("examples")]
+        assert not missing, (
+            f"Yield an instance of {', '.join(missing)} in the gateway's specs/player_examples.py "
+            "or specs/operator_examples.py. An instance also covers the structs inside it."
+        )
+        for name, schema in schemas.items():
+            (example,) = schema["examples"]
+            document.check({"$ref": f"#/components/schemas/{name}"}, example)
+
+
+def test_the_example_of_advice_is_experts_answer_to_the_example_request(http):
+    schemas = http.whole["components"]["schemas"]
+    (asked,), (shown,) = schemas["AdviceRequest"]["examples"], schemas["Advice"]["examples"]
+    rules, totals = house_rules(asked["preset"], {}), tuple(asked["totals"])
+    position = Position(rules, totals, asked["at_stake"], tuple(asked["dice"]))
+    advice = advise(EXPERT, position, every_level(EXPERT)["expert"])
+    real = json.loads(msgspec.json.encode(advice), parse_float=lambda text: round(float(text), 3))
+    assert shown == real | {"moves": real["moves"][:2]}
+
+
+def test_a_default_is_given_in_words_so_that_generators_keep_its_field_optional(http, streams):
+    schemas = http.whole["components"]["schemas"] | streams.whole["components"]["schemas"]
+    fields = [field for each in schemas.values() for field in each.get("properties", {}).values()]
+    assert not [field for field in fields if "default" in field]
+    pace = schemas["TableRequest"]["properties"]["bot_pace_ms"]
+    assert pace["description"] == "The default is `1200`."
+
+
 def test_openapi_has_a_valid_example_of_each_event_command_and_error(http):
     components = http.whole["components"]
     shown = [
@@ -59,7 +95,7 @@ def test_openapi_has_a_valid_example_of_each_event_command_and_error(http):
     for schema, example in shown:
         http.check(schema, example)
     assert {each["type"] for _, each in shown if "hash" in each} == TYPES
-    assert {each["code"] for _, each in shown if "detail" in each} == set(get_args(Code))
+    assert {each["code"] for _, each in shown if "title" in each} == set(get_args(Code))
 
 
 def test_asyncapi_has_a_valid_example_of_each_message_and_error(streams):
@@ -99,6 +135,8 @@ def test_the_check_of_traffic_fails_on_whatever_is_not_documented(http, streams)
 
     assert answered(200, view) == answered(403, problem | {"code": "sealed"}) == "view_table"
     assert streams.check_message("events", "send", event) == ("events", "send", "Rolled")
+    command = {"type": "join", "id": "a", "table_id": view["id"]}
+    assert streams.check_message("many_tables", "receive", command)[2] == "TableCommand"
     for wrong in (
         lambda: answered(200, view | {"new": 1}),
         lambda: answered(200, view | {"turn": view["turn"] | {"new": 1}}),
@@ -111,6 +149,8 @@ def test_the_check_of_traffic_fails_on_whatever_is_not_documented(http, streams)
         lambda: streams.check_message("events", "send", event | {"type": "new"}),
         lambda: streams.check_message("socket", "send", {"type": "new"}),
         lambda: streams.check_message("socket", "receive", {"type": "join"}),
+        lambda: streams.check_message("many_tables", "receive", command | {"new": 1}),
+        lambda: streams.check_message("many_tables", "receive", command | {"table_id": 1}),
         lambda: streams.channel_at("tenk.new"),
     ):
         with pytest.raises(AssertionError):

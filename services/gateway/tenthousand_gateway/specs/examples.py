@@ -49,12 +49,14 @@ class Examples:
         self.problems: dict[str, Problem] = {}
         self.updates: dict[type, tuple[list[Event], View]] = {}  # by their command's type
         self.views_for_bots: list[View] = []
+        self.whole_game: list[Event] = []  # the log of the one game that is played to its end
 
 
 class _Table:
     def __init__(self, examples: Examples, name: str) -> None:
         self.examples = examples
         self.now_ms = NOON_MS
+        self.log: list[Event] = []
         table, setting = derived_id("example", name), Setting("classic", house_rules("classic", {}))
         self._record(
             open_lobby(table, setting, host=ANA, bots=[], code="K7QXM4", now_ms=NOON_MS, seed=SEED)
@@ -113,6 +115,7 @@ class _Table:
 
     def _record(self, outcome: Outcome) -> None:
         self.state = outcome.state
+        self.log += outcome.events
         for event in outcome.events:
             self.examples.events.setdefault(type(event), event)
 
@@ -147,6 +150,7 @@ def _a_whole_game(table: _Table) -> None:
             table.hint(guest)
     table.play_to_the_end()
     table.send(BO, c.Rematch())
+    table.examples.whole_game = table.log
 
 
 def _a_troubled_game(table: _Table) -> None:

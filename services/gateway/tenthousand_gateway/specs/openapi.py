@@ -20,14 +20,12 @@ from litestar.routes import HTTPRoute
 from litestar.typing import FieldDefinition
 from msgspec import Struct, to_builtins
 
-from tenthousand.game.commands import Command, Roll
+from tenthousand.game.commands import Command
 from tenthousand_gateway.problems import ProblemDocument
 from tenthousand_gateway.routes.bodies import StrictRequest
-from tenthousand_gateway.routes.guests import GuestRequest
-from tenthousand_gateway.routes.hints import AdviceRequest
-from tenthousand_gateway.routes.tables import Accepted, TableRequest
 from tenthousand_gateway.specs.examples import examples
 from tenthousand_gateway.specs.refusals import refusal_responses
+from tenthousand_gateway.specs.schema_examples import with_examples
 from tenthousand_gateway.specs.schemas import JSON, REF, Json, Schemas, ref, union_schema
 
 _DESCRIPTION = """\
@@ -105,7 +103,7 @@ def describe(
                 operation["responses"][status] = {"$ref": f"#/components/responses/{name}"}
     schemas = Schemas(requests=structs.requests, responses=structs.responses)
     document["components"]["responses"] = dict(sorted(refusals.items()))
-    document["components"]["schemas"] = _with_examples(schemas.used_by(document))
+    document["components"]["schemas"] = with_examples(schemas.used_by(document))
     return document
 
 
@@ -165,18 +163,3 @@ def _command_examples() -> Json:
         str(kind.__struct_config__.tag): {"value": to_builtins(examples().commands[kind])}
         for kind in get_args(Command)
     }
-
-
-def _with_examples(schemas: dict[str, Json]) -> dict[str, Json]:
-    events, view = examples().updates[Roll]
-    shown: list[Struct] = [
-        *examples().events.values(),
-        view,
-        Accepted(events, view),
-        GuestRequest("Ana"),
-        TableRequest("classic", "first-table", {"target": 5_000}, ("easy", "expert")),
-        AdviceRequest("classic", (7_700, 6_950), 600, (1, 3, 3, 4, 5)),
-    ]
-    for example in shown:
-        schemas[type(example).__name__]["examples"] = [to_builtins(example)]
-    return schemas
