@@ -20,6 +20,7 @@ from tenthousand.strategy.levels import medium, move_of
 from tenthousand_gateway import limits
 from tenthousand_gateway.problems import DICE_REFUSALS
 from tenthousand_gateway.specs.examples import DAY, NOTICE, SEED, examples
+from tenthousand_gateway.specs.schema_examples import with_examples
 from tenthousand_gateway.specs.schemas import JSON, Json, Schemas, ref
 
 _DESCRIPTION = """\
@@ -170,7 +171,10 @@ def describe(base_path: str = "") -> Json:
         },
         "channels": {name: _channel(name, channel) for name, channel in _CHANNELS.items()},
         "operations": {name: _operation(operation) for name, operation in _OPERATIONS.items()},
-        "components": {"messages": messages, "schemas": schemas.used_by(messages | unions)},
+        "components": {
+            "messages": messages,
+            "schemas": with_examples(schemas.used_by(messages | unions), messages),
+        },
     }
 
 
