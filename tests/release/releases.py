@@ -42,7 +42,15 @@ def install(commit, folder):
     source.mkdir()
     subprocess.run(["tar", "-xf", archive, "-C", source], check=True)
     subprocess.run(
-        [_uv(), "sync", "--no-dev", "--no-editable", "--compile-bytecode", "-p", sys.executable],
+        [
+            find_uv(),
+            "sync",
+            "--no-dev",
+            "--no-editable",
+            "--compile-bytecode",
+            "-p",
+            sys.executable,
+        ],
         cwd=source,
         env={**os.environ, "UV_PROJECT_ENVIRONMENT": str(environment)},
         check=True,
@@ -50,6 +58,6 @@ def install(commit, folder):
     return Release(environment)
 
 
-def _uv():
+def find_uv():
     """The Makefile installs uv in ~/.local/bin, which may not be on the PATH."""
     return shutil.which("uv") or Path.home() / ".local/bin/uv"
