@@ -1,4 +1,4 @@
-"""The packages of package.json: tsc, Prettier, axe and openapi-typescript."""
+"""The packages of package.json, and the Node.js that runs them."""
 
 import filecmp
 import os
@@ -31,11 +31,11 @@ def get_packages() -> None:
 
 def run_tool(name: str, arguments: list[str]) -> int:
     """`name` is a program in node_modules/.bin, or the absolute path of another."""
-    command = [_node(), str(PACKAGES / ".bin" / name), *arguments]
+    command = [node(), str(PACKAGES / ".bin" / name), *arguments]
     return subprocess.run(command, cwd=PROJECT, check=False).returncode
 
 
-def _node() -> str:
+def node() -> str:
     """Playwright brings a Node.js, so the machine needs none."""
     return str(files("playwright") / "driver" / "node")
 
@@ -50,4 +50,4 @@ def _npm() -> tuple[list[str], dict[str, str]]:
     # Debian ships npm's dependencies as separate packages, which NODE_PATH must name.
     modules = [root / "usr/share/nodejs" for root in (folder_of("npm"), Path("/"))]
     environment = {**os.environ, "NODE_PATH": os.pathsep.join(map(str, modules))}
-    return [_node(), str(modules[0] / "npm/bin/npm-cli.js")], environment
+    return [node(), str(modules[0] / "npm/bin/npm-cli.js")], environment
