@@ -38,7 +38,7 @@ def test_every_route_is_described_with_the_body_and_the_query_that_it_reads():
     for route in app.routes:
         if (
             not isinstance(route, HTTPRoute)
-            or route.path in (*PAGES, "/console")
+            or route.path in (*PAGES, "/console", "/docs")
             or "/web/" in route.path
         ):
             continue
@@ -54,6 +54,14 @@ def test_every_route_is_described_with_the_body_and_the_query_that_it_reads():
             # Without `security=GUEST` the caller is never identified.
             needs_guest = "guest" in takes or "request.user" in source
             assert needs_guest == (operation["security"] == [{"guest": []}]), route.path
+
+
+@pytest.mark.shared_stack
+async def test_only_the_docs_page_may_load_from_another_host(api):
+    pages = {path: await api.http.head(path) for path in ("/docs", "/", "/console")}
+    policies = {path: page.headers["content-security-policy"] for path, page in pages.items()}
+    assert [path for path, policy in policies.items() if "https:" in policy] == ["/docs"]
+    assert policies["/docs"].startswith("sandbox allow-scripts; default-src 'none';")
 
 
 def answers():

@@ -1,11 +1,13 @@
-"""The API's OpenAPI and AsyncAPI documents."""
+"""The API's OpenAPI and AsyncAPI documents, and a page that shows the first."""
 
 from typing import Any
 
-from litestar import Response, Router, get
+import msgspec
+from litestar import HttpMethod, Request, Response, Router, get, route
 
 from tenthousand_gateway.routes.bodies import json_response
 from tenthousand_gateway.routes.dependencies import Given
+from tenthousand_gateway.specs.viewer import viewer_page
 
 
 @get("/openapi.json", summary="Describe the HTTP routes")
@@ -18,4 +20,13 @@ async def asyncapi_document(asyncapi_json: Given[bytes]) -> Response[dict[str, A
     return json_response(asyncapi_json)
 
 
-router = Router("/", tags=["Service"], route_handlers=[openapi_document, asyncapi_document])
+@route("/docs", http_method=[HttpMethod.GET, HttpMethod.HEAD], include_in_schema=False)
+async def docs(
+    request: Request[Any, Any, Any], openapi_json: Given[bytes], base_path: Given[str]
+) -> Response[str]:
+    html, policy = viewer_page(request, msgspec.json.decode(openapi_json), base_path)
+    headers = {"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer"}
+    return Response(html, media_type="text/html", headers=headers)
+
+
+router = Router("/", tags=["Service"], route_handlers=[openapi_document, asyncapi_document, docs])
