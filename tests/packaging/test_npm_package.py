@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from pack_client import NAME, PROJECT, pack
-from workbench.npm import _node, _npm, get_packages, run_tool
+from workbench.npm import get_packages, node, npm_command, run_tool
 
 pytestmark = pytest.mark.slow
 
@@ -20,7 +20,7 @@ def run(*command, **options):
 
 def install_and_compile(program, folder):
     (folder / "package.json").write_text('{"type": "module"}')
-    npm, environment = _npm()
+    npm, environment = npm_command()
     tarball = pack(folder / "dist")
     run(*npm, "install", "--offline", "--no-audit", tarball, cwd=folder, env=environment)
     (folder / "game.ts").write_text(program)
@@ -42,16 +42,16 @@ async def test_the_manuals_programs_compile_against_it_and_run_in_node(stack, ap
     wrong = "// @ts-expect-error: the view has a real type\nlink.view.score;"
     await asyncio.to_thread(install_and_compile, game + wrong, tmp_path)
 
-    said = await asyncio.to_thread(run, _node(), tmp_path / "game.js")
+    said = await asyncio.to_thread(run, node(), tmp_path / "game.js")
     table, result = said.strip().split(" ", 1)
     assert result == "Ana {}, Easy bot {}".format(*(await api.log(table))[-1]["totals"])
 
     listed = await api.game(listing="watch")
-    node = await asyncio.create_subprocess_exec(
-        _node(), tmp_path / "watcher.js", stdout=subprocess.PIPE
+    watching = await asyncio.create_subprocess_exec(
+        node(), tmp_path / "watcher.js", stdout=subprocess.PIPE
     )
     try:
-        assert await node.stdout.readline() == f"{listed.id} Ana 0, Bo 0\n".encode()
+        assert await watching.stdout.readline() == f"{listed.id} Ana 0, Bo 0\n".encode()
     finally:
-        node.kill()
-        await node.communicate()
+        watching.kill()
+        await watching.communicate()

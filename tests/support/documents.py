@@ -24,12 +24,6 @@ class Document:
         return part
 
     def faults(self, schema, value):
-        if "allOf" in schema and "$ref" not in schema:
-            # A message may add fields to its schema, which would reject them as unknown.
-            named, more = schema["allOf"]
-            added = more["properties"].keys() - self._field_names(named)
-            rest = {name: value[name] for name in value if name not in added}
-            return self.faults(named, rest) + self.faults(more, value)
         key = json.dumps(schema)
         if key not in self._validators:
             rooted = schema | {"components": {"schemas": self._schemas}}
@@ -40,11 +34,6 @@ class Document:
 
     def check(self, schema, value):
         assert not (faults := self.faults(schema, value)), (faults, value)
-
-    def _field_names(self, schema):
-        schema = self.follow(schema)
-        members = map(self._field_names, schema.get("oneOf", ()))
-        return set(schema.get("properties", ())).union(*members)
 
 
 class OpenApi(Document):

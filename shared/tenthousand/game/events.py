@@ -57,7 +57,7 @@ class TableOpened(Entry, frozen=True, tag="table_opened"):
     code: str | None
     day: str | None
     bot_pace_ms: int | None = None
-    listing: Listing | None = None  # left out for a table that is not listed
+    listing: Listing = "none"
 
 
 class SeatTaken(Entry, frozen=True, tag="seat_taken"):

@@ -35,7 +35,7 @@ def opened(event: e.TableOpened) -> State:
         commitment=event.commitment,
         code=event.code,
         bot_pace_ms=event.bot_pace_ms or 0,
-        listing=event.listing or "none",
+        listing=event.listing,
     )
 
 

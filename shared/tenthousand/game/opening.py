@@ -56,7 +56,7 @@ def new_table(
         code,
         setting.day,
         setting.bot_pace_ms,
-        None if setting.listing == "none" else setting.listing,
+        setting.listing,
     )
     first = link(first, table=table, seq=1, at=to_text(now_ms), previous_hash="")
     return first, Draft(opened(first), now_ms=now_ms, seed=seed)

@@ -22,7 +22,7 @@ def get_packages() -> None:
     if _INSTALLED.exists() and filecmp.cmp(_LOCK, _INSTALLED, shallow=False):
         return
     print("Installing the packages of package.json into node_modules.", flush=True)
-    npm, environment = _npm()
+    npm, environment = npm_command()
     install = [*npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
     if subprocess.run(install, cwd=PROJECT, env=environment, check=False).returncode:
         raise Fault("npm could not install the packages of package.json.")
@@ -40,7 +40,7 @@ def node() -> str:
     return str(files("playwright") / "driver" / "node")
 
 
-def _npm() -> tuple[list[str], dict[str, str]]:
+def npm_command() -> tuple[list[str], dict[str, str]]:
     if found := shutil.which("npm"):
         return [found], dict(os.environ)
     if not apt.available():

@@ -22,7 +22,12 @@ from tenthousand.strategy import reports
 from tenthousand.strategy.reports import RatedMove
 from tenthousand_gateway.problems import ProblemDocument
 from tenthousand_gateway.routes.daily import DailyRequest, PracticeRequest
-from tenthousand_gateway.routes.guests import GuestRequest, TransferCode, TransferRequest
+from tenthousand_gateway.routes.guests import (
+    GuestRequest,
+    LoginRequest,
+    TransferCode,
+    TransferRequest,
+)
 from tenthousand_gateway.routes.health import Health
 from tenthousand_gateway.routes.hints import AdviceRequest, HintRequest
 from tenthousand_gateway.routes.invitations import Address
@@ -93,6 +98,7 @@ def _guests(ended: View) -> Iterator[Struct]:
         totals=[seat.total for seat in ended.seats],
     )
     yield GuestRequest("Ana")
+    yield LoginRequest("HEADER.CLAIMS.SIGNATURE")
     yield NewGuest(ANA, "Ana", "TOKEN")
     yield Guest(ANA, "Ana")
     yield TransferRequest(_SITE)
@@ -102,6 +108,7 @@ def _guests(ended: View) -> Iterator[Struct]:
     yield GuestExport(
         id=ANA,
         name="Ana",
+        has_login=False,
         created_at=NOON,
         tokens_made_at=[NOON],
         transfers_expire_at=[],

@@ -54,7 +54,6 @@ declare interface components {
             /** @constant */
             type: "add_bot";
             bot: string;
-            /** @default null */
             id?: string | null;
         };
         /**
@@ -92,9 +91,7 @@ declare interface components {
             totals: number[];
             at_stake: number;
             dice: number[];
-            /** @default null */
             rules?: components["schemas"]["RuleChanges"] | null;
-            /** @default null */
             level?: ("easy" | "medium" | "hard" | "expert") | null;
         };
         /**
@@ -113,7 +110,6 @@ declare interface components {
             type: "bank";
             decision: number;
             keep: number[];
-            /** @default null */
             id?: string | null;
         };
         /**
@@ -146,11 +142,8 @@ declare interface components {
             type: "bank";
             decision: number;
             keep: number[];
-            /** @default null */
             id?: string | null;
-            /** @default null */
             version?: string | null;
-            /** @default null */
             solved_table?: string | null;
         };
         /**
@@ -178,13 +171,10 @@ declare interface components {
             /** @constant */
             type: "roll";
             decision: number;
-            /** @default [] */
+            /** @description The default is `[]`. */
             keep?: number[];
-            /** @default null */
             id?: string | null;
-            /** @default null */
             version?: string | null;
-            /** @default null */
             solved_table?: string | null;
         };
         /**
@@ -211,7 +201,6 @@ declare interface components {
             /** @constant */
             type: "call_stand_in";
             seat: number;
-            /** @default null */
             id?: string | null;
         };
         /**
@@ -238,13 +227,12 @@ declare interface components {
         ClaimHost: {
             /** @constant */
             type: "claim_host";
-            /** @default null */
             id?: string | null;
         };
         Command: components["schemas"]["Join"] | components["schemas"]["Leave"] | components["schemas"]["AddBot"] | components["schemas"]["RemoveSeat"] | components["schemas"]["SetRules"] | components["schemas"]["SetListing"] | components["schemas"]["Start"] | components["schemas"]["Ready"] | components["schemas"]["Roll"] | components["schemas"]["Bank"] | components["schemas"]["CallStandIn"] | components["schemas"]["Rematch"] | components["schemas"]["ClaimHost"];
         /** DailyRequest */
         DailyRequest: {
-            /** @default 1200 */
+            /** @description The default is `1200`. */
             bot_pace_ms?: number;
         };
         /**
@@ -424,13 +412,10 @@ declare interface components {
             /** @constant */
             type: "follow";
             table_id: string;
-            /** @default null */
             after?: number | null;
-            /** @default null */
             hash?: string | null;
-            /** @default null */
             id?: string | null;
-            /** @default true */
+            /** @description The default is `true`. */
             present?: boolean;
         };
         /** FoundGame */
@@ -505,6 +490,7 @@ declare interface components {
         Guest: {
             id: string;
             name: string;
+            /** @description The default is `false`. */
             banned?: boolean;
         };
         /**
@@ -512,7 +498,8 @@ declare interface components {
          * @description All that is stored about a guest. A table's moves are in its log, at its `/events`.
          *
          *     Tokens and transfer codes are stored only as hashes, so only their times are given. So are
-         *     the names that operators erased, which `erased_names` counts.
+         *     the names that operators erased, which `erased_names` counts. `has_login` says whether a hash
+         *     is stored of their account at the site.
          */
         GuestExport: {
             id: string;
@@ -527,6 +514,7 @@ declare interface components {
             erased_names: number;
             reports_made: components["schemas"]["ExportedReport"][];
             reports_received: components["schemas"]["ExportedReport"][];
+            has_login: boolean;
         };
         /**
          * GuestRequest
@@ -590,11 +578,8 @@ declare interface components {
         Hello: {
             /** @constant */
             type: "hello";
-            /** @default null */
             token?: string | null;
-            /** @default null */
             after?: number | null;
-            /** @default null */
             hash?: string | null;
         };
         /**
@@ -617,7 +602,6 @@ declare interface components {
          * @description With a `decision`, a hint for any other is refused as `stale`.
          */
         HintRequest: {
-            /** @default null */
             decision?: number | null;
         };
         /**
@@ -661,7 +645,6 @@ declare interface components {
         Join: {
             /** @constant */
             type: "join";
-            /** @default null */
             id?: string | null;
         };
         /**
@@ -706,7 +689,6 @@ declare interface components {
         Leave: {
             /** @constant */
             type: "leave";
-            /** @default null */
             id?: string | null;
         };
         /**
@@ -763,6 +745,14 @@ declare interface components {
             listing: "none" | "open" | "watch";
         };
         /**
+         * LoginRequest
+         * @description `name` is used only at an account's first login, in place of the JWT's own name.
+         */
+        LoginRequest: {
+            jwt: string;
+            name?: string | null;
+        };
+        /**
          * MaintenanceState
          * @description The notice, and how many tables have still to finish.
          */
@@ -793,7 +783,6 @@ declare interface components {
          */
         NameCheckRequest: {
             name: string;
-            /** @default null */
             words?: string[] | null;
         };
         /**
@@ -831,9 +820,8 @@ declare interface components {
          */
         NoticeRequest: {
             message: string;
-            /** @default false */
+            /** @description The default is `false`. */
             closed?: boolean;
-            /** @default null */
             reason?: string | null;
         };
         /** OfferedPreset */
@@ -863,9 +851,8 @@ declare interface components {
         };
         /** PracticeRequest */
         PracticeRequest: {
-            /** @default 1200 */
+            /** @description The default is `1200`. */
             bot_pace_ms?: number;
-            /** @default null */
             id?: string | null;
         };
         /**
@@ -1038,9 +1025,7 @@ declare interface components {
         Ready: {
             /** @constant */
             type: "ready";
-            /** @default null */
             entropy?: string | null;
-            /** @default null */
             id?: string | null;
         };
         /**
@@ -1083,7 +1068,6 @@ declare interface components {
         Rematch: {
             /** @constant */
             type: "rematch";
-            /** @default null */
             id?: string | null;
         };
         /**
@@ -1110,9 +1094,8 @@ declare interface components {
             /** @constant */
             type: "remove_seat";
             seat: number;
-            /** @default false */
+            /** @description The default is `false`. */
             bar?: boolean;
-            /** @default null */
             id?: string | null;
         };
         /** Report */
@@ -1201,9 +1184,8 @@ declare interface components {
             /** @constant */
             type: "roll";
             decision: number;
-            /** @default [] */
+            /** @description The default is `[]`. */
             keep?: number[];
-            /** @default null */
             id?: string | null;
         };
         /**
@@ -1321,6 +1303,7 @@ declare interface components {
             seat: number;
             /** @enum {string} */
             reason: "left" | "removed";
+            /** @description The default is `false`. */
             barred?: boolean;
         };
         /**
@@ -1393,7 +1376,6 @@ declare interface components {
             type: "set_listing";
             /** @enum {string} */
             listing: "none" | "open" | "watch";
-            /** @default null */
             id?: string | null;
         };
         /**
@@ -1404,7 +1386,6 @@ declare interface components {
             /** @constant */
             type: "set_rules";
             rules: components["schemas"]["RuleChanges"];
-            /** @default null */
             id?: string | null;
         };
         /**
@@ -1424,7 +1405,6 @@ declare interface components {
         SocketHello: {
             /** @constant */
             type: "hello";
-            /** @default null */
             token?: string | null;
         };
         /**
@@ -1488,7 +1468,6 @@ declare interface components {
         Start: {
             /** @constant */
             type: "start";
-            /** @default null */
             id?: string | null;
         };
         /** Statistics */
@@ -1564,7 +1543,10 @@ declare interface components {
             code: string | null;
             day: string | null;
             bot_pace_ms?: number;
-            /** @enum {string} */
+            /**
+             * @description The default is `"none"`.
+             * @enum {string}
+             */
             listing?: "none" | "open" | "watch";
         };
         /**
@@ -1638,16 +1620,13 @@ declare interface components {
         TableRequest: {
             /** @enum {string} */
             preset: "classic" | "solo";
-            /** @default null */
             id?: string | null;
-            /** @default null */
             rules?: components["schemas"]["RuleChanges"] | null;
-            /** @default null */
             bots?: string[] | null;
-            /** @default 1200 */
+            /** @description The default is `1200`. */
             bot_pace_ms?: number;
             /**
-             * @default none
+             * @description The default is `"none"`.
              * @enum {string}
              */
             listing?: "none" | "open" | "watch";
@@ -1755,7 +1734,6 @@ declare interface components {
          * @description With `origin`, such as https://HOST, the answer has a QR code of a link to that address.
          */
         TransferRequest: {
-            /** @default null */
             origin?: string | null;
         };
         /**
@@ -1874,7 +1852,6 @@ declare interface components {
          */
         WordsRequest: {
             words: string[];
-            /** @default null */
             reason?: string | null;
         };
         /**
@@ -1958,6 +1935,7 @@ export declare namespace schemas {
     type ListedSeat = components["schemas"]["ListedSeat"];
     type ListedTable = components["schemas"]["ListedTable"];
     type ListingChanged = components["schemas"]["ListingChanged"];
+    type LoginRequest = components["schemas"]["LoginRequest"];
     type MaintenanceState = components["schemas"]["MaintenanceState"];
     type Moment = components["schemas"]["Moment"];
     type NameCheck = components["schemas"]["NameCheck"];
