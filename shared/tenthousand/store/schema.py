@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-REVISION = "0013"
+REVISION = "0014"
 
 # The events with which a log can end.
 IS_ENDING = "type IN ('game_ended', 'table_closed', 'rematched')"
@@ -103,6 +103,14 @@ tickets = Table(
 
 auditors = Table(
     "auditors",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("token_hash", LargeBinary, nullable=False, unique=True),
+    Column("created_ms", BigInteger, nullable=False),
+)
+
+bot_tokens = Table(
+    "bot_tokens",
     metadata,
     Column("name", Text, primary_key=True),
     Column("token_hash", LargeBinary, nullable=False, unique=True),
