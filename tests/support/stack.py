@@ -8,6 +8,7 @@ import asyncpg
 import nats
 from pydantic import SecretStr
 
+from tenthousand.app.bot_tokens import BotTokens
 from tenthousand.app.migration import migrate_all
 from tenthousand.app.staff import Staff
 from tenthousand.bus import subjects
@@ -127,6 +128,10 @@ class Stack:
         """The token of a new operator or auditor."""
         async with self.staff(role) as staff:
             return await staff.add(name, by="the tests")
+
+    async def bot_token(self, name):
+        async with open_database(self.settings()) as database:
+            return await BotTokens(database, self.clock).issue(name, by="the tests")
 
     async def ask_owner(self, request):
         async with open_owners(self.nats) as owners:

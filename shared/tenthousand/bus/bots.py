@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from tenthousand.game.commands import LARGEST_COMMAND, parse_move
 from tenthousand.game.decide import bot_move
 from tenthousand.game.draft import Outcome
+from tenthousand.game.identifiers import BOT_NAME, BOT_NAME_IN_WORDS
 from tenthousand.game.moves import Mover
 from tenthousand.game.state import State
 from tenthousand.game.view import View
@@ -47,6 +48,13 @@ class BotRefused(Struct, frozen=True):
 
 
 _signature = msgspec.json.Decoder(BotSignature)
+
+
+def check_outside_name(name: str) -> None:
+    if name in LEVELS:
+        raise Refusal("invalid", f"The name {name} belongs to a built-in level. Choose another.")
+    if not BOT_NAME.fullmatch(name):
+        raise Refusal("invalid", f"A bot's name is {BOT_NAME_IN_WORDS}, and {name!r} is not.")
 
 
 def late() -> Problem:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from cyclopts import App
 
 from tenthousand.game.state import Phase
-from tenthousand_cli.operating import moderation, names, retention, site, staff, usage
+from tenthousand_cli.operating import bots, moderation, names, retention, site, staff, usage
 from tenthousand_cli.options import Count, Reason
 
 if TYPE_CHECKING:
@@ -160,7 +160,7 @@ def nats_users() -> None:
     credentials.set_services_user()
 
 
-def _add_role(role: Literal["bot", "reader"], summary: str) -> None:
+def _add_role(role: Literal["bot", "reader"], summary: str) -> App:
     commands = admin.command(App(name=role, help=summary))
 
     @commands.command
@@ -170,23 +170,28 @@ def _add_role(role: Literal["bot", "reader"], summary: str) -> None:
 
         credentials.issue(role, name, as_json=json)
 
-    @commands.command
-    def revoke(name: str, /) -> None:
-        """End a password, and the connections that use it."""
-        from tenthousand_cli.operating import credentials
-
-        credentials.revoke(role, name)
-
     @commands.command(name="list")
     def list_users(*, json: bool = False) -> None:
-        """Show who has a password."""
+        """Show who has a NATS password."""
         from tenthousand_cli.operating import credentials
 
         credentials.list_users(role, as_json=json)
 
+    return commands
 
-_add_role("bot", "Issue and revoke NATS users that can only answer for one outside bot.")
-_add_role("reader", "Issue and revoke NATS users that can only read events and daily news.")
+
+bots.add_commands(_add_role("bot", "Issue and revoke outside bots' tokens and NATS users."))
+_readers = _add_role(
+    "reader", "Issue and revoke NATS users that can only read events and daily news."
+)
+
+
+@_readers.command(name="revoke")
+def revoke_reader(name: str, /) -> None:
+    """End a password, and the connections that use it."""
+    from tenthousand_cli.operating import credentials
+
+    credentials.revoke("reader", name)
 
 
 @admin.command

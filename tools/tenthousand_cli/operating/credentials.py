@@ -6,6 +6,7 @@ from pathlib import Path
 from tenthousand.app import nats_users
 from tenthousand.app.nats_users import Role
 from tenthousand.bus.login import split_url
+from tenthousand.runtime.fault import Fault
 from tenthousand_cli.output import print_json
 from tenthousand_cli.servers import operators_settings
 from tenthousand_cli.stack.nats import reload_private_server
@@ -40,6 +41,15 @@ def issue(role: Role, name: str, *, as_json: bool) -> None:
 def revoke(role: Role, name: str) -> None:
     nats_users.revoke_user(path := users_path(), role, name)
     _reload_nats(path)
+
+
+def has_user(role: Role, name: str) -> bool:
+    """False too if no users file is set, as where NATS has `.creds` files."""
+    try:
+        path = users_path()
+    except Fault:
+        return False
+    return name in nats_users.list_users(path, role)
 
 
 def set_services_user() -> None:

@@ -9,7 +9,7 @@ from cyclopts import App
 from tenthousand_cli.options import Reason
 
 if TYPE_CHECKING:
-    from tenthousand.app.staff import Role, Staff
+    from tenthousand.app.staff import Role, Staff, TokenHolder
 
 
 def add_commands(admin: App) -> None:
@@ -62,11 +62,14 @@ def _add_role(admin: App, role: "Role", summary: str) -> None:
     @commands.command(name="list")
     async def list_holders(*, json: bool = False) -> None:
         """Show who has a token, and since when."""
-        from tenthousand_cli.output import print_json
-
         async with _staff(role) as staff:
-            holders = await staff.holders()
-        if json:
-            print_json(holders)
-        else:
-            print("\n".join(f"{each.since}  {each.name}" for each in holders) or "There are none.")
+            print_holders(await staff.holders(), as_json=json)
+
+
+def print_holders(holders: list["TokenHolder"], *, as_json: bool) -> None:
+    from tenthousand_cli.output import print_json
+
+    if as_json:
+        print_json(holders)
+    else:
+        print("\n".join(f"{each.since}  {each.name}" for each in holders) or "There are none.")
