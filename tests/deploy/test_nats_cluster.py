@@ -12,6 +12,7 @@ from nats.errors import Error as NatsError
 from pydantic import SecretStr
 
 from tenthousand.app.migration import cluster_warning, migrate_all
+from tenthousand.bus.online_bots import OnlineBots
 from tenthousand.bus.streams import EVENTS, ensure_streams
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.settings import Settings
@@ -118,6 +119,9 @@ async def test_three_machines_form_a_cluster_that_outlasts_one(
                 return False
 
         await until(has_three_replicas)
+        async with await nats.connect(urls[0]) as on_another_server:
+            await on_another_server.subscribe("tenk.bots.careful", queue="careful")
+            assert await until(OnlineBots(client).subscribed) == {"careful"}
         servers_only = {"TENK_DATABASE_URL": stack_database, "TENK_NATS_URL": ",".join(urls)}
         done = await asyncio.to_thread(attempt, "tenk", "migrate", **servers_only)
         warning = cluster_warning(client.connected_server_version, 3)

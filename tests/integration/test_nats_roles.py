@@ -158,6 +158,7 @@ async def test_an_outside_bot_can_only_answer_its_own_requests(up, up_api):
             hearing=["tenk.bots.other", "tenk.bots.*", "tenk_private.bots.medium", "tenk.events.>"],
             saying=[
                 *("tenk.bots.other", "tenk.bots.careful.refused", "_INBOX_tenk.tables.x"),
+                *("tenk_private.online.other", "$SYS.REQ.ACCOUNT.PING.CONNZ"),
                 *(f"tenk_private.tables.{partition_of(table.id)}", "$JS.API.STREAM.LIST"),
             ],
         )

@@ -64,10 +64,15 @@ class ForbiddenWords:
     async def check_bots(self, bots: Iterable[str]) -> None:
         """A host may seat an outside bot under any name, and the log keeps that name for good."""
         # The owner refuses a malformed name, and says why.
-        if outside := {bot for bot in bots if bot not in LEVELS and BOT_NAME.fullmatch(bot)}:
-            words = await self._stored()
-            if any(map(words.found_in, outside)):
-                raise Refusal("invalid", "That bot's name is not allowed here.")
+        outside = {bot for bot in bots if bot not in LEVELS and BOT_NAME.fullmatch(bot)}
+        if await self.allowed_bots(outside) != outside:
+            raise Refusal("invalid", "That bot's name is not allowed here.")
+
+    async def allowed_bots(self, outside: set[str]) -> set[str]:
+        if not outside:
+            return outside
+        words = await self._stored()
+        return {bot for bot in outside if words.found_in(bot) is None}
 
     async def _stored(self) -> WordList:
         """The list is read each time, so that a change holds at once on every gateway."""

@@ -94,7 +94,7 @@ def _permissions(role: Role, name: str) -> dict[str, Any]:
     inbox = f"{inbox_prefix(role, name)}.>"
     if role == "bot":
         subscribed = [subjects.bot(name), subjects.bot_refused(name), inbox]
-        # A bot may publish on no subject, so it can only answer requests.
+        # `_allow_announcements` adds the one subject on which a bot may publish.
         return {"subscribe": {"allow": subscribed}, "allow_responses": {"max": 1, "expires": "10s"}}
     asked = [each.format(stream) for stream in _READABLE_STREAMS for each in _CONSUMER_SUBJECTS]
     return {
@@ -110,6 +110,14 @@ def _allow_v2_subjects(user: User) -> None:
             for stream, (old, new) in product(_READABLE_STREAMS, _V2_SUBJECTS.items()):
                 if old.format(stream) in allowed and new.format(stream) not in allowed:
                     allowed.append(new.format(stream))
+
+
+def _allow_announcements(user: User) -> None:
+    """This runs at every edit, so that it also covers bots that an older release added."""
+    start = user_name("bot", "")
+    if "permissions" in user and user["user"].startswith(start):
+        online = subjects.bot_online(user["user"].removeprefix(start))
+        user["permissions"].setdefault("publish", {"allow": [online]})
 
 
 def _names(users: list[User], role: Role) -> list[str]:
@@ -144,6 +152,7 @@ def _editing(path: Path, *, create: bool = False) -> Iterator[list[User]]:
             yield users
             for user in users:
                 _allow_v2_subjects(user)
+                _allow_announcements(user)
             text = json.dumps(users, indent=2, ensure_ascii=False)
             write_private(path, f"{_HEADING}users = {text}\n")
         finally:

@@ -46,6 +46,10 @@ def bot_refused(name: str) -> str:
     return f"{bot(name)}.refused"
 
 
+def bot_online(name: str) -> str:
+    return f"tenk_private.online.{name}"
+
+
 def echo(process: str) -> str:
     return f"tenk_private.echo.{process}"
 

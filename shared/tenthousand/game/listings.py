@@ -83,6 +83,25 @@ class PublicTables(Struct, frozen=True):
     next: int | None
 
 
+class BotStatus(Struct, frozen=True):
+    """A level or an outside bot. `online` says whether anything is there to make its moves."""
+
+    name: str
+    built_in: bool
+    online: bool
+
+
+class Bots(Struct, frozen=True, omit_defaults=True):
+    """An outside bot that is not listed is not online.
+
+    With `partial`, NATS gave no list of its connections. An outside bot that uses NATS without
+    `tenk bot` may then be running, though it is not shown as online.
+    """
+
+    bots: list[BotStatus]
+    partial: bool = False
+
+
 class FoundSeat(_SeatInAList, frozen=True):
     guest: str | None
 
