@@ -1,4 +1,4 @@
-"""Reload the bans and the notice after any operator's action.
+"""After any operator's action, reload the bans and the notice, and end revoked bots' sockets.
 
 Each change is stored with its action, so a gateway has only the record of actions to poll. Unlike
 a message on NATS, that cannot be lost.
@@ -28,4 +28,5 @@ class SiteWatch:
                 if (latest := await actions.latest_ids(self._database)) != self._loaded:
                     await self._live.bans.load(self._database)
                     await self._live.notices.load(self._database)
+                    await self._live.bot_sockets.end_revoked(self._database)
                     self._loaded = latest

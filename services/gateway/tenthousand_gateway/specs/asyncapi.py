@@ -5,9 +5,9 @@ from importlib.metadata import version
 from typing import Any, Literal, NamedTuple, get_args
 
 from msgspec import Struct, to_builtins
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from tenthousand.bus import streams, subjects
+from tenthousand.bus import bot_frames, streams, subjects
 from tenthousand.bus.bots import ANSWER_MS, BotRefused, BotRequest, BotSignature, late
 from tenthousand.game import frames as f
 from tenthousand.game import many_table_frames as many
@@ -74,6 +74,14 @@ _CHANNELS = {
         "commands to any table, each with an `id` and a `table_id`. It closes as a table's socket "
         "does, but a refusal about one table leaves it open.",
     ),
+    "bot_socket": _Channel(
+        "websocket",
+        "/v1/bots/socket",
+        "For an outside bot. After its hello, it answers each request once, within "
+        f"{ANSWER_MS / 1000:g} s. A request with no answer at half that time is sent again with a "
+        "new `id`, and the first answer counts. The socket closes as a table's does, and with 1008 "
+        "when the token is revoked. Any other refusal leaves it open.",
+    ),
     "stream": _Channel(
         "http",
         "/v1/tables/{table}/stream",
@@ -113,6 +121,9 @@ _CHANNELS = {
 _ANSWER = ("socket", ["UpdateFrame", "RefusedFrame"])
 _TABLE_ANSWER = ("many_tables", ["TableUpdateFrame", "TableRefusedFrame"])
 _HELLO_ANSWER = ("many_tables", ["TableHeartbeatFrame", "TableRefusedFrame"])
+_BOT_HELLO_ANSWER = ("bot_socket", ["BotHeartbeatFrame", "RefusedFrame"])
+_BOT_ANSWER = ("bot_socket", ["BotRollAnswer", "BotBankAnswer"])
+_BOT_NEWS = ["BotHeartbeatFrame", "BotFallbackFrame", "RefusedFrame"]
 _OPERATIONS = {
     "hear_hello": _Operation("receive", "socket", "Begin to follow a table", ["Hello"], _ANSWER),
     "take_command": _Operation("receive", "socket", "Obey a command", _COMMANDS, _ANSWER),
@@ -128,6 +139,13 @@ _OPERATIONS = {
     "send_socket_frame": _Operation(
         "send", "many_tables", "Keep a client up to date with many tables", _SOCKET_FRAMES
     ),
+    "hear_bot_hello": _Operation(
+        "receive", "bot_socket", "Begin to play as a bot", ["BotHello"], _BOT_HELLO_ANSWER
+    ),
+    "ask_bot_on_socket": _Operation(
+        "send", "bot_socket", "Ask a bot to move", ["BotRequestFrame"], _BOT_ANSWER
+    ),
+    "send_bot_frame": _Operation("send", "bot_socket", "Keep a bot informed", _BOT_NEWS),
     "stream_event": _Operation("send", "stream", "Stream a table's events", _EVENTS),
     "stream_frame": _Operation("send", "frames", "Stream the socket's frames", _FRAMES),
     "publish_event": _Operation("send", "events", "Publish every table's events", _EVENTS),
@@ -142,8 +160,18 @@ _OPERATIONS = {
 
 def describe(base_path: str = "") -> Json:
     schemas = Schemas(
-        requests=[f.Hello, many.SocketHello, many.Follow, many.Unfollow, Command, BotSignature],
-        responses=[f.Frame, many.SocketFrame, DayOpened, DayRevealed, BotRequest, BotRefused],
+        requests=[
+            *(f.Hello, many.SocketHello, many.Follow, many.Unfollow, Command),
+            *(BotSignature, bot_frames.BotHello),
+        ],
+        responses=[
+            *(f.Frame, many.SocketFrame, DayOpened, DayRevealed, BotRequest, BotRefused),
+            *(
+                bot_frames.BotHeartbeatFrame,
+                bot_frames.BotRequestFrame,
+                bot_frames.BotFallbackFrame,
+            ),
+        ],
     )
     events = [_of(kind.__struct_config__.tag, examples().events[kind]) for kind in get_args(Event)]
     messages = {
@@ -151,6 +179,8 @@ def describe(base_path: str = "") -> Json:
         for name, message in [*events, *_socket(), *_many_tables(), *_daily_news(), *_bots(schemas)]
     }
     messages["TableCommand"] = _table_command(schemas)
+    for kind in get_args(Move):
+        messages[f"Bot{kind.__name__}Answer"] = _bot_answer(messages[f"Bot{kind.__name__}"])
     unions = {"unions": [ref("Event"), ref("Command"), ref("Frame"), ref("SocketFrame")]}
     pathname = {"pathname": base_path} if base_path else {}
     return {
@@ -296,7 +326,10 @@ def _daily_news() -> Iterator[_Message]:
 
 def _bots(schemas: Schemas) -> Iterator[_Message]:
     views = [view for view in examples().views_for_bots if view.turn and view.turn.dice]
+    yield _of("hello", bot_frames.BotHello("hello", "TOKEN"))
+    yield _of("heartbeat", bot_frames.BotHeartbeatFrame("careful"))
     yield _of("request", BotRequest(views[0]))
+    yield _of("request", bot_frames.BotRequestFrame("1", views[0]))
     moves = [move_of(medium, view) for view in views]
     for kind in get_args(Move):
         move = next(move for move in moves if isinstance(move, kind))
@@ -307,3 +340,13 @@ def _bots(schemas: Schemas) -> Iterator[_Message]:
         for problem in (late(), examples().problems["not_on_show"])
     }
     yield _message("BotRefused", refusals, code={"enum": list(_BOT_CODES)})
+    fallback = bot_frames.BotFallbackFrame(*astuple(refusals["late"]))
+    yield _of("late", fallback, code={"enum": list(_BOT_CODES)})
+
+
+def _bot_answer(reply: Json) -> Json:
+    """On the socket, a bot's reply also has its request's `id`."""
+    shown = {each["name"]: each["payload"] | {"id": "1"} for each in reply["examples"]}
+    _, message = _message(reply["name"], shown, id={"type": "string"})
+    about = "A bot's move, with the `id` of the request that it answers."
+    return {"name": f"{reply['name']}Answer", "description": about} | message
