@@ -15,6 +15,7 @@ from tenthousand_gateway.limits.admission import admission_middleware
 from tenthousand_gateway.problems import MAX_BODY_BYTES, problem_response
 from tenthousand_gateway.routes import (
     audit,
+    bots,
     daily,
     events,
     guests,
@@ -44,6 +45,7 @@ ROUTERS = [
     many_tables.router,
     invitations.router,
     hints.router,
+    bots.router,
     matchmaking.router,
     daily.router,
     name_reports.router,

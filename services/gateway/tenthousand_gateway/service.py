@@ -9,6 +9,8 @@ from nats.aio.client import Client
 from tenthousand.app.access import Access
 from tenthousand.app.actions import Actions
 from tenthousand.app.activity import Activity
+from tenthousand.app.bot_list import BotList
+from tenthousand.app.bot_tokens import BotTokens
 from tenthousand.app.daily import Daily
 from tenthousand.app.dice_statistics import DiceStatistics
 from tenthousand.app.forbidden_words import ForbiddenWords
@@ -49,6 +51,7 @@ from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.limits.uvicorn_guards import server_options
 from tenthousand_gateway.limits.wrong_tokens import WrongTokens
 from tenthousand_gateway.live.ban_list import BanList
+from tenthousand_gateway.live.bot_sockets import BotSockets
 from tenthousand_gateway.live.command_times import CommandTimes
 from tenthousand_gateway.live.cut_off import close_players_while_cut_off
 from tenthousand_gateway.live.fan_out import SWEEP_INTERVAL_S, FanOut
@@ -91,6 +94,7 @@ async def serve(settings: Settings, clock: Clock) -> AsyncIterator[None]:
             owners.running(watchdog, on_update=live.on_update),
             live.presence.running(watchdog),
             services["activity"].running(watchdog),
+            services["bot_list"].online.running(),
             serve_http(app, settings.host, settings.port, on_stopping=end_streams, **options),
             serve_probes(settings, "gateway", watchdog.why_not_ready, reserved.why_not_ready),
             reporting(nats, "gateway", settings.disk_path, live.take_load),
@@ -143,12 +147,14 @@ def _services(
         CommandTimes(settings.slow_move_ms),
         tables,
         ForbiddenWords(database, clock),
+        BotSockets(nats, BotTokens(database, clock), by_address=settings.limits_rates),
     )
     return Services(
         access=access,
         actions=Actions(database, clock),
         activity=Activity(settings, reserved, nats, clock),
         base_path=settings.base_path,
+        bot_list=BotList(nats, live.bot_sockets.tokens, live.forbidden_words),
         daily=daily,
         dice_statistics=DiceStatistics(database, clock),
         forbidden_words=live.forbidden_words,

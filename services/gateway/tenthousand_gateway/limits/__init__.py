@@ -42,6 +42,7 @@ REQUESTS = Capacity(1_024, 512, "requests in flight")
 READS = Capacity(512, 256, "reads in flight")
 FOLLOWERS = Capacity(MAX_FOLLOWERS, 1_000, "sockets and streams")
 FOLLOWS = Capacity(30_000, 5_000, "tables followed on sockets for many tables")
+BOT_SOCKETS = Capacity(1_000, 100, "bots' sockets")
 CONNECTIONS = Capacity(12_000, 2_000, "connections")
 MAX_REJECTED_CONNECTIONS = 100  # kept open only until they have read the refusal
 
@@ -49,6 +50,9 @@ MAX_REJECTED_CONNECTIONS = 100  # kept open only until they have read the refusa
 MAX_TABLES_PER_SOCKET = 250
 MAX_LOADS_PER_SOCKET = 64  # tables that it begins to follow at once, while the others wait
 MAX_QUEUED_PER_TABLE = 32  # its frames that wait for an earlier one about the same table
+
+# For one bot's socket: requests that wait for its answer, and frames that wait to be sent to it.
+MAX_BOT_REQUESTS = 2_000
 
 REQUEST_TIMEOUT_S = 10  # for a request's headers and body to arrive
 HELLO_TIMEOUT_S = 10

@@ -1,4 +1,4 @@
-"""Limit the wrong tokens that an address may try on operators' and auditors' routes."""
+"""Limit the wrong tokens that an address may try as an operator, an auditor or a bot."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -12,6 +12,7 @@ from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
 from tenthousand_gateway.limits.queues import Queues
 from tenthousand_gateway.limits.rate_limits import RateLimits
 from tenthousand_gateway.live.ban_list import BanList
+from tenthousand_gateway.live.bot_sockets import BotSockets
 from tenthousand_gateway.live.command_times import CommandTimes
 from tenthousand_gateway.live.fan_out import FanOut
 from tenthousand_gateway.live.guest_news import GuestNews
@@ -37,6 +38,7 @@ class Live:
     command_times: CommandTimes
     tables: Tables
     forbidden_words: ForbiddenWords
+    bot_sockets: BotSockets
 
     def on_update(self, update: Update) -> None:
         self.fan_out.deliver(update)

@@ -9,6 +9,7 @@ from litestar.params import SkipValidation
 from tenthousand.app.access import Access
 from tenthousand.app.actions import Actions
 from tenthousand.app.activity import Activity
+from tenthousand.app.bot_list import BotList
 from tenthousand.app.daily import Daily
 from tenthousand.app.dice_statistics import DiceStatistics
 from tenthousand.app.forbidden_words import ForbiddenWords
@@ -49,6 +50,7 @@ class Services(TypedDict):
     actions: Actions
     activity: Activity
     base_path: str
+    bot_list: BotList
     daily: Daily
     dice_statistics: DiceStatistics
     forbidden_words: ForbiddenWords
