@@ -13,7 +13,7 @@ from tenthousand.refusal import Problem, Refusal, banned
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.tasks import BackgroundTasks, background, every
 from tenthousand.strategy.reports import Advice
-from tenthousand_cli.terminal import keyboard
+from tenthousand_cli.terminal import keyboard, offline_bots
 from tenthousand_cli.terminal.after_game import print_farewell, print_summary, table_args
 from tenthousand_cli.terminal.links import gateway_url
 from tenthousand_cli.terminal.menu import choose_a_table
@@ -91,7 +91,8 @@ async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
         window_title(console) as set_title,
         Live(console=console, screen=True, auto_refresh=False) as live,
     ):
-        async with background(listen(), every(TICK_S, lambda: inbox.put(None))):
+        looking = every(offline_bots.POLL_S, lambda: offline_bots.look_for_bots(gateway, seat))
+        async with background(listen(), looking, every(TICK_S, lambda: inbox.put(None))):
             while (item := await inbox.get()) != keyboard.QUIT:
                 if isinstance(item, str):
                     # Ignore keys until the server answers, or one could act on unseen dice.

@@ -9,6 +9,7 @@ from tenthousand.game.view import View
 from tenthousand.rules.scoring import without
 from tenthousand_cli.output import printable
 from tenthousand_cli.terminal.drawing import draw_dice, draw_scores, draw_small_dice
+from tenthousand_cli.terminal.offline_bots import offline_warning
 from tenthousand_cli.terminal.seat import BOT_KEYS, PlayerSeat
 from tenthousand_cli.terminal.words import faces, how_to_play, name_of, result
 
@@ -83,10 +84,16 @@ def _lobby(seat: PlayerSeat) -> list[RenderableType]:
         Text.assemble("Friends join with:  ", (printable(seat.join_command), "bold")),
         Text(f"A first bank needs {table.rules.opening:,}."),
         Text(status),
+        *_offline_bots(seat),
         _line(seat.notice, "yellow"),
         _keys(*keys, *_other_keys(seat)),
         *arranging,
     ]
+
+
+def _offline_bots(seat: PlayerSeat) -> list[Text]:
+    warning = offline_warning(seat.table, seat.bots)
+    return [Text(warning, "bold yellow")] if warning else []
 
 
 def _waiting_for_the_host(seat: PlayerSeat) -> str:
@@ -110,7 +117,7 @@ def _briefing(seat: PlayerSeat) -> list[RenderableType]:
         status += f"Play begins within {seat.seconds_until(table.starts_by)} s."
     keys = _keys(*(_enter(seat, "ready") if reading else []), *_other_keys(seat))
     # The keys come first, since a short terminal cuts off the end.
-    return [keys, _line(seat.notice or status, "yellow"), _steps(table)]
+    return [keys, _line(seat.notice or status, "yellow"), *_offline_bots(seat), _steps(table)]
 
 
 def _steps(table: View) -> Table:

@@ -14,6 +14,7 @@ from tenthousand.client.connection import Disconnected, News, Present, Update
 from tenthousand.game import commands as c
 from tenthousand.game import events as e
 from tenthousand.game.commands import Bank, Command, Roll
+from tenthousand.game.listings import Bots
 from tenthousand.game.times import to_ms
 from tenthousand.game.view import KeepView, SeatView, TurnView, View
 from tenthousand.refusal import Problem
@@ -48,6 +49,7 @@ class PlayerSeat:
         self.notice = ""
         self.site_notice = ""  # the operators' notice, until the player hides it
         self.hint = ""  # stays on show until the decision is made
+        self.bots: Bots | None = None  # which are online, once that is known
         self.connected = True
         self.present: list[int] | None = None
         self.claim_host_from: str | None = None
