@@ -10,21 +10,34 @@ from tenthousand_cli.options import Count, JsonReport, Preset
 Jobs = Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=256))]
 
 
-def bot(function: str, /, *, name: str, bot_version: str | None = None) -> None:
-    """Run your own bot, at TENK_NATS_URL or the `tenk up` on this machine. Copies share the work.
+def bot(
+    function: str,
+    /,
+    *,
+    url: str | None = None,
+    token: Annotated[str | None, Parameter(env_var="TENK_BOT_TOKEN")] = None,
+    name: str | None = None,
+    bot_version: str | None = None,
+) -> None:
+    """Run your own bot, through a gateway with a token, or else over NATS. Copies share the work.
 
     Parameters
     ----------
     function
         FILE:FUNCTION, such as `my_bot.py:move`. It takes a view and returns a move.
+    url
+        The gateway. By default, TENK_URL or the `tenk up` on this machine.
+    token
+        The bot's token, from `tenk admin bot token`. It decides the bot's name.
     name
-        What a host seats it by.
+        What a host seats it by. Without a token, it plays at TENK_NATS_URL or the `tenk up` on
+        this machine.
     bot_version
         What is logged with its moves. By default, the start of the file's SHA-256.
     """
     from tenthousand_cli.kit.worker import run_bot
 
-    run_bot(function, name, bot_version)
+    run_bot(function, name=name, version=bot_version, url=url, token=token)
 
 
 def arena(

@@ -1,0 +1,135 @@
+"""Get a bot's requests from a gateway's socket, through any number of outages."""
+
+import asyncio
+import json
+import random
+from contextlib import suppress
+from functools import partial
+from http import HTTPStatus
+
+import msgspec
+from msgspec import Raw, Struct
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import InvalidProxy, InvalidStatus, InvalidURI, WebSocketException
+
+from tenthousand.bus.bot_frames import BotHello
+from tenthousand.client.address import Address
+from tenthousand.client.connection import (
+    HANDSHAKE_TIMEOUT_S,
+    LONGEST_RECONNECT_S,
+    RECONNECT_S,
+    SILENCE_S,
+)
+from tenthousand.client.requests import pause_s
+from tenthousand.refusal import PASSING, Problem, Refusal
+from tenthousand.runtime.fault import Fault
+from tenthousand_cli.kit.function import BotFunction
+from tenthousand_cli.kit.player import Player, report_fallback, warn
+from tenthousand_cli.output import printable
+
+
+class _Frame(Struct):
+    type: str
+    id: str = ""
+    bot: str = ""
+    table: Raw = Raw(b"null")
+    command: str | None = None
+
+
+async def play_over_socket(
+    function: BotFunction, address: Address, token: str, name: str | None
+) -> None:
+    """If `name` is given, the token must be that bot's."""
+    await _Connection(Player(function), address, token, name).run()
+
+
+class _Connection:
+    def __init__(self, player: Player, address: Address, token: str, name: str | None) -> None:
+        self._player = player
+        self._address = address
+        self._token = token
+        self._name = name
+        self._has_connected = False
+        self._failures = 0  # since the last hello that was accepted
+
+    async def run(self) -> None:
+        wait_s = RECONNECT_S
+        while True:
+            try:
+                await self._connect_once()
+            except (OSError, ImportError, ValueError, WebSocketException, Refusal) as error:
+                self._raise_if_final(error)
+                if not self._failures:
+                    wait_s = RECONNECT_S
+                    cause = str(error).rstrip(".") or "it does not answer"
+                    warn(f"No connection to {self._address.url}: {cause}. Trying again.")
+                self._failures += 1
+                if isinstance(error, Refusal):
+                    wait_s = pause_s(error.problem.retry_after_ms)
+            # Jitter stops all bots from reconnecting to a restarted gateway at once.
+            await asyncio.sleep(wait_s * random.uniform(0.75, 1.25))
+            wait_s = min(2 * wait_s, LONGEST_RECONNECT_S)
+
+    def _raise_if_final(self, error: Exception) -> None:
+        url = self._address.url
+        if isinstance(error, Refusal) and error.code not in PASSING:
+            raise Fault(f"{url} refuses this bot. {printable(str(error))}") from None
+        if isinstance(error, InvalidProxy | ImportError):
+            raise Fault("Cannot use the proxy that is set. Add the gateway to NO_PROXY.") from None
+        # A proxy can answer anything during an outage, so only a first attempt shows a wrong URL.
+        if not self._has_connected and _shows_a_wrong_url(error):
+            raise Fault(
+                f"Cannot open the bots' socket at {url}: {printable(str(error))}."
+            ) from None
+
+    async def _connect_once(self) -> None:
+        async with connect(
+            f"ws{self._address.url.removeprefix('http')}/v1/bots/socket",
+            proxy=None if self._address.is_local else True,
+            open_timeout=HANDSHAKE_TIMEOUT_S,
+            close_timeout=1,
+        ) as socket:
+            await socket.send(msgspec.json.encode(BotHello("hello", self._token)), text=True)
+            while True:
+                async with asyncio.timeout(SILENCE_S):
+                    self._take(await socket.recv(decode=False), socket)
+
+    def _take(self, raw: bytes, socket: ClientConnection) -> None:
+        frame = msgspec.json.decode(raw, type=_Frame)
+        if frame.type == "request":
+            request = msgspec.json.encode({"table": frame.table})
+            self._player.ask(request, partial(_answer, socket, frame.id))
+        elif frame.type == "fallback":
+            report_fallback(raw)
+        elif frame.type == "heartbeat":
+            self._on_accepted(frame.bot)
+        # A refusal with an id is about a late answer, which a `fallback` frame also reports.
+        elif frame.type == "refused" and frame.command is None:
+            problem = msgspec.json.decode(raw, type=Problem)
+            is_accepted = self._has_connected and not self._failures
+            if problem.code == "unauthenticated" or not is_accepted:
+                raise Refusal.of(problem)
+            warn(f"The gateway could not read a move. {problem.detail}")
+
+    def _on_accepted(self, name: str) -> None:
+        if self._name not in (None, name):
+            raise Fault(f"This token is for the bot {printable(name)}, and not {self._name}.")
+        if not self._has_connected:
+            self._player.say_ready(printable(name), self._address.url)
+        elif self._failures:
+            warn("Connected again.")
+        self._has_connected, self._failures = True, 0
+
+
+def _shows_a_wrong_url(error: Exception) -> bool:
+    if isinstance(error, InvalidStatus):
+        status = error.response.status_code
+        return status < HTTPStatus.INTERNAL_SERVER_ERROR and status != HTTPStatus.TOO_MANY_REQUESTS
+    return isinstance(error, InvalidURI | ValueError)
+
+
+async def _answer(socket: ClientConnection, request_id: str, reply: bytes) -> None:
+    # JSON has no NaN, and the gateway could not read the id of an answer that held one.
+    move = json.loads(reply or b"{}", parse_constant=str)
+    with suppress(OSError, WebSocketException):  # the table asks again
+        await socket.send(json.dumps(move | {"id": request_id}))
