@@ -15,15 +15,18 @@ export class LobbyFooter {
   #isFull = false;
   #link;
   #rules;
+  #bots;
   #start;
 
   /**
    * @param {import("../api/table-link.js").TableLink} link
-   * @param {import("./lobby-rules.js").LobbyRules} rules @param {() => Promise<unknown>} start
+   * @param {import("./lobby-rules.js").LobbyRules} rules
+   * @param {import("./lobby-bots.js").LobbyBots} bots @param {() => Promise<unknown>} start
    */
-  constructor(link, rules, start) {
+  constructor(link, rules, bots, start) {
     this.#link = link;
     this.#rules = rules;
+    this.#bots = bots;
     this.#start = start;
   }
 
@@ -73,7 +76,8 @@ export class LobbyFooter {
     const showRules = () => this.#rules.element.scrollIntoView();
     const gist = rulesInShort(this.#rules.atStart);
     const attributes = { class: "primary", "data-key": "start", "aria-disabled": String(alone) };
-    this.#news.say(alone ? "Invite someone, or add a bot." : away.length > 0 && `${who} away.`);
+    const missing = sentences(away.length > 0 && `${who} away.`, this.#bots.news);
+    this.#news.say(alone ? "Invite someone, or add a bot." : missing);
     fill(
       this.#buttons,
       !alone && h("button", { class: "plain gist", onclick: showRules }, gist),

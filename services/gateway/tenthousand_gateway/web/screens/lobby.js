@@ -7,8 +7,9 @@ import { fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { show } from "../ui/router.js";
 import { WaitLine } from "../ui/wait-line.js";
-import { capital, SeatNames, count } from "../ui/words.js";
+import { SeatNames, count } from "../ui/words.js";
 import { invitation } from "./invitation.js";
+import { LobbyBots } from "./lobby-bots.js";
 import { LobbyFooter } from "./lobby-footer.js";
 import { LobbyRules } from "./lobby-rules.js";
 import { seatReportButton } from "./report-name.js";
@@ -20,10 +21,10 @@ export function lobby(root, link, signal) {
   const { code, preset } = link.view;
   const seats = h("ul", { class: "list seats" });
   const seatCount = h("span", { class: "quiet", role: "status" });
-  const addBot = h("div", { class: "row", hidden: true });
+  const bots = new LobbyBots(link, () => update(), signal);
   const name = nameField();
   const rules = new LobbyRules(link, () => update());
-  const footer = new LobbyFooter(link, rules, async () => {
+  const footer = new LobbyFooter(link, rules, bots, async () => {
     await presetsRead;
     if (rules.dropsClock) await link.send({ type: "set_rules", rules: rules.atStart });
     await link.send({ type: "start" });
@@ -40,13 +41,13 @@ export function lobby(root, link, signal) {
     const isHost = me?.seat === view.host;
     fill(
       seats,
-      view.seats.map((seat) => seatRow(link, seat, isHost)),
+      view.seats.map((seat) => seatRow(link, seat, isHost, bots.note(seat.bot))),
     );
     fill(
       seatCount,
       mostSeats ? `${view.seats.length} of ${mostSeats} seats` : count(view.seats.length, "seat"),
     );
-    addBot.hidden = !isHost || view.seats.length >= mostSeats;
+    bots.show(isHost && view.seats.length < mostSeats);
     name.hidden = leaveButton.hidden = !me;
     bringSeat.hidden = Boolean(me);
     rules.show(isHost);
@@ -57,14 +58,7 @@ export function lobby(root, link, signal) {
   const readPresets = async () => {
     /** @type {Presets} */
     const known = await ask("GET", "presets", { signal });
-    const options = known.bots.map((bot) =>
-      h("option", { value: bot, selected: bot === "medium" }, capital(bot)),
-    );
-    const level = h("select", { "aria-label": "The bot’s level" }, options);
-    addBot.append(
-      level,
-      action("Add a bot", () => link.send({ type: "add_bot", bot: level.value })),
-    );
+    bots.offer(known.bots);
     mostSeats = known.presets[preset].most_seats;
     rules.usualSeconds = known.presets[preset].rules.turn_seconds;
     update();
@@ -75,7 +69,8 @@ export function lobby(root, link, signal) {
     { class: "card stack" },
     h("div", { class: "row" }, h("h2", {}, "Players"), seatCount),
     seats,
-    addBot,
+    bots.warning,
+    bots.picker,
     name,
   );
   const columns = h(
@@ -90,8 +85,8 @@ export function lobby(root, link, signal) {
   return { update };
 }
 
-/** @param {TableLink} link @param {Seat} place @param {boolean} isHost */
-function seatRow(link, place, isHost) {
+/** @param {TableLink} link @param {Seat} place @param {boolean} isHost @param {string | false} offline */
+function seatRow(link, place, isHost, offline) {
   const { me, view } = link;
   const { seat, guest } = place;
   const names = new SeatNames(view.seats, me?.seat ?? null);
@@ -106,12 +101,12 @@ function seatRow(link, place, isHost) {
     "aria-label": `Remove ${names.name(seat)}`,
     "data-key": `remove-${seat}-${guest}`,
   };
-  const notes = [seat === view.host && "host", isAway(link, place) && "away"];
+  const notes = [seat === view.host && "host", isAway(link, place) && "away", offline];
   return h(
     "li",
     {},
     h("span", { class: "grow" }, names.label(seat)),
-    h("small", { class: "quiet" }, notes.filter(Boolean).join(", ")),
+    h("small", { class: offline ? "problem" : "quiet" }, notes.filter(Boolean).join(", ")),
     seatReportButton(link, place),
     isHost && seat !== me?.seat && action(icon("close"), onTap, attributes),
   );
