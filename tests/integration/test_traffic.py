@@ -9,6 +9,7 @@ from tenthousand.bus.messages import Intervene
 from tenthousand.game.days import DAY_MS, SEALED_AFTER_MS, day_at, opens_ms
 from tenthousand.refusal import Code
 from tenthousand_gateway import limits
+from tests.support.bot_sockets import bot_socket
 from tests.support.documents import AsyncApi, OpenApi, streamed
 from tests.support.guards import few
 from tests.support.logs import of_type
@@ -125,6 +126,7 @@ async def test_real_traffic_is_exactly_what_the_documents_describe(
             pass
     await traffic.read_frames((await ana.open())["id"], "heartbeat")
     await traffic.read_frames("none", "refused")
+    await a_bot_on_a_socket(traffic)
     day = await a_day(traffic, ana, bo)
     await an_operators_shift(traffic, ana, bo, day)
     await look_back_and_leave(api, ana)
@@ -207,6 +209,22 @@ async def a_game_with_an_outside_bot(traffic, ana, _):
     async with traffic.socket(table.id, token=ana.token) as socket:
         await socket.ask(type="rematch")
     return table.id
+
+
+async def a_bot_on_a_socket(traffic):
+    async with bot_socket(traffic.stack, await traffic.stack.bot_token("remote")) as bot:
+        await traffic.api.http.get("/v1/bots")
+        table = await traffic.api.game(1, preset="solo", rules=QUICK, bots=["remote"])
+        async with bot.playing(lambda view: sensible_move(view) | spoilt_once(bot)):
+            await table.finish(recklessly)
+        await bot.send(type="roll", id="unknown", decision=1)
+        await bot.next("refused")
+    traffic.messages += [("/v1/bots/socket", "receive", frame) for frame in bot.sent]
+    traffic.messages += [("/v1/bots/socket", "send", frame) for frame in bot.frames]
+
+
+def spoilt_once(bot):
+    return {} if bot.of_type("fallback") else {"decision": 0}
 
 
 async def a_troubled_game(traffic, ana, bo):
