@@ -14,6 +14,7 @@ import pytest
 from tenthousand.app import nats_users
 from tenthousand.bus.owners import partition_of
 from tenthousand.bus.streams import EVENTS, ensure_streams
+from tests.support.bot_kit import EXAMPLE, worker
 from tests.support.logs import of_type
 from tests.support.own_nats import OwnNats
 from tests.support.players import QUICK, sensible_move
@@ -136,6 +137,20 @@ async def test_a_reader_of_release_0_1_0_may_acknowledge_in_either_form(tmp_path
                     "$JS.FC._.account.TENK_SEALED.theirs.1",
                 ]
                 await assert_refused(reader, complaints, hearing=[], saying=sealed)
+
+
+async def test_a_bot_whose_user_may_not_announce_it_plays_all_the_same(tmp_path):
+    """Release 0.1.0 let a bot publish nothing."""
+    allowed = {"subscribe": {"allow": ["tenk.bots.>"]}, "allow_responses": True}
+    users = [{"user": "tenk", "password": "secret"}]
+    users += [{"user": "old", "password": "old", "permissions": allowed}]
+    async with OwnNats(tmp_path) as server:
+        await server.start(f"authorization {{ users = {json.dumps(users, indent=2)} }}")
+        url = f"nats://old:old@{server.address}"
+        with worker(tmp_path, f"{EXAMPLE}:move", "--name=old", TENK_NATS_URL=url):
+            await until(lambda: "Publish Violation" in (tmp_path / "nats.log").read_text())
+            async with await nats.connect(f"nats://tenk:secret@{server.address}") as services:
+                assert (await services.request("tenk.bots.old", b"{}", timeout=20)).data == b""
 
 
 async def test_an_outside_bot_can_only_answer_its_own_requests(up, up_api):
