@@ -12,6 +12,7 @@ class Document:
         self.whole = document
         self._schemas = copy.deepcopy(document["components"]["schemas"])
         self._validators = {}
+        self._strict = strict
         if strict:
             for schema in self._schemas.values():
                 _forbid_unknown_fields(schema)
@@ -26,6 +27,9 @@ class Document:
     def faults(self, schema, value):
         key = json.dumps(schema)
         if key not in self._validators:
+            if self._strict:  # a union may spell its members out
+                for member in (schema := json.loads(key)).get("oneOf", ()):
+                    _forbid_unknown_fields(member)
             rooted = schema | {"components": {"schemas": self._schemas}}
             self._validators[key] = jsonschema_rs.Draft202012Validator(
                 rooted, validate_formats=True

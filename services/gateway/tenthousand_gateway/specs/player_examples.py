@@ -62,6 +62,7 @@ def player_examples() -> Iterator[Struct]:
     yield frames.PresenceFrame([0, 1])
     yield frames.NoticeFrame(NOTICE, closed=True)
     yield Notice(NOTICE, closed=True)
+    yield listings.Bots([listings.BotStatus("easy", built_in=True, online=True)])
     yield Health("ready")
     yield Address(_SITE)
     yield ReportRequest("Bo")

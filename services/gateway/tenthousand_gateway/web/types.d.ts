@@ -147,6 +147,36 @@ declare interface components {
             solved_table?: string | null;
         };
         /**
+         * BotFallbackFrame
+         * @description Why Medium's move was played in the bot's place. Every copy of the bot gets it.
+         */
+        BotFallbackFrame: {
+            /** @constant */
+            type: "fallback";
+            table: string;
+            decision: number;
+            code: string;
+            detail: string;
+        };
+        /**
+         * BotHeartbeatFrame
+         * @description The first one accepts the hello, and names the bot. Another follows each 5 s of silence.
+         */
+        BotHeartbeatFrame: {
+            /** @constant */
+            type: "heartbeat";
+            bot: string;
+        };
+        /**
+         * BotHello
+         * @description A bot's first frame, with the token from `tenk admin bot token`.
+         */
+        BotHello: {
+            /** @constant */
+            type: "hello";
+            token: string;
+        };
+        /**
          * BotRefused
          * @description Why the fallback played in a bot's place. `code` is `late`, or a refusal's.
          */
@@ -164,6 +194,18 @@ declare interface components {
             table: components["schemas"]["View"];
         };
         /**
+         * BotRequestFrame
+         * @description A request for one move. Answer with a move that has this `id`.
+         *
+         *     In the view, `code` and each `guest` and `name` are null.
+         */
+        BotRequestFrame: {
+            /** @constant */
+            type: "request";
+            id: string;
+            table: components["schemas"]["View"];
+        };
+        /**
          * BotRoll
          * @description Keep these faces and roll the rest. `decision` is the view's `turn.decision`.
          */
@@ -176,6 +218,27 @@ declare interface components {
             id?: string | null;
             version?: string | null;
             solved_table?: string | null;
+        };
+        /**
+         * BotStatus
+         * @description A level or an outside bot. `online` says whether anything is there to make its moves.
+         */
+        BotStatus: {
+            name: string;
+            built_in: boolean;
+            online: boolean;
+        };
+        /**
+         * Bots
+         * @description An outside bot that is not listed is not online.
+         *
+         *     With `partial`, NATS gave no list of its connections. An outside bot that uses NATS without
+         *     `tenk bot` may then be running, though it is not shown as online.
+         */
+        Bots: {
+            bots: components["schemas"]["BotStatus"][];
+            /** @description The default is `false`. */
+            partial?: boolean;
         };
         /**
          * BriefingStarted
@@ -1885,9 +1948,15 @@ export declare namespace schemas {
     type Bank = components["schemas"]["Bank"];
     type Banked = components["schemas"]["Banked"];
     type BotBank = components["schemas"]["BotBank"];
+    type BotFallbackFrame = components["schemas"]["BotFallbackFrame"];
+    type BotHeartbeatFrame = components["schemas"]["BotHeartbeatFrame"];
+    type BotHello = components["schemas"]["BotHello"];
     type BotRefused = components["schemas"]["BotRefused"];
     type BotRequest = components["schemas"]["BotRequest"];
+    type BotRequestFrame = components["schemas"]["BotRequestFrame"];
     type BotRoll = components["schemas"]["BotRoll"];
+    type BotStatus = components["schemas"]["BotStatus"];
+    type Bots = components["schemas"]["Bots"];
     type BriefingStarted = components["schemas"]["BriefingStarted"];
     type CallStandIn = components["schemas"]["CallStandIn"];
     type Check = components["schemas"]["Check"];
