@@ -1,11 +1,10 @@
 """All that is stored about one guest."""
 
-from msgspec import Struct
-
 from tenthousand.app.daily import Daily
 from tenthousand.app.guest_tables import GuestTables
 from tenthousand.app.paging import Page
-from tenthousand.game.listings import ListedTable, PlayedDay
+from tenthousand.game.guest_data import ExportedReport, GuestExport
+from tenthousand.game.listings import ListedTable
 from tenthousand.game.times import optional_text, to_text
 from tenthousand.refusal import no_such_guest
 from tenthousand.store import guests, name_reports
@@ -13,36 +12,6 @@ from tenthousand.store.database import Database
 
 _PAGE_SIZE = 100
 _ALL_DAYS = Page(0, 100_000)
-
-
-class ExportedReport(Struct):
-    """A name as it was reported, and when. It does not say who the other guest is."""
-
-    name: str
-    at: str
-
-
-class GuestExport(Struct):
-    """All that is stored about a guest. A table's moves are in its log, at its `/events`.
-
-    Tokens and transfer codes are stored only as hashes, so only their times are given. So are
-    the names that operators erased, which `erased_names` counts. `has_login` says whether a hash
-    is stored of their account at the site.
-    """
-
-    id: str
-    name: str
-    created_at: str
-    tokens_made_at: list[str]
-    transfers_expire_at: list[str]
-    ticket_taken_at: str | None
-    tables: list[ListedTable]
-    days: list[PlayedDay]
-    banned_at: str | None
-    erased_names: int
-    reports_made: list[ExportedReport]
-    reports_received: list[ExportedReport]
-    has_login: bool
 
 
 class GuestExports:

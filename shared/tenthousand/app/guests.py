@@ -13,6 +13,7 @@ from tenthousand.app.matchmaking import Matchmaking
 from tenthousand.app.owners import TableOwners
 from tenthousand.bus.messages import GuestCommand, ReadNames
 from tenthousand.game.commands import Leave
+from tenthousand.game.guest_data import Transfer
 from tenthousand.game.identifiers import CODE_ALPHABET, plain_code
 from tenthousand.game.look_alikes import folded
 from tenthousand.game.names import without_invisible
@@ -46,19 +47,6 @@ class NewGuest(Struct):
     id: str
     name: str
     token: str
-
-
-class Transfer(Struct, omit_defaults=True):
-    """`code` gives one more device a token for this guest. Keep it as secret as a token.
-
-    `qr` is the QR code of `{origin}/transfer#{code}` with no margin: rows of 1 for dark and 0 for
-    light. It is there only if the request had an `origin`.
-    """
-
-    code: str
-    expires_at: str
-    now: str
-    qr: list[str] | None = None
 
 
 def name_hash(guest_id: str, name: str) -> bytes:

@@ -10,12 +10,13 @@ from msgspec import Struct
 
 from tenthousand.app.actions import new_action
 from tenthousand.app.daily import Daily
-from tenthousand.app.guest_export import GuestExport, GuestExports
+from tenthousand.app.guest_export import GuestExports
 from tenthousand.app.guest_tables import GuestTables
 from tenthousand.app.guests import Guest, Guests, name_hash
 from tenthousand.app.owners import TableOwners
 from tenthousand.app.paging import Page
 from tenthousand.app.tables import Tables
+from tenthousand.game.guest_data import GuestExport
 from tenthousand.game.identifiers import TABLE_ID
 from tenthousand.game.interventions import check_line
 from tenthousand.game.names import MAX_NAME_BYTES

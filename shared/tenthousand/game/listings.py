@@ -1,12 +1,26 @@
-"""The gateway's responses that are not about one table: lists, tickets, days and rankings."""
+"""The gateway's responses that are not about one table: presets, lists, tickets and days."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from tenthousand.game.events import Listing, Mode
 from tenthousand.game.state import Phase
 from tenthousand.rules.ruleset import Rules
+
+
+class OfferedPreset(Struct):
+    rules: Rules
+    most_seats: int
+    most_people: int
+
+
+class Presets(Struct):
+    """What a host may choose from: the presets, each rule's range, and the bots' levels."""
+
+    presets: dict[str, OfferedPreset]
+    ranges: dict[str, Any]
+    bots: list[str]
 
 
 class _SeatInAList(Struct, frozen=True):

@@ -8,11 +8,12 @@ from litestar.params import QueryParameter
 from msgspec import Struct
 
 from tenthousand.app.daily import Daily
-from tenthousand.app.guest_export import GuestExport, GuestExports
+from tenthousand.app.guest_export import GuestExports
 from tenthousand.app.guest_tables import GuestTables
-from tenthousand.app.guests import Guest, Guests, NewGuest, Transfer
+from tenthousand.app.guests import Guest, Guests, NewGuest
 from tenthousand.app.logins import Logins
 from tenthousand.app.paging import Page
+from tenthousand.game.guest_data import GuestExport, Transfer
 from tenthousand.game.listings import History, Tables
 from tenthousand.game.names import checked_name
 from tenthousand.refusal import Refusal

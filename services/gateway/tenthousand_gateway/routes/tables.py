@@ -15,10 +15,10 @@ from tenthousand.app.tables import Tables, checked_id
 from tenthousand.bus.messages import GuestCommand
 from tenthousand.game.commands import CommandId, parse_id
 from tenthousand.game.events import Event, Listing
-from tenthousand.game.listings import PublicTables
+from tenthousand.game.listings import OfferedPreset, Presets, PublicTables
 from tenthousand.game.opening import USUAL_PACE_MS
 from tenthousand.game.view import View
-from tenthousand.rules.ruleset import PRESETS, RANGES, Rules
+from tenthousand.rules.ruleset import PRESETS, RANGES
 from tenthousand.strategy.levels import LEVELS
 from tenthousand_gateway.limits.addresses import address_of
 from tenthousand_gateway.limits.rate_limits import RateLimits
@@ -47,20 +47,6 @@ class TableRequest(Struct):
     bots: tuple[str, ...] | None = None
     bot_pace_ms: Pace = USUAL_PACE_MS
     listing: Listing = "none"
-
-
-class OfferedPreset(Struct):
-    rules: Rules
-    most_seats: int
-    most_people: int
-
-
-class Presets(Struct):
-    """What a host may choose from: the presets, each rule's range, and the bots' levels."""
-
-    presets: dict[str, OfferedPreset]
-    ranges: dict[str, Any]
-    bots: list[str]
 
 
 class Accepted(Struct):

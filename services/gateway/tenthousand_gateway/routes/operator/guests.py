@@ -7,9 +7,9 @@ from litestar.params import PathParameter, QueryParameter
 from msgspec import Struct
 
 from tenthousand.app.daily import Daily, RankedGuests
-from tenthousand.app.guest_export import GuestExport
 from tenthousand.app.moderation import GuestRow, GuestRows, Moderation
 from tenthousand.app.paging import Page
+from tenthousand.game.guest_data import GuestExport
 from tenthousand_gateway.routes.bodies import Body
 from tenthousand_gateway.routes.dependencies import Given
 from tenthousand_gateway.routes.parameters import Reason, documented, parse_flag
