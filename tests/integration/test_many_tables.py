@@ -12,20 +12,8 @@ from tenthousand.bus.owners import Owners
 from tenthousand_gateway import limits
 from tenthousand_gateway.live.fan_out import FanOut
 from tests.support.players import QUICK, ManyTables, ok, sensible_move
+from tests.support.table_faults import hold_up
 from tests.support.waiting import until
-
-
-def hold_up(monkeypatch, kind, method, table):
-    """Make that method wait, for one table, until the event is set."""
-    release, original = asyncio.Event(), getattr(kind, method)
-
-    async def held(self, subject, *others):
-        if getattr(subject, "table", subject) == table:
-            await release.wait()
-        return await original(self, subject, *others)
-
-    monkeypatch.setattr(kind, method, held)
-    return release
 
 
 @pytest.mark.shared_stack

@@ -5,10 +5,9 @@ from contextlib import aclosing
 
 import pytest
 
-from tenthousand.app.restore import close_running_tables
 from tenthousand.client import Client, Refusal, TableConnection, Update
-from tenthousand.store.database import open_database
 from tests.support.players import refusal
+from tests.support.table_faults import lose_events_from
 
 WRONG = "0" * 64
 
@@ -54,16 +53,6 @@ async def test_an_event_source_reconnects_although_its_url_has_an_older_hash(api
         path, headers = f"/v1/tables/{table.id}/stream", {"Last-Event-ID": "2"}
         async with api.http.stream("GET", path, params=params, headers=headers) as stream:
             assert stream.status_code == status
-
-
-async def lose_events_from(stack, table, seq):
-    """Leave the database as a restore from a backup would."""
-    await stack.stop("gateway", "tables")
-    await stack.sql.execute("ALTER TABLE events DISABLE TRIGGER insert_only")
-    await stack.sql.execute("DELETE FROM events WHERE table_id = $1 AND seq >= $2", table, seq)
-    async with open_database(stack.settings()) as database:
-        await close_running_tables(database, stack.clock, "Olga")
-    await stack.start("tables", "gateway")
 
 
 async def next_update(news):
