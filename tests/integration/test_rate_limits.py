@@ -5,8 +5,7 @@ from collections import Counter
 from contextlib import aclosing
 from functools import partial
 
-from tenthousand.client.connection import TableConnection
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import Client, TableConnection
 from tenthousand.game.commands import Start
 from tenthousand_gateway import limits
 from tests.support.guards import HOUR_MS, few, forwarded_for, metric, with_two_days
@@ -168,7 +167,7 @@ async def test_the_python_client_waits_and_sends_again(gateway_with, idle_stack,
         idle_stack.skip(HOUR_MS / 1000)
         return await task
 
-    async with Gateway(idle_stack.url) as gateway:
+    async with Client(idle_stack.url) as gateway:
         await gateway.become_guest("Ana")
         assert (await once_refused(gateway.become_guest("Bo"))).name == "Bo"
         table = await gateway.open_table("classic", rules={}, bots=[])

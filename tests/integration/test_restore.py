@@ -10,8 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tenthousand.client.connection import TableConnection, Update
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import Client, TableConnection, Update
 from tenthousand_cli.stack.programs import environment_for, find_programs
 from tests.support.audit import report
 from tests.support.packs import pack
@@ -47,7 +46,7 @@ async def test_a_restore_keeps_finished_games_and_closes_the_running_ones(api, s
     await asyncio.to_thread(shell, backup, stack, tmp_path)
     for _ in range(2):
         await running.move()
-    async with Gateway(stack.url) as gateway:
+    async with Client(stack.url) as gateway:
         news = TableConnection(gateway, running.id).news()
     assert (await anext(news)).table.seq > before["seq"] + 1
 

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 from rich.console import Console
 
-from tenthousand.client.connection import Update
+from tenthousand.client import Update
 from tenthousand.game.commands import AddBot, Bank, Join, Leave, RemoveSeat, Roll, Start
 from tenthousand.game.decide import give_hint
 from tenthousand.game.view import view_of

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from tenthousand.client.connection import Present, Update
+from tenthousand.client import Present, Update
 from tenthousand.game.commands import ClaimHost, Join, Leave, Ready, RemoveSeat, Start
 from tenthousand.game.times import to_text
 from tenthousand.game.view import view_of

@@ -3,7 +3,7 @@
 import pytest
 
 from tenthousand.bus.uptime import NOTICE_LOSS_MS, Heartbeat, Uptime, decode_heartbeat
-from tenthousand.client import connection
+from tenthousand.client import backoff, websocket
 from tenthousand.game.deadlines import Deadline
 from tenthousand.refusal import Refusal, unavailable
 from tenthousand_gateway.live.reconnections import Reconnections
@@ -87,7 +87,7 @@ def test_the_players_of_one_lost_gateway_of_two_have_time_to_notice(owner, lost_
 
 
 def test_the_time_to_notice_covers_what_the_client_takes():
-    assert NOTICE_LOSS_MS / 1000 > connection.SILENCE_S + 2 * connection.RECONNECT_S
+    assert NOTICE_LOSS_MS / 1000 > websocket.SILENCE_S + 2 * backoff.RECONNECT_S
 
 
 @pytest.mark.parametrize(("before", "after"), [("a", "b"), ("ab", "b"), ("a", "ab")])

@@ -1,70 +1,24 @@
 """Follow one table through any number of reconnections, over a WebSocket where one works."""
 
 import asyncio
-import random
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from collections.abc import AsyncGenerator, Callable
+from contextlib import AbstractAsyncContextManager, suppress
 from typing import Self
 
 import msgspec
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import WebSocketException
 
+from tenthousand.client.backoff import Backoff
 from tenthousand.client.frame_stream import RENEWED, FrameStream
-from tenthousand.client.requests import Client, pause_s, table_path, with_id
-from tenthousand.game.commands import LARGEST_COMMAND, Command, parse_id
-from tenthousand.game.events import Event, decode_event
-from tenthousand.game.identifiers import TABLE_ID
-from tenthousand.game.notice import NO_NOTICE, Notice
-from tenthousand.game.view import View
+from tenthousand.client.news import Disconnected, News, Present
+from tenthousand.client.notice_watch import NoticeWatch
+from tenthousand.client.requests import pause_s, table_path
+from tenthousand.client.routes import Client
+from tenthousand.client.table_state import Frame, TableState
+from tenthousand.client.websocket import CONNECTION_LOST, SILENCE_S, Socket, open_socket
+from tenthousand.game.commands import Command
+from tenthousand.game.frames import Hello
+from tenthousand.game.notice import Notice
 from tenthousand.refusal import PASSING, Problem, Refusal
-
-SILENCE_S = 11  # two missed heartbeats
-HANDSHAKE_TIMEOUT_S = 4
-RECONNECT_S = 0.25
-LONGEST_RECONNECT_S = 2
-
-
-class Update(msgspec.Struct, frozen=True):
-    lines: list[bytes]  # every new event, as it is in the log
-    events: list[Event]  # those of a type that this release knows
-    table: View
-
-
-class Disconnected(msgspec.Struct, frozen=True):
-    """The connection is being made again. An `Update` follows when it is back."""
-
-
-class Present(msgspec.Struct, frozen=True):
-    seats: list[int]  # those with a live connection
-    claim_host_from: str | None = None  # in a lobby whose host has none
-
-
-News = Update | Problem | Present | Disconnected
-
-
-class _Hashed(msgspec.Struct):
-    hash: str
-
-
-class _Frame(msgspec.Struct):
-    type: str
-    command: str | None = None
-    events: list[msgspec.Raw] = []
-    table: View | None = None
-    seats: list[int] = []
-    claim_host_from: str | None = None
-
-
-class _Socket:
-    def __init__(self, socket: ClientConnection) -> None:
-        self._socket = socket
-
-    async def recv(self) -> bytes:
-        return await self._socket.recv(decode=False)
-
-    async def send(self, frame: bytes) -> None:
-        await self._socket.send(frame, text=True)
 
 
 class TableConnection:
@@ -86,20 +40,15 @@ class TableConnection:
         after_hash: str | None = None,
         on_notice: Callable[[Notice], None] | None = None,
     ) -> None:
-        if not TABLE_ID.fullmatch(table):
-            raise Refusal("not_found", f"There is no table with the id {table!r}.")
+        self._state = TableState(table)
+        self._state.start_from(after, after_hash)
         self._url = client.url + table_path(table)
         self._token = client.guest.token if client.guest else None
         self._is_local = client.is_local
-        self._seq, self._hash = after, after_hash
-        self._has_followed = False
-        self._reconnect_s = RECONNECT_S
-        self._transport: _Socket | FrameStream | None = None
-        self._unanswered: dict[str | None, Command] = {}
+        self._backoff = Backoff()
+        self._notices = NoticeWatch(on_notice)
+        self._transport: Socket | FrameStream | None = None
         self._news: AsyncGenerator[News] | None = None
-        self._on_notice = on_notice
-        self._notice: Notice | None = None
-        self._awaits_notice = False
 
     async def __aenter__(self) -> Self:
         return self
@@ -111,18 +60,11 @@ class TableConnection:
     @property
     def waiting(self) -> bool:
         """Whether a command has not been answered yet."""
-        return bool(self._unanswered)
+        return bool(self._state.unanswered)
 
     async def send(self, command: Command) -> None:
         """Returns at once. The command is sent again until an `Update` or `Problem` answers it."""
-        command = with_id(command)
-        # Check the id and the size here. The gateway's refusal of either would carry no id, so the
-        # command would wait for ever.
-        parse_id(frame := msgspec.json.encode(command))
-        if len(frame) > LARGEST_COMMAND:
-            raise Refusal("too_large", f"A command is at most {LARGEST_COMMAND} bytes.")
-        self._unanswered[command.id] = command
-        await self._write(command)
+        await self._write(self._state.add_command(command))
 
     def news(self) -> AsyncGenerator[News]:
         """Never ends, but raises `Refusal` if the table or the token is refused.
@@ -137,7 +79,7 @@ class TableConnection:
             while True:
                 for open_transport in (self._open_socket, self._open_stream):
                     was_heard = False
-                    with suppress(OSError, WebSocketException):
+                    with suppress(*CONNECTION_LOST):
                         async with open_transport() as transport:
                             await self._use(transport)
                             while True:
@@ -150,81 +92,55 @@ class TableConnection:
                     if was_heard:
                         break
                 yield Disconnected()
-                # Jitter stops all clients from reconnecting to a restarted gateway at once.
-                await asyncio.sleep(self._reconnect_s * random.uniform(0.75, 1.25))
-                self._reconnect_s = min(2 * self._reconnect_s, LONGEST_RECONNECT_S)
+                await asyncio.sleep(self._backoff.next_s())
         finally:
             self._news = self._transport = None
 
-    @asynccontextmanager
-    async def _open_socket(self) -> AsyncIterator[_Socket]:
-        async with connect(
-            f"ws{self._url.removeprefix('http')}/socket",
-            proxy=None if self._is_local else True,
-            max_size=None,
-            open_timeout=HANDSHAKE_TIMEOUT_S,
-            close_timeout=1,
-        ) as socket:
-            hello = {"type": "hello", "token": self._token, "after": self._seq, "hash": self._hash}
-            await socket.send(msgspec.json.encode(hello), text=True)
-            yield _Socket(socket)
+    def _open_socket(self) -> AbstractAsyncContextManager[Socket]:
+        hello = Hello("hello", self._token, self._state.after, self._state.after_hash)
+        return open_socket(f"{self._url}/socket", hello, direct=self._is_local)
 
     def _open_stream(self) -> AbstractAsyncContextManager[FrameStream]:
+        state = self._state
         return FrameStream.open(
-            self._url, self._token, self._seq, self._hash, direct=self._is_local
+            self._url, self._token, state.after or 0, state.after_hash, direct=self._is_local
         )
 
-    async def _use(self, transport: _Socket | FrameStream) -> None:
-        self._transport, self._awaits_notice = transport, True
-        for command in list(self._unanswered.values()):
-            await self._write(command)
+    async def _use(self, transport: Socket | FrameStream) -> None:
+        self._transport = transport
+        self._notices.expect()
+        for frame in list(self._state.unanswered.values()):
+            await self._write(frame)
 
     async def _read(self, raw: bytes) -> News | None:
-        frame = msgspec.json.decode(raw, type=_Frame)
+        frame, unanswered = msgspec.json.decode(raw, type=Frame), self._state.unanswered
         if frame.type == "update" and frame.table is not None:
-            self._unanswered.pop(frame.command, None)
-            self._seq, self._has_followed, self._reconnect_s = frame.table.seq, True, RECONNECT_S
-            lines = [bytes(line) for line in frame.events]
-            if lines:
-                self._hash = msgspec.json.decode(lines[-1], type=_Hashed).hash
-            return Update(lines, _known_events(lines), frame.table)
+            unanswered.pop(frame.command, None)
+            self._backoff.reset()
+            return self._state.advance(frame.events, frame.table)
         if raw == RENEWED:
-            self._awaits_notice = True
+            self._notices.expect()
         if frame.type == "notice":
-            self._set_notice(msgspec.json.decode(raw, type=Notice))
+            self._notices.read(raw)
         if frame.type == "presence":
-            if self._awaits_notice:  # after a hello, any notice comes before presence
-                self._set_notice(NO_NOTICE)
+            self._notices.stop_expecting()
             return Present(frame.seats, frame.claim_host_from)
         if frame.type != "refused":
             return None
         problem = msgspec.json.decode(raw, type=Problem)
         if problem.code in PASSING:
             await asyncio.sleep(pause_s(problem.retry_after_ms))
-            if frame.command in self._unanswered:
-                await self._write(self._unanswered[frame.command])
+            if frame.command in unanswered:
+                await self._write(unanswered[frame.command])
             return None
-        if frame.command is None and problem.code == "invalid" and self._has_followed:
-            self._seq, self._hash, self._has_followed = 0, None, False
+        if frame.command is not None:
+            unanswered.pop(frame.command, None)
+            return problem
+        if self._state.rewind_if_restored(problem):
             raise ConnectionResetError("the server was restored, and has a different log")
-        if self._unanswered.pop(frame.command, None) is None and frame.command is None:
-            raise Refusal.of(problem)
-        return problem
+        raise Refusal.of(problem)
 
-    def _set_notice(self, notice: Notice) -> None:
-        before, self._notice, self._awaits_notice = self._notice, notice, False
-        if notice != before and self._on_notice is not None:
-            self._on_notice(notice)
-
-    async def _write(self, command: Command) -> None:
+    async def _write(self, frame: bytes) -> None:
         if self._transport is not None:
-            with suppress(OSError, WebSocketException):  # `news` reconnects and resends it
-                await self._transport.send(msgspec.json.encode(command))
-
-
-def _known_events(lines: list[bytes]) -> list[Event]:
-    events = []
-    for line in lines:
-        with suppress(msgspec.ValidationError):
-            events.append(decode_event(line))
-    return events
+            with suppress(*CONNECTION_LOST):  # `news` reconnects and resends it
+                await self._transport.send(frame)

@@ -8,9 +8,8 @@ from typing import TypeVar
 
 import msgspec
 
+from tenthousand.client import Client, Identity
 from tenthousand.client.address import read_address
-from tenthousand.client.gateway import Gateway
-from tenthousand.client.requests import Identity
 from tenthousand.game.commands import Join, Leave, Rematch
 from tenthousand.refusal import Refusal
 from tenthousand.rules.ruleset import RANGES, Span
@@ -47,13 +46,13 @@ class LoadGenerator:
     @asynccontextmanager
     async def playing(self) -> AsyncIterator[None]:
         """Inside the block, every table is at its own point in a game, and keeps its pace."""
-        async with Gateway(self._gateway.url) as gateway:
+        async with Client(self._gateway.url) as gateway:
             await gateway.check()
         games: list[asyncio.Task[None]] = []
         try:
             async with asyncio.TaskGroup() as group:
 
-                async def seat(gateway: Gateway, number: int) -> None:
+                async def seat(gateway: Client, number: int) -> None:
                     players, table = await self._seat(gateway)
                     watchers = 0 if number else self._load.watchers
                     games.append(group.create_task(players.play(table, watchers)))
@@ -63,7 +62,7 @@ class LoadGenerator:
                     rules = [random_rules(self._random) for _ in range(self._load.house_rules)]
                     await _in_parallel(self._gateway.url, rules, open_house_table)
 
-                async def open_house_table(gateway: Gateway, rules: dict[str, object]) -> None:
+                async def open_house_table(gateway: Client, rules: dict[str, object]) -> None:
                     players, table = await self._seat_with_house_rules(gateway, rules)
                     games.append(group.create_task(players.play(table, 0)))
 
@@ -86,7 +85,7 @@ class LoadGenerator:
     async def leave(self) -> None:
         """Every player leaves, so that no turn times out and no stand-in plays on."""
 
-        async def leave(gateway: Gateway, players: Players) -> None:
+        async def leave(gateway: Client, players: Players) -> None:
             for token in players.tokens:
                 gateway.guest = Identity("", "", token)
                 view = await gateway.table(players.table)
@@ -100,7 +99,7 @@ class LoadGenerator:
     async def logs_that_lack_a_seen_event(self) -> list[str]:
         lacking = []
 
-        async def check(gateway: Gateway, table: str) -> None:
+        async def check(gateway: Client, table: str) -> None:
             try:
                 log = await gateway.export(table)
             except Refusal as refusal:
@@ -113,7 +112,7 @@ class LoadGenerator:
         await self._for_each("Checking the logs", self.seen.logs, check)
         return lacking
 
-    async def _seat(self, gateway: Gateway) -> tuple[Players, str]:
+    async def _seat(self, gateway: Client) -> tuple[Players, str]:
         load = self._load
         tokens = [(await gateway.become_guest("Bench host")).token]
         view = await gateway.open_table(
@@ -133,7 +132,7 @@ class LoadGenerator:
         return self.tables[-1], view.id
 
     async def _seat_with_house_rules(
-        self, gateway: Gateway, rules: dict[str, object]
+        self, gateway: Client, rules: dict[str, object]
     ) -> tuple[Players, str]:
         """The host starts at once, so the bots service has the least time to prepare the rules."""
         think_ms, host = self._load.think_ms, await gateway.become_guest("Bench host")
@@ -161,9 +160,9 @@ class LoadGenerator:
         self._stages.warm.set()
 
     async def _for_each(
-        self, doing: str, items: Iterable[T], step: Callable[[Gateway, T], Awaitable[None]]
+        self, doing: str, items: Iterable[T], step: Callable[[Client, T], Awaitable[None]]
     ) -> None:
-        async def step_and_show(gateway: Gateway, item: T) -> None:
+        async def step_and_show(gateway: Client, item: T) -> None:
             await step(gateway, item)
             advance(1)
 
@@ -185,12 +184,12 @@ def random_rules(source: random.Random) -> dict[str, object]:
 
 
 async def _in_parallel(
-    url: str, items: list[T], step: Callable[[Gateway, T], Awaitable[None]]
+    url: str, items: list[T], step: Callable[[Client, T], Awaitable[None]]
 ) -> None:
     left = items[::-1]
 
     async def work() -> None:
-        async with Gateway(url) as gateway:
+        async with Client(url) as gateway:
             while left:
                 await step(gateway, left.pop())
 

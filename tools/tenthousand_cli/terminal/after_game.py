@@ -7,7 +7,7 @@ from contextlib import suppress
 from rich.console import Console
 from rich.text import Text
 
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import Client
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.fault import Fault
@@ -22,13 +22,13 @@ LAST_LINES = 4
 REVIEW_TIMEOUT_S = 3
 
 
-def table_args(table: View, gateway: Gateway) -> str:
+def table_args(table: View, gateway: Client) -> str:
     """The command-line arguments that name this table."""
     elsewhere = "" if gateway.url == local_url() else f" --url {gateway.url}"
     return printable(f"{table.code or table.id}{elsewhere}")
 
 
-def print_farewell(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
+def print_farewell(console: Console, seat: PlayerSeat, gateway: Client) -> None:
     table = seat.table
     console.print()
     if table.phase in ("ended", "closed"):
@@ -45,7 +45,7 @@ def print_farewell(console: Console, seat: PlayerSeat, gateway: Gateway) -> None
         _say(console, "You have left the table.")
 
 
-async def print_summary(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
+async def print_summary(console: Console, seat: PlayerSeat, gateway: Client) -> None:
     table, number = seat.table, seat.number
     if number is not None:
         with suppress(Refusal, Fault, TimeoutError):  # the summary is optional

@@ -8,8 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tenthousand.client.gateway import Gateway
-from tenthousand.client.requests import Identity
+from tenthousand.client import Client, Identity
 from tenthousand.game.days import day_before
 from tenthousand.game.listings import Day, Ranked, Ranking
 from tenthousand.runtime.fault import Fault
@@ -25,7 +24,7 @@ async def show_day(url: str | None, typed: str | None, *, page: int = 1, as_json
     if page < 1:
         raise Fault("--page counts from 1.")
     console = Console(highlight=False)
-    async with Gateway(url or local_url()) as gateway:
+    async with Client(url or local_url()) as gateway:
         guest = await current_guest(gateway)
         if typed == "yesterday":
             typed = day_before((await gateway.day()).day)
@@ -47,14 +46,14 @@ async def show_day(url: str | None, typed: str | None, *, page: int = 1, as_json
             await print_own_rank(console, gateway, day.day)
 
 
-async def current_guest(gateway: Gateway) -> Identity | None:
+async def current_guest(gateway: Client) -> Identity | None:
     """The guest whose token is in use or in TENK_TOKEN, or else the one who played last."""
     token = gateway.guest.token if gateway.guest else os.environ.get("TENK_TOKEN")
     return await (gateway.return_as(token) if token else sign_in_if_saved(gateway, None))
 
 
-async def print_own_rank(console: Console, gateway: Gateway, day: str) -> None:
-    ranking, history = await gateway.ranking(day), await gateway.history()
+async def print_own_rank(console: Console, gateway: Client, day: str) -> None:
+    ranking, history = await gateway.ranking(day, limit=1), await gateway.history()
     share = next((each.share for each in history.days if each.day == day), None)
     if ranking.you is not None and share is not None:
         console.print(f"You rank {ranking.you.rank:,} of {ranking.players:,}. To share:")
@@ -63,11 +62,10 @@ async def print_own_rank(console: Console, gateway: Gateway, day: str) -> None:
             console.print(Text(printable(f"{origin}/today"), "bold"), soft_wrap=True)
 
 
-async def _shared_origin(gateway: Gateway) -> str | None:
+async def _shared_origin(gateway: Client) -> str | None:
     """The address at which other devices reach the service, or None if they cannot."""
     if gateway.is_local:
-        public_url: str | None = (await gateway.ask("GET", "/v1/address"))["public_url"]
-        return public_url
+        return await gateway.public_url()
     return gateway.url
 
 

@@ -6,13 +6,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated
 
-import msgspec
 from cyclopts import App, Parameter
 from rich.console import Console
 
-from tenthousand.client.gateway import Gateway
-from tenthousand.client.requests import Identity
-from tenthousand.game.listings import ListedTable
+from tenthousand.client import Client, Identity
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.options import Url
 from tenthousand_cli.output import print_json, printable
@@ -31,8 +28,7 @@ Name = Annotated[str | None, Parameter(help="Which saved guest. By default, the 
 async def games(*, name: Name = None, url: Url = None) -> None:
     """List all your games, starting with those that wait for you."""
     async with _signed_in(url, name) as (gateway, _):
-        export = await gateway.ask("GET", "/v1/guests/me/export")
-    tables = msgspec.convert(export["tables"], list[ListedTable])
+        tables = (await gateway.export_guest()).tables
     tables.sort(key=lambda table: (not table.your_turn, table.finished_at is not None))
     print("\n".join(map(game_line, tables)) or "You have played no game yet.")
 
@@ -41,8 +37,8 @@ async def games(*, name: Name = None, url: Url = None) -> None:
 async def transfer(*, name: Name = None, url: Url = None) -> None:
     """Show a link and a QR code with which another device becomes you too."""
     async with _signed_in(url, name) as (gateway, you):
-        origin = (await gateway.ask("GET", "/v1/address"))["public_url"] or gateway.url
-        code = (await gateway.ask("POST", "/v1/guests/me/transfer"))["code"]
+        origin = await gateway.public_url() or gateway.url
+        code = (await gateway.offer_transfer()).code
     link = printable(f"{origin.rstrip('/')}/transfer#{code}")
     print(qr_text(link, coloured=sys.stdout.isatty()))
     print(f"Open {link} on the other device, or give it to `tenk guest take` there.")
@@ -58,16 +54,17 @@ async def take(link: str, /, *, url: Url = None) -> None:
     link
         The link or the code from that device's Settings, or from `tenk guest transfer`.
     """
-    async with Gateway(gateway_url(url, link)) as gateway:
-        taken = await gateway.ask("POST", "/v1/guests/transfer", {"code": transfer_code_in(link)})
-    saved.save_guest(saved.SavedGuest(gateway.url, taken["name"], taken["token"]))
-    print(printable(f"You are {taken['name']} here too. To play: tenk play --url {gateway.url}"))
+    async with Client(gateway_url(url, link)) as gateway:
+        taken = await gateway.take_transfer(transfer_code_in(link))
+    saved.save_guest(saved.SavedGuest(gateway.url, taken.name, taken.token))
+    print(printable(f"You are {taken.name} here too. To play: tenk play --url {gateway.url}"))
 
 
 @guest.command
 async def export(*, name: Name = None, url: Url = None) -> None:
     """Print all that the service stores about you, as JSON."""
     async with _signed_in(url, name) as (gateway, _):
+        # The typed method would leave out the fields that a newer service has added.
         print_json(await gateway.ask("GET", "/v1/guests/me/export"))
 
 
@@ -84,14 +81,14 @@ async def erase(*, yes: bool = False, name: Name = None, url: Url = None) -> Non
         question = f"Erase {printable(you.name)}? This cannot be undone."
         if not yes and ask(Console(), question, "no").lower() not in ("y", "yes"):
             raise Fault("Nothing was erased.")
-        await gateway.ask("DELETE", "/v1/guests/me")
+        await gateway.erase_guest()
     saved.forget_guest(you.token)
     print("You are erased.")
 
 
 @asynccontextmanager
-async def _signed_in(url: str | None, name: str | None) -> AsyncIterator[tuple[Gateway, Identity]]:
-    async with Gateway(gateway_url(url, None)) as gateway:
+async def _signed_in(url: str | None, name: str | None) -> AsyncIterator[tuple[Client, Identity]]:
+    async with Client(gateway_url(url, None)) as gateway:
         token = os.environ.get("TENK_TOKEN")
         you = await (gateway.return_as(token) if token else saved.sign_in_if_saved(gateway, name))
         if you is None:

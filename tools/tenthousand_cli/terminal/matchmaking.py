@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from rich.console import Console
 
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import Client
 from tenthousand.game.listings import Search
 from tenthousand.game.times import to_ms
 from tenthousand.refusal import PASSING, Refusal
@@ -16,7 +16,7 @@ POLL_S = 0.5
 CANCEL_TIMEOUT_S = 5
 
 
-async def find_a_game(console: Console, gateway: Gateway) -> str:
+async def find_a_game(console: Console, gateway: Client) -> str:
     """Wait for a table and return its id. Ctrl-C cancels the ticket."""
     try:
         with console.status("Looking for a game.") as status:
@@ -34,7 +34,7 @@ async def find_a_game(console: Console, gateway: Gateway) -> str:
         raise
 
 
-async def _ask(gateway: Gateway) -> Search | None:
+async def _ask(gateway: Client) -> Search | None:
     """Take or renew the ticket. Returns None during an outage, which the ticket survives."""
     try:
         return await gateway.take_ticket()

@@ -6,7 +6,7 @@ from functools import partial
 from rich.console import Console
 from rich.text import Text
 
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import Client
 from tenthousand.game.listings import ListedTable
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
@@ -29,8 +29,8 @@ _MODES = (
 )
 
 
-async def choose_a_table(console: Console, gateway: Gateway, options: PlayOptions) -> View:
-    running = (await gateway.running_tables(MAX_GAMES_OFFERED)).tables
+async def choose_a_table(console: Console, gateway: Client, options: PlayOptions) -> View:
+    running = (await gateway.my_tables(status="running", limit=MAX_GAMES_OFFERED)).tables
     running.sort(key=lambda table: not table.your_turn)
     lines = [*_MODES, *map(_resume_line, running)]
     console.print("", *(Text(f"  {n}  {line}") for n, line in enumerate(lines, 1)), "", sep="\n")

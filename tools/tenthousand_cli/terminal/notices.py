@@ -4,11 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-import msgspec
 from rich.console import Console
 from rich.text import Text
 
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import Client
 from tenthousand.game.notice import NO_NOTICE, Notice
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.fault import Fault
@@ -40,13 +39,12 @@ class NoticeLog:
 
 
 @asynccontextmanager
-async def printing_notices(console: Console, gateway: Gateway) -> AsyncIterator[None]:
+async def printing_notices(console: Console, gateway: Client) -> AsyncIterator[None]:
     log = NoticeLog()
 
     async def look() -> None:
         with suppress(Refusal, Fault):  # an outage, or a gateway from before notices
-            notice = msgspec.convert(await gateway.ask("GET", "/v1/notice"), Notice)
-            if line := log.line_for(notice):
+            if line := log.line_for(await gateway.notice()):
                 print_above(console, Text(line, "bold yellow"))
 
     async def keep_looking() -> None:

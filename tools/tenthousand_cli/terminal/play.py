@@ -7,8 +7,7 @@ from contextlib import suppress
 from rich.console import Console
 from rich.live import Live
 
-from tenthousand.client import News, Notice, TableConnection
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import Client, News, Notice, TableConnection
 from tenthousand.refusal import Problem, Refusal, banned
 from tenthousand.runtime.fault import Fault
 from tenthousand.runtime.tasks import BackgroundTasks, background, every
@@ -35,7 +34,7 @@ async def play_game(url: str | None, options: PlayOptions) -> None:
     if console.is_dumb_terminal:
         raise Fault("`tenk play` needs a terminal that can move its cursor, and TERM says not.")
     check_options(options)
-    async with Gateway(gateway_url(url, options.code)) as gateway:
+    async with Client(gateway_url(url, options.code)) as gateway:
         await gateway.check()
         async with printing_notices(console, gateway):
             # Someone who joins by code may be a friend at this computer, so ask for their name.
@@ -58,7 +57,7 @@ async def play_game(url: str | None, options: PlayOptions) -> None:
             await print_summary(console, seat, gateway)
 
 
-async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
+async def _play(console: Console, seat: PlayerSeat, gateway: Client) -> None:
     inbox: asyncio.Queue[str | News | Advice | None] = asyncio.Queue()
     hints, ban_checks = BackgroundTasks(), BackgroundTasks()
 
@@ -69,7 +68,7 @@ async def _play(console: Console, seat: PlayerSeat, gateway: Gateway) -> None:
 
     async def check_for_ban() -> None:
         with suppress(Refusal, Fault):
-            if (await gateway.ask("GET", "/v1/guests/me")).get("banned"):
+            if (await gateway.me()).banned:
                 seat.is_banned = True  # the loop may have ended, if the ban closed the table
                 inbox.put_nowait(banned().problem)
 

@@ -7,7 +7,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import Client
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
 from tenthousand.strategy.reports import Decision, Explanation, RatedMove, Review
@@ -23,7 +23,7 @@ _SEAT = re.compile(r"\{(\d+)\}")
 
 
 async def review_table(url: str | None, typed: str, *, as_json: bool) -> None:
-    async with Gateway(gateway_url(url, typed)) as gateway:
+    async with Client(gateway_url(url, typed)) as gateway:
         table = await find_table(gateway, typed)
         review = await gateway.review(table.id)
         if as_json:
@@ -62,7 +62,7 @@ def _explanation(review: Review, seat: int | None) -> Explanation:
     return next((each for each in review.seats if each.seat == seat), review).explanation
 
 
-async def _own_seat(gateway: Gateway, table: View) -> int | None:
+async def _own_seat(gateway: Client, table: View) -> int | None:
     with suppress(Refusal):  # TENK_TOKEN may be an operator's, who is no guest
         if guest := await current_guest(gateway):
             return next((seat.seat for seat in table.seats if seat.guest == guest.id), None)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 from rich.text import Text
 
-from tenthousand.client.connection import Disconnected, News, Present, Update
+from tenthousand.client import Disconnected, News, Present, Update
 from tenthousand.game import commands as c
 from tenthousand.game import events as e
 from tenthousand.game.commands import Bank, Command, Roll

@@ -4,7 +4,7 @@ import difflib
 
 from rich.console import Console
 
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import Client
 from tenthousand.game.commands import Join, Rematch, Start
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
@@ -37,7 +37,7 @@ def check_options(options: PlayOptions) -> None:
     read_rules(options.rule)
 
 
-async def sit(console: Console, gateway: Gateway, options: PlayOptions) -> View:
+async def sit(console: Console, gateway: Client, options: PlayOptions) -> View:
     if options.code:
         table = await find_table(gateway, options.code)
         if options.rematch:
@@ -46,10 +46,10 @@ async def sit(console: Console, gateway: Gateway, options: PlayOptions) -> View:
     if options.find:
         return await gateway.table(await find_a_game(console, gateway))
     if options.today:
-        return await gateway.open_daily(options.pace_ms)
+        return await gateway.open_daily(bot_pace_ms=options.pace_ms)
     if options.practice:
         with explaining_seal(options.practice, "That day's dice are secret"):
-            return await gateway.open_practice(options.practice, options.pace_ms)
+            return await gateway.open_practice(options.practice, bot_pace_ms=options.pace_ms)
     bots = (options.bots or "").lower().replace(",", " ").split()
     table = await gateway.open_table(
         options.preset or "classic",
@@ -69,7 +69,7 @@ def _correct_spelling(console: Console, bot: str) -> str:
     return bot
 
 
-async def _join(gateway: Gateway, table: View) -> View:
+async def _join(gateway: Client, table: View) -> View:
     try:
         return await gateway.send(table.id, Join())
     except Refusal as refusal:

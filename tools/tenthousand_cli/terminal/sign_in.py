@@ -6,8 +6,7 @@ from contextlib import suppress
 import msgspec
 from rich.console import Console
 
-from tenthousand.client.gateway import Gateway
-from tenthousand.client.requests import Identity
+from tenthousand.client import Client, Identity
 from tenthousand.game.identifiers import daily_table_id, day_of_table
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.files import write_private
@@ -21,7 +20,7 @@ class SavedGuest(msgspec.Struct):
     token: str
 
 
-async def sign_in(console: Console, gateway: Gateway, name: str | None, *, sure: bool) -> Identity:
+async def sign_in(console: Console, gateway: Client, name: str | None, *, sure: bool) -> Identity:
     """With no name, use the last guest if `sure`, and otherwise offer that name in a prompt."""
     if token := os.environ.get("TENK_TOKEN"):
         return await gateway.return_as(token)
@@ -38,7 +37,7 @@ async def sign_in(console: Console, gateway: Gateway, name: str | None, *, sure:
             warn(console, refusal)
 
 
-async def sign_in_if_saved(gateway: Gateway, name: str | None) -> Identity | None:
+async def sign_in_if_saved(gateway: Client, name: str | None) -> Identity | None:
     if known := _saved_guest(gateway.url, name):
         try:
             return await gateway.return_as(known.token)
@@ -49,7 +48,7 @@ async def sign_in_if_saved(gateway: Gateway, name: str | None) -> Identity | Non
     return None
 
 
-def authorize_daily_table(gateway: Gateway, table: str) -> None:
+def authorize_daily_table(gateway: Client, table: str) -> None:
     """A daily table is sealed, so use TENK_TOKEN or its player's saved token, if there is one."""
     if (day := day_of_table(table)) and gateway.guest is None:
         tokens = [guest.token for guest in _saved_guests(gateway.url)]
@@ -59,7 +58,7 @@ def authorize_daily_table(gateway: Gateway, table: str) -> None:
             gateway.guest = Identity("", "", token)
 
 
-async def _guest_named(gateway: Gateway, name: str) -> Identity:
+async def _guest_named(gateway: Client, name: str) -> Identity:
     return await sign_in_if_saved(gateway, name.strip()) or await gateway.become_guest(name)
 
 

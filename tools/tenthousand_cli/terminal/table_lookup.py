@@ -1,6 +1,6 @@
 """Find a table from what somebody typed."""
 
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import Client
 from tenthousand.game.identifiers import TABLE_ID, day_of_table
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
@@ -9,7 +9,7 @@ from tenthousand_cli.terminal.sealed import explaining_seal
 from tenthousand_cli.terminal.sign_in import authorize_daily_table
 
 
-async def find_table(gateway: Gateway, typed: str) -> View:
+async def find_table(gateway: Client, typed: str) -> View:
     if code := code_in(typed):
         return await gateway.table_with_code(code)
     if TABLE_ID.fullmatch(table := table_id_in(typed) or typed):

@@ -5,8 +5,15 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
-from tenthousand.client import Banked, Disconnected, Notice, TableConnection, TurnStarted, Update
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import (
+    Banked,
+    Client,
+    Disconnected,
+    Notice,
+    TableConnection,
+    TurnStarted,
+    Update,
+)
 from tenthousand_cli.output import printable
 from tenthousand_cli.terminal.drawing import draw_scores
 from tenthousand_cli.terminal.links import gateway_url
@@ -22,7 +29,7 @@ async def watch_table(url: str | None, typed: str, *, as_json: bool) -> None:
         if line := notices.line_for(notice):
             print(line, file=sys.stderr)
 
-    async with Gateway(gateway_url(url, typed)) as gateway:
+    async with Client(gateway_url(url, typed)) as gateway:
         table = await find_table(gateway, typed)
         connection = TableConnection(gateway, table.id, on_notice=print_notice)
     if not as_json:
