@@ -178,6 +178,22 @@ async def test_a_table_that_the_gateway_stops_serving_can_be_followed_again(api,
         assert (await socket.ask(table.id, type="follow"))["type"] == "update"
 
 
+async def test_a_client_that_has_unfollowed_is_told_that_its_command_was_dropped(api, monkeypatch):
+    table, other, fan_outs, follow = await api.game(), await api.game(), [], FanOut.follow
+    monkeypatch.setattr(
+        FanOut, "follow", lambda self, *a, **k: fan_outs.append(self) or follow(self, *a, **k)
+    )
+    async with api.many_tables(token=table.guests[0].token) as socket:
+        await socket.ask(table.id, type="follow", id="first")
+        await socket.next(type="presence")
+        hold_up(monkeypatch, Owners, "ask", table.id)
+        await socket.send(type="join", id="dropped", table_id=table.id)
+        await socket.send(type="unfollow", table_id=table.id)
+        await socket.ask(other.id, type="follow")  # so the gateway has read the frames above
+        fan_outs[0]._close_followers(table.id)
+        assert (await socket.next(type="refused", command="first"))["code"] == "unavailable"
+
+
 async def test_a_socket_follows_up_to_its_limit_and_an_unfollow_makes_room(api, monkeypatch):
     monkeypatch.setattr(limits, "MAX_TABLES_PER_SOCKET", 2)
     ana = await api.guest()

@@ -74,6 +74,7 @@ class _Channel:
         self.table = table
         self.queue: deque[Follow | Unfollow | SentCommand] = deque()
         self.wanted: Follow | None = None  # the latest `follow`, unless it was ended or refused
+        self.was_left = False  # whether the client itself ended the latest session
         self.loading = ExitStack()  # holds a place among the socket's loads until the first frame
         self._client = client
         self._queued = asyncio.Event()
@@ -90,6 +91,7 @@ class _Channel:
             self._queued.clear()
             await self._queued.wait()
         if not isinstance(command := self.queue[0], SentCommand):
+            self.was_left = True
             return None
         self.queue.popleft()
         return command
@@ -204,6 +206,7 @@ class _Connection:
 
     async def _follow(self, channel: _Channel, follow: Follow) -> None:
         hello = Hello("hello", self._token, follow.after, follow.hash)
+        channel.was_left = False
         try:
             with self._live.follows.slot(self._address), channel.loading:
                 await self._loads.acquire()
@@ -217,7 +220,7 @@ class _Connection:
                     answering=follow.id,
                     is_present=follow.present,
                 )
-            if channel.wanted is follow and not self._ended.is_set():
+            if not (channel.was_left or self._ended.is_set()):
                 raise unavailable()  # the gateway ended the session, and the client did not
         except (Refusal, StoreFailed) as error:
             if channel.wanted is follow:
