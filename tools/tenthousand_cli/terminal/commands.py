@@ -42,13 +42,13 @@ async def daily(
     await show_day(url, day, page=page, as_json=json)
 
 
-async def watch(table: str, /, *, json: bool = False, url: Url = None) -> None:
+async def watch(table: str | None = None, /, *, json: bool = False, url: Url = None) -> None:
     """Follow a table from its first event to the end of its game.
 
     Parameters
     ----------
     table
-        A join code, a table's id or a link.
+        A join code, a table's id or a link. Without one, choose from the listed games.
     json
         Print the events as JSON Lines.
     """

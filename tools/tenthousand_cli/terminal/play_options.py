@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from tenthousand.game.events import Listing
 from tenthousand_cli.options import Preset
 
 
@@ -31,6 +32,9 @@ class PlayOptions:
     "The rules of a new table. By default, `classic`."
     rule: list[str] | None = None
     "A house rule for a new table, such as `target=5000`. It can be repeated."
+    listing: Listing | None = None
+    """Put a new table in the public list: `open` for anyone to join, or `watch` once play begins.
+    By default, `none`."""
     pace_ms: int | None = None
     "The pause before each bot move, from 0 to 5000. By default, 1200."
 

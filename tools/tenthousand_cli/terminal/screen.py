@@ -19,6 +19,8 @@ FULL_WIDTH = 72
 LOW_TIME_S = 15
 QUIET_WAIT_S = 90  # for a player who is connected, only this last part of the wait is shown
 
+_LISTED = {"open": " Listed: anyone can join.", "watch": " Listed: anyone can watch the game."}
+
 
 def draw_screen(seat: PlayerSeat, width: int, height: int) -> RenderableType:
     table = seat.table
@@ -82,7 +84,7 @@ def _lobby(seat: PlayerSeat) -> list[RenderableType]:
         ]
     return [
         Text.assemble("Friends join with:  ", (printable(seat.join_command), "bold")),
-        Text(f"A first bank needs {table.rules.opening:,}."),
+        Text(f"A first bank needs {table.rules.opening:,}.{_LISTED.get(table.listing, '')}"),
         Text(status),
         *_offline_bots(seat),
         _line(seat.notice, "yellow"),

@@ -23,7 +23,9 @@ SOLO_IS_FOR_ONE = "A solo table seats one person. Friends need the classic prese
 
 def check_options(options: PlayOptions) -> None:
     """Refuse options that conflict, before the player is asked any question."""
-    sets_up_table = options.bots or options.friends or options.preset or options.rule
+    sets_up_table = (
+        options.bots or options.friends or options.preset or options.rule or options.listing
+    )
     if options.code and (sets_up_table or options.pace_ms):
         raise Fault("A table that you join has its own bots and rules. Give only its code.")
     if options.modes_chosen > 1:
@@ -56,6 +58,7 @@ async def sit(console: Console, gateway: Client, options: PlayOptions) -> View:
         rules=read_rules(options.rule),
         bots=[_correct_spelling(console, bot) for bot in bots],
         bot_pace_ms=options.pace_ms,
+        listing=options.listing or "none",
     )
     return table if options.friends else await gateway.send(table.id, Start())
 

@@ -17,12 +17,13 @@ from tenthousand.client import (
 from tenthousand_cli.output import printable
 from tenthousand_cli.terminal.drawing import draw_scores
 from tenthousand_cli.terminal.links import gateway_url
+from tenthousand_cli.terminal.listed_games import choose_a_game
 from tenthousand_cli.terminal.notices import NoticeLog
 from tenthousand_cli.terminal.table_lookup import find_table
 from tenthousand_cli.terminal.words import tell
 
 
-async def watch_table(url: str | None, typed: str, *, as_json: bool) -> None:
+async def watch_table(url: str | None, typed: str | None, *, as_json: bool) -> None:
     console, notices = Console(highlight=False), NoticeLog()
 
     def print_notice(notice: Notice) -> None:
@@ -30,7 +31,7 @@ async def watch_table(url: str | None, typed: str, *, as_json: bool) -> None:
             print(line, file=sys.stderr)
 
     async with Client(gateway_url(url, typed)) as gateway:
-        table = await find_table(gateway, typed)
+        table = await find_table(gateway, await choose_a_game(gateway) if typed is None else typed)
         connection = TableConnection(gateway, table.id, on_notice=print_notice)
     if not as_json:
         heading = f"Table {table.code or table.id}: {table.preset} to {table.rules.target:,}"
