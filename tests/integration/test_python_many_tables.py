@@ -2,7 +2,10 @@
 
 import asyncio
 import json
+import re
+import sys
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 
@@ -14,7 +17,7 @@ from tenthousand.runtime.tasks import background
 from tenthousand_gateway import limits
 from tenthousand_gateway.live.fan_out import FanOut
 from tests.support.guards import HOUR_MS, few, metric
-from tests.support.players import ok
+from tests.support.players import QUICK, ok
 from tests.support.proxy import Proxy
 from tests.support.table_faults import hold_up, lose_events_from
 from tests.support.waiting import WAIT_TIMEOUT_S, until
@@ -295,3 +298,23 @@ async def test_a_mistake_is_refused_with_its_cause_and_never_waited_on(gateway_u
         assert (await ana.ask("DELETE", "/v1/guests/me")).is_success
         with pytest.raises(tenk.Refusal, match="belongs to no guest"):
             await reader.until(lambda: False)
+
+
+async def test_the_manuals_program_follows_the_listed_games_to_their_ends(stack, api):
+    manual = (Path(__file__).parents[2] / "docs/clients.md").read_text()
+    program = re.search(r"### `ManyTables.*?```python\n(.*?)```", manual, re.DOTALL)[1]
+    games = [await api.game(rules=QUICK, listing="watch") for _ in range(2)]
+    command = (sys.executable, "-u", "-c", program, stack.url)
+    process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
+    try:
+        async with asyncio.timeout(WAIT_TIMEOUT_S * 2):
+            await process.stdout.readline()
+            views = [await game.finish() for game in games]
+            said = (await process.communicate())[0].decode().splitlines()
+    finally:
+        if process.returncode is None:
+            process.kill()
+            await process.wait()
+    assert process.returncode == 0
+    for view in views:
+        assert f"{view['id']} {[(seat['label'], seat['total']) for seat in view['seats']]}" in said

@@ -101,7 +101,8 @@ class TableChannel:
             return self._lose_follow(problem)
         if request is None:  # only an `unfollow` has no id
             self._owes_unfollow |= problem.code in PASSING
-        elif problem.code not in PASSING and self._state.unanswered.pop(request, None):
+        elif problem.code not in PASSING and request in self._state.unanswered:
+            del self._state.unanswered[request]
             return TableNews(self._table, problem, request)
         return None
 
