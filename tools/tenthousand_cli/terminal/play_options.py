@@ -1,11 +1,10 @@
 """The options of `tenk play`. The menu fills them in for a player who gave none."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from tenthousand.game.events import Listing
 from tenthousand_cli.options import Preset
 
 
@@ -32,7 +31,8 @@ class PlayOptions:
     "The rules of a new table. By default, `classic`."
     rule: list[str] | None = None
     "A house rule for a new table, such as `target=5000`. It can be repeated."
-    listing: Listing | None = None
+    # The choices are spelled out, because importing `Listing` would slow `tenk --help`.
+    listing: Literal["none", "watch", "open"] | None = None
     """Put a new table in the public list: `open` for anyone to join, or `watch` once play begins.
     By default, `none`."""
     pace_ms: int | None = None
