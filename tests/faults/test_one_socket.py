@@ -124,10 +124,11 @@ async def test_one_socket_sees_no_gap_at_200_busy_tables(tmp_path, monkeypatch):
             tables.append(table := (await ana.open_table("classic", rules={"turn_seconds": 0})).id)
             await bo.send(table, tenk.Join())
             await ana.send(table, tenk.Start())
+            for client in (ana, bo):
+                await client.send(table, tenk.Ready())
             await watcher.socket.follow(table)
             for player in players:
                 await player.socket.follow(table, after=None)
-                await player.socket.send(table, tenk.Ready())
 
         async def stored_seqs():
             query = "SELECT table_id, max(seq) FROM events GROUP BY table_id"
