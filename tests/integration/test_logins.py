@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from tenthousand.client import Client
 from tenthousand.store.transfers import MAX_TOKENS
 from tenthousand_gateway import limits
 from tests.support.guards import few, with_two_days
@@ -33,6 +34,13 @@ async def operate(api, idle_stack):
 
 async def try_login(api, jwt, **body):
     return await api.http.post("/v1/guests/login", json={"jwt": jwt, **body})
+
+
+async def test_the_python_client_logs_in(api, idle_stack, issuer):
+    async with Client(idle_stack.url) as client:
+        guest = await client.log_in(issuer.jwt("a"), name="Ana")
+        assert (guest.id, guest.name) == ((await api.log_in(issuer.jwt("a"))).id, "Ana")
+        assert (await client.export_guest()).has_login
 
 
 async def test_an_account_is_one_guest_with_one_daily_table(api, idle_stack, issuer):

@@ -218,7 +218,7 @@ async def test_a_command_that_is_lost_with_its_follow_is_sent_again(stack, api, 
 async def test_frames_over_the_rate_limit_are_sent_again_in_order(
     gateway_with, idle_stack, monkeypatch
 ):
-    monkeypatch.setattr("tenthousand.client.requests.LONGEST_PAUSE_S", 0.5)
+    monkeypatch.setattr("tenthousand.client.sending.LONGEST_PAUSE_S", 0.5)
     api = await gateway_with("tables", COMMANDS=few(limits.COMMANDS, 1))
     ana, first, second = await lobbies(api, 2)
     refusals = metric("tenk_refusals_total", code="rate_limited")

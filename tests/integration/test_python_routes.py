@@ -117,6 +117,7 @@ async def test_a_table_is_listed_found_read_and_reported(stack, api):
         await client.become_guest("Ana")
         table = await client.open_table("classic", listing="open")
         assert (await client.presets()).presets["classic"].rules == table.rules
+        assert tenk.BotStatus("easy", built_in=True, online=True) in (await client.bots()).bots
         (listed,) = (await client.public_tables(phase="lobby")).tables
         assert (listed.id, listed.seats[0].label) == (table.id, "Ana")
         assert (await client.public_tables(phase="playing")).tables == []

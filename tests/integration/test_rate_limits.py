@@ -157,7 +157,7 @@ async def test_a_script_opens_two_hundred_guests_and_tables_and_commands_at_full
 
 
 async def test_the_python_client_waits_and_sends_again(gateway_with, idle_stack, monkeypatch):
-    monkeypatch.setattr("tenthousand.client.requests.LONGEST_PAUSE_S", 0.5)
+    monkeypatch.setattr("tenthousand.client.sending.LONGEST_PAUSE_S", 0.5)
     await gateway_with("tables", GUESTS=few(limits.GUESTS, 1), COMMANDS=few(limits.COMMANDS, 1))
 
     async def once_refused(asking):

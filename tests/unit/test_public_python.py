@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from tenthousand import client
+from tenthousand.client import connection, gateway, requests
 
 PROJECT = Path(__file__).parents[2]
 SERVERS_ONLY = {
@@ -75,3 +76,10 @@ def test_importing_the_client_imports_no_part_of_a_server():
     assert "tenthousand.client.connection" in loaded
     ours = ("tenthousand_", "tenthousand.bus", "tenthousand.store", "tenthousand.solved")
     assert [name for name in loaded if name in SERVERS_ONLY or name.startswith(ours)] == []
+
+
+def test_the_clients_names_are_still_in_the_modules_that_had_them():
+    assert (requests.Client, requests.Identity) == (client.Client, client.Identity)
+    for name in ("TableConnection", "Update", "Present", "Disconnected", "News"):
+        assert getattr(connection, name) == getattr(client, name)
+    assert issubclass(gateway.Gateway, client.Client)

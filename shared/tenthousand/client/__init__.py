@@ -14,7 +14,7 @@ from tenthousand.client.news import (
     Update,
     YourTurn,
 )
-from tenthousand.client.routes import Client, Identity
+from tenthousand.client.requests import Client, Identity
 from tenthousand.game.commands import (
     AddBot,
     Bank,
@@ -60,6 +60,8 @@ from tenthousand.game.events import (
 )
 from tenthousand.game.guest_data import ExportedReport, GuestExport, Transfer
 from tenthousand.game.listings import (
+    Bots,
+    BotStatus,
     Day,
     History,
     ListedSeat,
@@ -98,6 +100,8 @@ __all__ = [
     "Answered",
     "Bank",
     "Banked",
+    "BotStatus",
+    "Bots",
     "BriefingStarted",
     "CallStandIn",
     "ClaimHost",

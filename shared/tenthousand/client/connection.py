@@ -10,9 +10,10 @@ import msgspec
 from tenthousand.client.backoff import Backoff
 from tenthousand.client.frame_stream import RENEWED, FrameStream
 from tenthousand.client.news import Disconnected, News, Present
+from tenthousand.client.news import Update as Update  # programs may import it from here
 from tenthousand.client.notice_watch import NoticeWatch
-from tenthousand.client.requests import pause_s, table_path
-from tenthousand.client.routes import Client
+from tenthousand.client.requests import Client
+from tenthousand.client.sending import pause_s, table_path
 from tenthousand.client.table_state import Frame, TableState
 from tenthousand.client.websocket import CONNECTION_LOST, SILENCE_S, Socket, open_socket
 from tenthousand.game.commands import Command

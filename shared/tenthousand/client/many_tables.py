@@ -10,8 +10,8 @@ import msgspec
 from tenthousand.client.backoff import Backoff
 from tenthousand.client.news import Connected, Disconnected, Seated, TableNews, YourTurn
 from tenthousand.client.notice_watch import NoticeWatch
-from tenthousand.client.requests import pause_s
-from tenthousand.client.routes import Client
+from tenthousand.client.requests import Client
+from tenthousand.client.sending import pause_s
 from tenthousand.client.table_channel import TableChannel
 from tenthousand.client.table_state import Frame
 from tenthousand.client.websocket import CONNECTION_LOST, SILENCE_S, Socket, open_socket

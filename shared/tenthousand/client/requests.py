@@ -1,113 +1,316 @@
-"""Send a request to a gateway, and send it again through an outage or a rate limit."""
+"""A typed method for each route that a player can call."""
 
-import asyncio
 import secrets
-from typing import TypeVar
-from urllib.parse import quote
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self, TypeVar
+from urllib.parse import quote, urlencode
 
 import httpx
 import msgspec
 
-from tenthousand.client.address import Address
+from tenthousand.client.address import read_address
+from tenthousand.client.news import known_events
+from tenthousand.client.sending import Requests, table_path, with_id
 from tenthousand.game.commands import Command
-from tenthousand.refusal import Code, Problem, Refusal
-from tenthousand.runtime.fault import Fault
+from tenthousand.game.days import is_day
+from tenthousand.game.events import Event, Listing
+from tenthousand.game.guest_data import GuestExport, Transfer
+from tenthousand.game.listings import (
+    Bots,
+    Day,
+    History,
+    Presets,
+    PublicTables,
+    Ranking,
+    Search,
+    Tables,
+)
+from tenthousand.game.notice import Notice
+from tenthousand.game.view import View
+from tenthousand.refusal import Code, Refusal
+from tenthousand.strategy.reports import Advice, Review
 
 T = TypeVar("T")
 
-ATTEMPTS = 3
-RETRY_S = 0.5
-LONGEST_PAUSE_S = 10
-_RETRY_STATUSES = (502, 503, 504)  # what a proxy answers when the gateway is down
-# The read timeout is long because a review may wait in a queue.
-TIMEOUT = httpx.Timeout(10, read=30)
+_ME = "/v1/guests/me"
 
 
-def with_id(command: Command) -> Command:
-    """An id makes a command safe to send again."""
-    return msgspec.structs.replace(command, id=command.id or secrets.token_hex(8))
+class Identity(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    token: str = ""
+    banned: bool = False
+
+    def __repr__(self) -> str:
+        """Without the token, so that printing a guest gives nothing away."""
+        return f"Identity(id={self.id!r}, name={self.name!r})"
 
 
-def pause_s(retry_after_ms: int | None) -> float:
-    """The pause before a retry. It is never 0, since an overloaded gateway refuses at once."""
-    return min(max((retry_after_ms or 0) / 1000, RETRY_S), LONGEST_PAUSE_S)
+class _Accepted(msgspec.Struct):
+    table: View
 
 
-def table_path(table: str) -> str:
-    return f"/v1/tables/{quote(table, safe='')}"
+class _Address(msgspec.Struct):
+    public_url: str | None
 
 
-def _is_outage(response: httpx.Response) -> bool:
-    """Maintenance may last for hours, so it is not waited out."""
-    if response.status_code not in _RETRY_STATUSES:
-        return False
-    try:
-        return msgspec.json.decode(response.content, type=Problem).code != "maintenance"
-    except msgspec.DecodeError:  # a proxy answered, with a page of its own
-        return True
+class Client:
+    """Requests to one gateway, as one guest. Use it with `async with`.
 
+    A request is tried three times. Then it raises `Refusal` if the gateway said no, and `Fault` if
+    no gateway answered.
+    """
 
-class Requests:
-    def __init__(self, address: Address) -> None:
-        self._url = address.url
-        try:
-            self._http = httpx.AsyncClient(timeout=TIMEOUT, trust_env=not address.is_local)
-        except (ImportError, ValueError):
-            raise Fault("Cannot use the proxy that is set. Add the gateway to NO_PROXY.") from None
+    def __init__(self, url: str) -> None:
+        self.url, self.is_local = address = read_address(url)
+        self.guest: Identity | None = None
+        self._requests = Requests(address)
 
-    async def close(self) -> None:
-        await self._http.aclose()
+    async def __aenter__(self) -> Self:
+        return self
 
-    async def send(
-        self, method: str, path: str, body: object, token: str, repeat_gets: Code | None
+    async def __aexit__(self, *_: object) -> None:
+        await self._requests.close()
+
+    # Guests
+
+    async def become_guest(self, name: str) -> Identity:
+        """Make a guest, and act as them from now on."""
+        self.guest = await self._call("POST", "/v1/guests", Identity, {"name": name})
+        return self.guest
+
+    async def log_in(self, jwt: str, *, name: str | None = None) -> Identity:
+        """Act as the guest of a site's own account."""
+        self.guest = await self._call(
+            "POST", "/v1/guests/login", Identity, _given(jwt=jwt, name=name)
+        )
+        return self.guest
+
+    async def return_as(self, token: str) -> Identity:
+        """Act as the guest who was given this token."""
+        known = await self._call("GET", _ME, Identity, token=token)
+        self.guest = msgspec.structs.replace(known, token=token)
+        return self.guest
+
+    async def me(self) -> Identity:
+        """The guest as they are now: they may have been renamed or banned since."""
+        return await self.return_as(self._token)
+
+    async def rename(self, name: str) -> Identity:
+        token = self._token
+        renamed = await self._call("PATCH", _ME, Identity, {"name": name})
+        self.guest = msgspec.structs.replace(renamed, token=token)
+        return self.guest
+
+    async def erase_guest(self) -> None:
+        """Erase the guest on every device. The client then has no guest."""
+        await self._send("DELETE", _ME, repeat_gets="unauthenticated")
+        self.guest = None
+
+    async def offer_transfer(self, *, origin: str | None = None) -> Transfer:
+        """A code for another device. With `origin`, also a QR code of a link to that address."""
+        return await self._call("POST", f"{_ME}/transfer", Transfer, _given(origin=origin))
+
+    async def take_transfer(self, code: str) -> Identity:
+        """Act as the guest who offered this code."""
+        body = {"code": code}
+        response = await self._send("POST", "/v1/guests/transfer", body, repeat_gets="not_found")
+        self.guest = self._requests.decode(response, Identity)
+        return self.guest
+
+    async def export_guest(self) -> GuestExport:
+        return await self._call("GET", f"{_ME}/export", GuestExport)
+
+    async def my_tables(
+        self, *, status: Literal["running", "past"] | None = None, offset: int = 0, limit: int = 20
+    ) -> Tables:
+        query = _query(status=status, offset=offset, limit=limit)
+        return await self._call("GET", f"{_ME}/tables{query}", Tables)
+
+    async def history(self, *, offset: int = 0, limit: int = 20) -> History:
+        """The guest's streaks and daily games."""
+        return await self._call("GET", f"{_ME}/daily{_query(offset=offset, limit=limit)}", History)
+
+    async def report_at_table(self, table: str, name: str) -> None:
+        await self._send("POST", f"{table_path(table)}/reports", {"name": name})
+
+    async def report_on_ranking(self, day: str, name: str) -> None:
+        await self._send("POST", f"{_day_path(day)}/reports", {"name": name})
+
+    # Tables
+
+    async def presets(self) -> Presets:
+        return await self._call("GET", "/v1/presets", Presets)
+
+    async def bots(self) -> Bots:
+        """The bots that a host can seat, and which of them are online."""
+        return await self._call("GET", "/v1/bots", Bots)
+
+    async def open_table(
+        self,
+        preset: str,
+        *,
+        rules: Mapping[str, object] | None = None,
+        bots: Sequence[str] = (),
+        bot_pace_ms: int | None = None,
+        listing: Listing = "none",
+    ) -> View:
+        """A table in its lobby, with the guest as host. `rules` is what is not the preset's."""
+        body = {"preset": preset, "rules": dict(rules or {}), "bots": bots, "listing": listing}
+        return await self._call("POST", "/v1/tables", View, body | _opening(bot_pace_ms))
+
+    async def public_tables(
+        self,
+        *,
+        phase: Literal["lobby", "briefing", "playing", "paused"] | None = None,
+        offset: int = 0,
+        limit: int = 20,
+    ) -> PublicTables:
+        query = _query(phase=phase, offset=offset, limit=limit)
+        return await self._call("GET", f"/v1/tables{query}", PublicTables)
+
+    async def table(self, table: str) -> View:
+        return await self._call("GET", table_path(table), View)
+
+    async def table_with_code(self, code: str) -> View:
+        return await self._call("GET", _code_path(code), View)
+
+    async def qr_code(self, code: str, *, origin: str | None = None) -> str:
+        """The link that joins a table, as SVG."""
+        return (await self._send("GET", f"{_code_path(code)}/qr{_query(origin=origin)}")).text
+
+    async def send(self, table: str, command: Command) -> View:
+        """Gives the view after the command. Every try has the same id, so it counts once."""
+        path = f"{table_path(table)}/commands"
+        return (await self._call("POST", path, _Accepted, with_id(command))).table
+
+    async def export(self, table: str) -> bytes:
+        """The table's log, as JSON Lines."""
+        return (await self._send("GET", f"{table_path(table)}/events")).content
+
+    async def events(
+        self, table: str, *, after: int = 0, after_hash: str | None = None
+    ) -> list[Event]:
+        """The events past `after`. With `after_hash`, it is refused if the log lacks that event."""
+        path = f"{table_path(table)}/events{_query(after=after, hash=after_hash)}"
+        return known_events((await self._send("GET", path)).content.splitlines())
+
+    # Advice
+
+    async def hint(self, table: str, decision: int) -> Advice:
+        """`decision` is required, so that a second try cannot take a hint for a later one."""
+        return await self._call("POST", f"{table_path(table)}/hint", Advice, {"decision": decision})
+
+    async def advice(
+        self,
+        preset: str,
+        *,
+        totals: Sequence[int],
+        at_stake: int,
+        dice: Sequence[int],
+        rules: Mapping[str, object] | None = None,
+        level: str | None = None,
+    ) -> Advice:
+        """`totals` starts with the mover's. `at_stake` is what was kept before these `dice`."""
+        position = {"totals": list(totals), "at_stake": at_stake, "dice": list(dice)}
+        body = _given(preset=preset, rules=dict(rules or {}), level=level) | position
+        return await self._call("POST", "/v1/advice", Advice, body)
+
+    async def review(self, table: str) -> Review:
+        return await self._call("GET", f"{table_path(table)}/review", Review)
+
+    # Find a game
+
+    async def take_ticket(self) -> Search:
+        """While it is `waiting`, ask again about once a second, or the guest is not seated."""
+        return await self._call("POST", "/v1/matchmaking", Search)
+
+    async def ticket(self) -> Search:
+        return await self._call("GET", "/v1/matchmaking", Search)
+
+    async def cancel_ticket(self) -> Search:
+        """`matched` means that it was too late."""
+        return await self._call("DELETE", "/v1/matchmaking", Search)
+
+    # Today's game
+
+    async def day(self, day: str | None = None) -> Day:
+        return await self._call("GET", _day_path(day) if day else "/v1/daily", Day)
+
+    async def open_daily(self, bot_pace_ms: int | None = None) -> View:
+        """The guest's one table of the day."""
+        return await self._call("POST", "/v1/daily/table", View, _given(bot_pace_ms=bot_pace_ms))
+
+    async def open_practice(self, day: str, bot_pace_ms: int | None = None) -> View:
+        return await self._call("POST", f"{_day_path(day)}/practice", View, _opening(bot_pace_ms))
+
+    async def ranking(self, day: str, *, offset: int = 0, limit: int = 20) -> Ranking:
+        """Any page has the number of players and the guest's own entry."""
+        query = _query(offset=offset, limit=limit)
+        return await self._call("GET", f"{_day_path(day)}/ranking{query}", Ranking)
+
+    # The service
+
+    async def check(self) -> None:
+        """Raises `Fault` unless a gateway is there."""
+        await self._call("GET", "/healthz", dict[str, object])
+
+    async def notice(self) -> Notice:
+        return await self._call("GET", "/v1/notice", Notice)
+
+    async def public_url(self) -> str | None:
+        """Where other devices reach the service, if that is configured."""
+        return (await self._call("GET", "/v1/address", _Address)).public_url
+
+    async def ask(self, method: str, path: str, body: object = None) -> Any:
+        """Any other route, such as `ask("GET", "/readyz")`. Gives its JSON, or its text."""
+        if not path.startswith("/"):  # anything else could change the host that gets the token
+            raise Refusal("invalid", f"A path is like /v1/presets, and {path!r} is not.")
+        response = await self._send(method, path, body)
+        is_json = response.headers.get("content-type", "").partition(";")[0] == "application/json"
+        if is_json and response.content:
+            return self._requests.decode(response, object)
+        return response.text
+
+    @property
+    def _token(self) -> str:
+        return self.guest.token if self.guest else ""
+
+    async def _call(
+        self, method: str, path: str, answer: type[T], body: object = None, *, token: str = ""
+    ) -> T:
+        return self._requests.decode(await self._send(method, path, body, token=token), answer)
+
+    async def _send(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        *,
+        token: str = "",
+        repeat_gets: Code | None = None,
     ) -> httpx.Response:
-        """The response, if it is a success.
+        return await self._requests.send(method, path, body, token or self._token, repeat_gets)
 
-        `repeat_gets` is for a request that works only once: it is the code that a repeat gets.
-        After a try with an unknown outcome, that refusal does not mean that nothing was changed.
-        """
-        headers = {"Content-Type": "application/json"}
-        if token:
-            headers["Authorization"] = f"Bearer {quote(token)}"
-        content = None if body is None else msgspec.json.encode(body)
-        response, may_be_repeat = await self._try(method, path, headers, content)
-        if response.is_success:
-            return response
-        problem = self.decode(response, Problem)
-        if may_be_repeat and problem.code == repeat_gets:
-            detail = "The first answer was lost, and the request may have taken effect."
-            raise Refusal("unavailable", f"{detail} The next answer was: {problem.detail}")
-        raise Refusal.of(problem)
 
-    def decode(self, response: httpx.Response, answer: type[T]) -> T:
-        try:
-            return msgspec.json.decode(response.content, type=answer)
-        except msgspec.DecodeError:
-            status = response.status_code
-            raise Fault(f"{self._url} did not answer as Ten Thousand does ({status}).") from None
+def _given(**fields: object) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value is not None}
 
-    async def _try(
-        self, method: str, path: str, headers: dict[str, str], content: bytes | None
-    ) -> tuple[httpx.Response, bool]:
-        """The last response, and whether any try had an unknown outcome."""
-        response, asked_s, is_unknown = None, 0.0, False
-        for attempt in range(ATTEMPTS):
-            await asyncio.sleep(max(attempt * RETRY_S, asked_s))
-            try:
-                response = await self._http.request(
-                    method, self._url + path, headers=headers, content=content
-                )
-            except httpx.InvalidURL as error:
-                raise Fault(f"{self._url!r} is not an address: {error}") from None
-            except httpx.TransportError as error:
-                is_unknown |= not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-                continue
-            if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-                asked_s = pause_s(self.decode(response, Problem).retry_after_ms)
-            elif _is_outage(response):
-                is_unknown = True
-            else:
-                break
-        if response is None:
-            raise Fault(f"Nothing answers at {self._url}. Start a server with `make run`.")
-        return response, is_unknown
+
+def _query(**fields: object) -> str:
+    return f"?{urlencode(_given(**fields))}"
+
+
+def _opening(bot_pace_ms: int | None) -> dict[str, object]:
+    """With an id, every try gets the same table."""
+    return _given(id=secrets.token_hex(8), bot_pace_ms=bot_pace_ms)
+
+
+def _code_path(code: str) -> str:
+    return f"/v1/codes/{quote(code, safe='')}"
+
+
+def _day_path(day: str) -> str:
+    if not is_day(day):
+        raise Refusal("invalid", f"A day is a date, such as 2026-03-01, and {day!r} is not.")
+    return f"/v1/daily/{day}"

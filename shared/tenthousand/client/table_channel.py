@@ -15,7 +15,7 @@ import msgspec
 
 from tenthousand.client.backoff import Backoff
 from tenthousand.client.news import Answered, Disconnected, Dropped, Present, TableNews
-from tenthousand.client.requests import pause_s
+from tenthousand.client.sending import pause_s
 from tenthousand.client.table_state import Frame, TableState, encode_checked
 from tenthousand.game.commands import Command
 from tenthousand.game.many_table_frames import Follow, Unfollow

@@ -3,7 +3,7 @@
 import msgspec
 
 from tenthousand.client.news import Update, known_events
-from tenthousand.client.requests import with_id
+from tenthousand.client.sending import with_id
 from tenthousand.game.commands import LARGEST_COMMAND, Command, parse_id
 from tenthousand.game.identifiers import TABLE_ID
 from tenthousand.game.view import View

@@ -4,14 +4,12 @@ import json
 import os
 import sys
 from collections.abc import AsyncIterator, Mapping
-from urllib.parse import urlencode
-
-import msgspec
 
 from tenthousand.audit.records import Record
-from tenthousand.client import Client, Identity
+from tenthousand.client.gateway import Gateway
+from tenthousand.client.requests import Identity
 from tenthousand.game.identifiers import TABLE_ID, read_code
-from tenthousand.game.listings import FoundGame, FoundGames
+from tenthousand.game.listings import FoundGame
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.audit.spreadsheet import open_output, write_csv
 from tenthousand_cli.discovery import local_url
@@ -26,15 +24,15 @@ NO_TOKEN = (
 Filters = Mapping[str, str]
 
 
-def gateway_at(url: str | None) -> Client:
-    gateway = Client(url or local_url())
+def gateway_at(url: str | None) -> Gateway:
+    gateway = Gateway(url or local_url())
     if token := os.environ.get("TENK_TOKEN", "").strip():
         gateway.guest = Identity("", "", token)
     return gateway
 
 
 async def list_games(
-    gateway: Client, filters: Filters, *, limit: int, csv: str | None, as_json: bool
+    gateway: Gateway, filters: Filters, *, limit: int, csv: str | None, as_json: bool
 ) -> None:
     games: list[FoundGame] = []
     more = False
@@ -54,7 +52,7 @@ async def list_games(
         print(f"These are the newest {limit:,}. --limit shows more.", file=sys.stderr)
 
 
-async def export_games(gateway: Client, typed: str | None, filters: Filters, out: str) -> None:
+async def export_games(gateway: Gateway, typed: str | None, filters: Filters, out: str) -> None:
     count = 0
     with open_output(out) as file:
         async for log in logs(gateway, typed, filters, "Exporting"):
@@ -65,7 +63,7 @@ async def export_games(gateway: Client, typed: str | None, filters: Filters, out
 
 
 async def logs(
-    gateway: Client, typed: str | None, filters: Filters, doing: str
+    gateway: Gateway, typed: str | None, filters: Filters, doing: str
 ) -> AsyncIterator[bytes]:
     """The log of the game that `typed` names, or else the log of each game that matches."""
     if typed is not None:
@@ -94,23 +92,15 @@ def records_of(log: bytes) -> list[Record]:
     return records
 
 
-async def _games(gateway: Client, filters: Filters) -> AsyncIterator[FoundGame]:
+async def _games(gateway: Gateway, filters: Filters) -> AsyncIterator[FoundGame]:
     if gateway.guest is None:
         raise Fault(NO_TOKEN)
     place: dict[str, str] | None = {}
     while place is not None:
-        page = await _find_games(gateway, {**filters, **place, "limit": str(PAGE_SIZE)})
+        page = await gateway.find_games({**filters, **place, "limit": str(PAGE_SIZE)})
         for game in page.games:
             yield game
         place = None if page.next is None else {"before": page.next}
-
-
-async def _find_games(gateway: Client, filters: Filters) -> FoundGames:
-    answer = await gateway.ask("GET", f"/v1/audit/games?{urlencode(filters, errors='replace')}")
-    try:
-        return msgspec.convert(answer, FoundGames)
-    except msgspec.ValidationError:
-        raise Fault("The gateway did not answer with a list of games.") from None
 
 
 def _seats(game: FoundGame) -> list[str]:

@@ -2,25 +2,19 @@
 
 import asyncio
 import json
-import random
 from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 
 import msgspec
 from msgspec import Raw, Struct
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import InvalidProxy, InvalidStatus, InvalidURI, WebSocketException
+from websockets.exceptions import InvalidProxy, InvalidStatus, InvalidURI
 
 from tenthousand.bus.bot_frames import BotHello
 from tenthousand.client.address import Address
-from tenthousand.client.connection import (
-    HANDSHAKE_TIMEOUT_S,
-    LONGEST_RECONNECT_S,
-    RECONNECT_S,
-    SILENCE_S,
-)
-from tenthousand.client.requests import pause_s
+from tenthousand.client.backoff import Backoff
+from tenthousand.client.sending import pause_s
+from tenthousand.client.websocket import CONNECTION_LOST, SILENCE_S, Socket, open_socket
 from tenthousand.refusal import PASSING, Problem, Refusal
 from tenthousand.runtime.fault import Fault
 from tenthousand_cli.kit.function import BotFunction
@@ -49,26 +43,24 @@ class _Connection:
         self._address = address
         self._token = token
         self._name = name
+        self._backoff = Backoff()
         self._has_connected = False
         self._failures = 0  # since the last hello that was accepted
 
     async def run(self) -> None:
-        wait_s = RECONNECT_S
         while True:
             try:
                 await self._connect_once()
-            except (OSError, ImportError, ValueError, WebSocketException, Refusal) as error:
+            except (*CONNECTION_LOST, ImportError, ValueError, Refusal) as error:
                 self._raise_if_final(error)
                 if not self._failures:
-                    wait_s = RECONNECT_S
+                    self._backoff.reset()
                     cause = str(error).rstrip(".") or "it does not answer"
                     warn(f"No connection to {self._address.url}: {cause}. Trying again.")
                 self._failures += 1
                 if isinstance(error, Refusal):
-                    wait_s = pause_s(error.problem.retry_after_ms)
-            # Jitter stops all bots from reconnecting to a restarted gateway at once.
-            await asyncio.sleep(wait_s * random.uniform(0.75, 1.25))
-            wait_s = min(2 * wait_s, LONGEST_RECONNECT_S)
+                    await asyncio.sleep(pause_s(error.problem.retry_after_ms))
+            await asyncio.sleep(self._backoff.next_s())
 
     def _raise_if_final(self, error: Exception) -> None:
         url = self._address.url
@@ -83,18 +75,13 @@ class _Connection:
             ) from None
 
     async def _connect_once(self) -> None:
-        async with connect(
-            f"ws{self._address.url.removeprefix('http')}/v1/bots/socket",
-            proxy=None if self._address.is_local else True,
-            open_timeout=HANDSHAKE_TIMEOUT_S,
-            close_timeout=1,
-        ) as socket:
-            await socket.send(msgspec.json.encode(BotHello("hello", self._token)), text=True)
+        url, hello = f"{self._address.url}/v1/bots/socket", BotHello("hello", self._token)
+        async with open_socket(url, hello, direct=self._address.is_local) as socket:
             while True:
                 async with asyncio.timeout(SILENCE_S):
-                    self._take(await socket.recv(decode=False), socket)
+                    self._take(await socket.recv(), socket)
 
-    def _take(self, raw: bytes, socket: ClientConnection) -> None:
+    def _take(self, raw: bytes, socket: Socket) -> None:
         frame = msgspec.json.decode(raw, type=_Frame)
         if frame.type == "request":
             request = msgspec.json.encode({"table": frame.table})
@@ -128,8 +115,8 @@ def _shows_a_wrong_url(error: Exception) -> bool:
     return isinstance(error, InvalidURI | ValueError)
 
 
-async def _answer(socket: ClientConnection, request_id: str, reply: bytes) -> None:
+async def _answer(socket: Socket, request_id: str, reply: bytes) -> None:
     # JSON has no NaN, and the gateway could not read the id of an answer that held one.
     move = json.loads(reply or b"{}", parse_constant=str)
-    with suppress(OSError, WebSocketException):  # the table asks again
-        await socket.send(json.dumps(move | {"id": request_id}))
+    with suppress(*CONNECTION_LOST):  # the table asks again
+        await socket.send(json.dumps(move | {"id": request_id}).encode())

@@ -2,10 +2,8 @@
 
 from contextlib import suppress
 
-import msgspec
-
 from tenthousand.bus.bots import ANSWER_MS
-from tenthousand.client.gateway import Gateway
+from tenthousand.client import Client
 from tenthousand.game.listings import Bots
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
@@ -16,11 +14,11 @@ from tenthousand_cli.terminal.seat import PlayerSeat
 POLL_S = 2
 
 
-async def look_for_bots(gateway: Gateway, seat: PlayerSeat) -> None:
+async def look_for_bots(gateway: Client, seat: PlayerSeat) -> None:
     """Call this every `POLL_S`."""
     if seat.table.phase in ("lobby", "briefing") and any(each.bot for each in seat.table.seats):
         with suppress(Refusal, Fault):  # an outage, or a gateway from before this route
-            seat.bots = msgspec.convert(await gateway.ask("GET", "/v1/bots"), Bots)
+            seat.bots = await gateway.bots()
 
 
 def offline_warning(table: View, known: Bots | None) -> str:

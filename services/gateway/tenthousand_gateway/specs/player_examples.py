@@ -6,12 +6,12 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from tenthousand.app.daily import RANKING_NOTE
-from tenthousand.app.guest_export import ExportedReport, GuestExport
-from tenthousand.app.guests import TRANSFER_MS, Guest, NewGuest, Transfer
+from tenthousand.app.guests import TRANSFER_MS, Guest, NewGuest
 from tenthousand.app.tables import RevealedSeed
 from tenthousand.game import frames, listings
 from tenthousand.game.commands import Rematch, Roll
 from tenthousand.game.days import DAY_MS, day_before, opens_ms, reveal_ms
+from tenthousand.game.guest_data import ExportedReport, GuestExport, Transfer
 from tenthousand.game.identifiers import daily_table_id
 from tenthousand.game.notice import Notice
 from tenthousand.game.streaks import line_to_share
