@@ -2,7 +2,7 @@ import { askAsGuest } from "../api/guest.js";
 import { ask } from "../api/http.js";
 import { pace } from "../device/settings.js";
 import { recall, remember } from "../device/storage.js";
-import { action, segments } from "../ui/controls.js";
+import { action, segments, toggle } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { go, show } from "../ui/router.js";
 import { rulesInShort } from "../ui/scoring.js";
@@ -27,6 +27,8 @@ export async function bots(root, signal) {
   const changes = {};
   // One person keeps nobody waiting, so there is no clock unless they set one.
   const rules = () => ({ ...presets[choice.preset].rules, turn_seconds: 0, ...changes });
+  // This choice is not remembered, so that no later game is public by oversight.
+  let isPublic = false;
   const aboutPreset = h("p", { class: "quiet" });
   const aboutLevel = h("p", { class: "quiet" }, LEVELS[choice.level]);
   const counts = h("div");
@@ -64,6 +66,7 @@ export async function bots(root, signal) {
       rules: rules(),
       bots: seated,
       bot_pace_ms: pace().botMs,
+      listing: isPublic ? "watch" : "none",
     };
     const { id } = await askAsGuest("POST", "tables", { body, signal });
     await askAsGuest("POST", `tables/${id}/commands`, {
@@ -87,6 +90,7 @@ export async function bots(root, signal) {
       counts,
       segments("Level", named(levels), choice.level, setLevel),
       aboutLevel,
+      toggle("Let anyone watch, and see my name", isPublic, (on) => (isPublic = on)),
     ),
     h("details", { class: "card" }, h("summary", {}, "House rules"), houseRules),
     h("div", { class: "footer" }, action("Start the game", start, { class: "primary" })),

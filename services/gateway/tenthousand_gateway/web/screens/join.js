@@ -10,6 +10,7 @@ import { pathIn, plainText } from "../ui/links.js";
 import { go, redraw, show } from "../ui/router.js";
 import { SeatNames, listed } from "../ui/words.js";
 import { NOT_A_CODE, codeForm } from "./code-form.js";
+import { publicNote } from "./listing.js";
 
 /** @type {Page} */
 export async function join(root, signal, inAddress) {
@@ -32,7 +33,8 @@ export async function join(root, signal, inAddress) {
 }
 
 /** @param {HTMLElement} root @param {AbortSignal} signal @param {View} view */
-async function invite(root, signal, { id, seats, phase, host, preset }) {
+async function invite(root, signal, view) {
+  const { id, seats, phase, host, preset } = view;
   const path = `/table/${id}`;
   const enter = async () => go(path, { replace: true });
   const seated = seats.some((seat) => seat.guest === guest()?.id);
@@ -73,7 +75,7 @@ async function invite(root, signal, { id, seats, phase, host, preset }) {
   show(
     root,
     `Join ${names.whose(host ?? -1)} table`,
-    h("div", { class: "card stack" }, company, name),
+    h("div", { class: "card stack" }, company, publicNote(view), name),
     name.guard(action("Take a seat", sit, { class: "primary" })),
     action("Just watch", enter),
     bringSeat,

@@ -12,6 +12,7 @@ import { barButtons, iconButton } from "../ui/shell.js";
 import { SeatNames } from "../ui/words.js";
 import { briefing } from "./briefing.js";
 import { ending } from "./ending.js";
+import { publicNote } from "./listing.js";
 import { lobby } from "./lobby.js";
 import { Play } from "./play.js";
 import { seatReportButton } from "./report-name.js";
@@ -78,6 +79,7 @@ function aboutTable(link) {
     "This table",
     rulesInFull(rules),
     code && h("p", {}, "Anyone can watch with the code ", h("b", {}, code), "."),
+    publicNote(link.view),
     canLeave && action("Leave the table", leaving),
     namesToReport(link),
   );

@@ -15,6 +15,12 @@ export const MODES = {
 /** @type {Record<string, import("../kit/parts.js").Tone>} */
 const TONES = { playing: "good", paused: "warn" };
 
+const LISTINGS = {
+  none: "The host makes the table private.",
+  watch: "The host lets anyone watch.",
+  open: "The host lets anyone join.",
+};
+
 /** @param {View} view */
 export function isLive({ phase }) {
   return phase !== "ended" && phase !== "closed";
@@ -46,6 +52,8 @@ export function eventInWords(event, seats) {
       return "The host changes.";
     case "rules_changed":
       return "The rules change.";
+    case "listing_changed":
+      return LISTINGS[event.listing];
     case "briefing_started":
       return "The briefing starts.";
     case "seat_ready":
