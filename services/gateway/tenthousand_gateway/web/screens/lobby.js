@@ -10,6 +10,7 @@ import { WaitLine } from "../ui/wait-line.js";
 import { SeatNames, count } from "../ui/words.js";
 import { invitation } from "./invitation.js";
 import { LobbyBots } from "./lobby-bots.js";
+import { listingCard } from "./listing.js";
 import { LobbyFooter } from "./lobby-footer.js";
 import { LobbyRules } from "./lobby-rules.js";
 import { seatReportButton } from "./report-name.js";
@@ -29,6 +30,7 @@ export function lobby(root, link, signal) {
     if (rules.dropsClock) await link.send({ type: "set_rules", rules: rules.atStart });
     await link.send({ type: "start" });
   });
+  const listing = listingCard(link);
   const closes = new WaitLine();
   closes.element.className = "quiet";
   const leaveButton = action("Leave the table", () => leave(link), { class: "plain" });
@@ -51,6 +53,7 @@ export function lobby(root, link, signal) {
     name.hidden = leaveButton.hidden = !me;
     bringSeat.hidden = Boolean(me);
     rules.show(isHost);
+    listing.show();
     footer.show(view.seats.length === mostSeats);
     if (view.closes_at)
       closes.count("If nothing happens, this table closes in", link.clock, view.closes_at);
@@ -76,7 +79,7 @@ export function lobby(root, link, signal) {
   const columns = h(
     "div",
     { class: "columns" },
-    h("div", { class: "stack" }, code && invitation(code), players),
+    h("div", { class: "stack" }, code && invitation(code), players, listing.element),
     h("div", { class: "stack" }, rules.element, closes.element, leaveButton, bringSeat),
   );
   show(root, "Gather round", columns, name.guard(footer.element));
