@@ -9,7 +9,7 @@ import pytest
 from playwright.async_api import expect
 
 from tenthousand.bus.messages import Intervene
-from tests.support.devices import LAPTOP, NO_CLOCK
+from tests.support.devices import LAPTOP, NO_CLOCK, SET_HIDDEN
 from tests.support.legibility import Condition, illegible, resizing
 from tests.support.players import QUICK, Table, ok
 from tests.support.rankings import finish_todays_game, start_on_the_second_day
@@ -25,6 +25,7 @@ NAMES = (LONG, WIDE, ARABIC, "Clever Badger", "שרה כהן", FAMILY)
 REASON = "The server is moving to another building."
 LONGEST_NOTICE = f"{REASON} " * 4 + WIDE
 ALL_SCORES = {"two_triples": 2500, "four_and_pair": True}
+FULL_HD = Condition(1920, 1080)
 
 # The colour scheme in which axe checks each, if it does.
 USUAL_WINDOWS = {
@@ -66,26 +67,26 @@ async def sweep():
         pytest.fail("\n".join(faults), pytrace=False)
 
 
-async def lobby_of(api, names, **rules):
+async def lobby_of(api, names, listing="none", **rules):
     guests = [await api.guest(name) for name in names]
-    opened = await guests[0].open(rules=rules)
+    opened = await guests[0].open(rules=rules, listing=listing)
     for guest in guests[1:]:
         await guest.do(opened["id"], type="join")
     return Table(api, opened["id"], guests), opened["code"]
 
 
-async def game_of_six(api, **rules):
-    table, _ = await lobby_of(api, NAMES, **NO_CLOCK, **rules)
+async def game_of_six(api, listing="none", **rules):
+    table, _ = await lobby_of(api, NAMES, listing, **NO_CLOCK, **rules)
     await table.guests[0].do(table.id, type="start")
     for guest in table.guests:
         await guest.do(table.id, type="ready")
     return table
 
 
-async def final_round(api, throws):
+async def final_round(api, throws, listing="none"):
     """The totals have five digits. The second seat has just farkled, and the third is to roll."""
     throws(*["1 1 1 1 1 1"] * 13, "4 4 4 2 3 6", "2 3 6")
-    table = await game_of_six(api, target=20_000)
+    table = await game_of_six(api, listing, target=20_000)
     await table.play_until(lambda view: view["seats"][0]["total"] > 20_000)
     turn = (await table.move())["table"]["turn"]
     await table.guests[1].do(table.id, type="roll", decision=turn["decision"], keep=[4, 4, 4])
@@ -216,7 +217,7 @@ async def test_the_screens_of_a_guest(room, api, throws, monkeypatch, sweep):
 
 async def test_the_screens_of_a_lobby(room, api, stack, monkeypatch, sweep):
     monkeypatch.setattr("tenthousand_tables.opening.CODE_ALPHABET", WIDEST_LETTER)
-    table, code = await lobby_of(api, NAMES[1:], **ALL_SCORES)
+    table, code = await lobby_of(api, NAMES[1:], "open", **ALL_SCORES)
     guest = await room.device(guest=await api.guest(LONG))
     await guest.page.clock.install()
     await open_page(guest, f"/join/{code}", "Take a seat")
@@ -246,6 +247,55 @@ async def test_the_screens_of_a_lobby(room, api, stack, monkeypatch, sweep):
     await stack.ask_owner(Intervene(table.id, "close", REASON))
     await host.sees("This table has closed")
     await sweep(host, "closed")
+
+
+async def test_the_screens_of_open_tables(room, api, sweep):
+    phone = await room.device()
+    await open_page(phone, "/open", "No table is waiting")
+    await sweep(phone, "open-empty")
+    await game_of_six(api, "watch")
+    await lobby_of(api, NAMES[1:], "open", target=20_000, hints=True, **ALL_SCORES)
+    await lobby_of(api, (ARABIC, WIDE), "open")
+    gone, _ = await lobby_of(api, [LONG], "open")
+    await open_page(phone, "/open", "5 seats free")
+    await gone.guests[0].do(gone.id, type="leave")
+    await lobby_of(api, [FAMILY], "open")
+    await phone.sees("No longer open")
+    await phone.sees("Show 1 new table")
+    await sweep(phone, "open")
+
+
+async def test_the_screens_of_watch(room, api, throws, sweep):
+    tv = await room.device(LAPTOP)
+    await open_page(tv, "/watch", "No game is on")
+    await sweep(tv, "watch-idle", scrolls=False)
+    await tv.visit("/rules")
+    for _ in range(3):
+        await game_of_six(api, "watch")
+    table = await final_round(api, throws, "watch")
+    await table.move()
+    await open_page(tv, "/watch", "last turn")
+    await expect(tv.page.locator(".others li")).to_have_count(3)
+    await tv.page.evaluate(SET_HIDDEN, True)  # a hidden page does not leave a stalled game
+    await sweep(tv, "watch", scrolls=False)
+    await fits_a_tv(tv, "watch")
+
+    await tv.stop_clock()  # so that the result stays. axe cannot run without timers.
+    await open_page(tv, "/watch", "last turn")
+    await tv.page.evaluate(SET_HIDDEN, True)  # a hidden page shows each move at once
+    await table.finish()
+    await expect(tv.moment).to_contain_text("wins")
+    assert await illegible(tv.page, "watch-result") == []
+    await fits_a_tv(tv, "watch-result")
+
+
+async def fits_a_tv(tv, screen):
+    assert await illegible(tv.page, screen, [FULL_HD]) == []
+    async with resizing(tv.page) as resize:
+        await resize(FULL_HD)
+        assert await tv.overflow() == (0, 0)
+        name = tv.page.locator(".who").first
+        assert await name.evaluate("(it) => parseFloat(getComputedStyle(it).fontSize)") > 36
 
 
 async def test_the_screens_of_a_turn(room, api, throws, sweep):

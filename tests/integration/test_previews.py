@@ -24,6 +24,7 @@ async def test_each_link_has_a_title_a_line_and_a_picture_that_need_no_database(
 
     invitation = f"/join/{view['code']}"
     paths = ["/", invitation, f"/table/{view['id']}", "/today", f"/replay/{view['id']}"]
+    paths += ["/open", "/watch"]
     previews = {path: await preview_of(api, path) for path in paths}
     for path, preview in previews.items():
         assert "Ten Thousand" in preview["title"]

@@ -43,6 +43,13 @@ SKIP_SETTLING = """new MutationObserver(() => {
   document.documentElement.removeAttribute("data-settling");
 }).observe(document, {subtree: true, attributeFilter: ["data-settling"]})"""
 
+SET_HIDDEN = """(hidden) => {
+  Object.defineProperty(document, "hidden", {value: hidden, configurable: true});
+  document.dispatchEvent(new Event("visibilitychange"));
+}"""
+PLACES = """() => [...document.querySelectorAll("main :is(a, button, input):not(.footer *)")]
+  .map((each) => each.getBoundingClientRect().top)"""
+
 _SETTLED = "() => !document.documentElement.hasAttribute('data-settling')"
 MY_MOVE_OR_THE_END = """() => {
   if (document.querySelector(".standings")) return {over: true};

@@ -30,6 +30,8 @@ _BY_FIRST_SEGMENT = {
     "today": Preview(
         "Today's game of Ten Thousand", "Everyone gets the same dice today. How high can you score?"
     ),
+    "open": Preview("Open tables of Ten Thousand", "Take a seat at a table that anyone can join."),
+    "watch": Preview("Ten Thousand, live", "Watch the games that are being played now."),
     "replay": Preview("A replay of Ten Thousand", "Step through the game, throw by throw."),
     "transfer": Preview(
         "Move your games of Ten Thousand", "This link is for your own devices. Keep it to yourself."

@@ -1,6 +1,7 @@
 import { watchGuest } from "./api/guest-watch.js";
 import { watchNotice } from "./api/notice-watch.js";
 import { noticeStrip } from "./ui/notice.js";
+import { onDemand } from "./ui/on-demand.js";
 import { startRouter } from "./ui/router.js";
 import { bots } from "./screens/bots.js";
 import { find } from "./screens/find.js";
@@ -26,6 +27,8 @@ startRouter(main, {
   table,
   replay,
   transfer,
+  open: onDemand(async () => (await import("./listed/open.js")).openTables),
+  watch: onDemand(async () => (await import("./listed/watch.js")).watch),
 });
 watchGuest();
 watchNotice();

@@ -59,7 +59,7 @@ function playerName(label) {
 
 /** Names for a table's seats, with "you" for this device's own. */
 export class SeatNames {
-  /** @param {NamedSeat[]} seats @param {number | null} me */
+  /** @param {Pick<NamedSeat, "seat" | "label">[]} seats @param {number | null} me */
   constructor(seats, me) {
     this.seats = seats;
     this.me = me;
