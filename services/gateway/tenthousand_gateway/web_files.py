@@ -42,7 +42,9 @@ class WebFiles:
         whole = b"".join(name.encode() + file.plain for name, file in self.files.items())
         self.version = hashlib.sha256(whole).hexdigest()[:12]
         game = [name for name in self.files if not name.startswith("console/")]
-        self._page = self._with_links("index.html", game)
+        # The game fetches the pages of listed tables only when they are opened.
+        preloaded = [name for name in game if not name.startswith("listed/")]
+        self._page = self._with_links("index.html", preloaded)
         console = [name for name in self.files if name not in game]
         self.console = _file("text/html", self._with_links("console/index.html", console).encode())
         self.client_types = _file("text/plain", client_types().encode())
