@@ -1,25 +1,16 @@
 """Home's lists of games, and how they are kept up to date."""
 
 import re
-from contextlib import suppress
 
 import pytest
 from playwright.async_api import expect
 
-from tests.support.devices import NO_CLOCK, centre
+from tests.support.devices import NO_CLOCK, PLACES, SET_HIDDEN, centre
 from tests.support.players import QUICK, Table
-from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
 
-POLL_MS, HIDDEN_POLL_MS = 4000, 30_000
 WINNING_THROWS = ("1 1 1 1 2 3", "2 2 3 3 4 6", "2 2 3 3 4 6")
-SET_HIDDEN = """(hidden) => {
-  Object.defineProperty(document, "hidden", {value: hidden, configurable: true});
-  document.dispatchEvent(new Event("visibilitychange"));
-}"""
-PLACES = """() => [...document.querySelectorAll("main :is(a, button, input):not(.footer *)")]
-  .map((each) => each.getBoundingClientRect().top)"""
 BOS_TURN = "Bo\N{RIGHT SINGLE QUOTATION MARK}s turn"
 
 
@@ -87,7 +78,6 @@ async def test_home_keeps_up_with_its_games_and_moves_no_button(room, api, throw
     ana, bo = await api.guest("Ana"), await api.guest("Bo")
     older, newer = await game_of(api, bo, ana), await game_of(api, bo, ana)
     phone = await room.device(guest=ana)
-    await phone.page.clock.install()
     await phone.visit("/")
     running = rows(phone, "Your games in progress")
     await expect(running.locator(".state")).to_have_text([BOS_TURN, BOS_TURN])
@@ -96,13 +86,11 @@ async def test_home_keeps_up_with_its_games_and_moves_no_button(room, api, throw
 
     throws(*WINNING_THROWS[:2])
     await older.play_until(lambda view: view["turn"]["seat"] == 1)
-    await phone.page.clock.fast_forward(POLL_MS)
     await expect(running.last).to_contain_text(re.compile(r"Your turn\s+0 to 2,000"))
     await expect(phone.page).to_have_title("Your turn · Ten Thousand")
     assert await phone.page.evaluate(PLACES) == places
 
     await older.finish()
-    await phone.page.clock.fast_forward(POLL_MS)
     await expect(running.last).to_contain_text("Bo wins")
     await expect(phone.page).to_have_title("Ten Thousand")
     assert await phone.page.evaluate(PLACES) == places
@@ -110,16 +98,7 @@ async def test_home_keeps_up_with_its_games_and_moves_no_button(room, api, throw
     await phone.page.evaluate(SET_HIDDEN, True)
     throws(WINNING_THROWS[0])
     await newer.play_until(lambda view: view["turn"]["seat"] == 1)
-
-    async def title_tells_of_the_turn():
-        """Home skips a poll while another is in flight, so one tick may not be enough."""
-        await phone.page.clock.fast_forward(HIDDEN_POLL_MS)
-        with suppress(AssertionError):
-            await expect(phone.page).to_have_title("Your turn · Ten Thousand", timeout=5000)
-            return True
-        return False
-
-    await until(title_tells_of_the_turn)
+    await expect(phone.page).to_have_title("Your turn · Ten Thousand")
     await phone.page.evaluate(SET_HIDDEN, False)
     await links_to(running, [newer.id])
     await links_to(rows(phone, "Your past games"), [older.id])
@@ -132,14 +111,12 @@ async def test_a_rematch_is_counted_down_on_home_and_can_be_joined_late(room, ap
     await table.finish()
     stack.skip(600)  # The count must follow the server's clock, which is now not the phone's.
     phone = await room.device(guest=cleo)
-    await phone.page.clock.install()
     await phone.visit("/")
     await phone.sees("Ana wins")
     places = await phone.page.evaluate(PLACES)
 
     rematch = (await ana.do(table.id, type="rematch"))["table"]["rematch"]
     await ana.do(rematch, type="ready", entropy="00")
-    await phone.page.clock.fast_forward(POLL_MS)
     news = phone.page.locator(".footer")
     await expect(news).to_contain_text(re.compile(r"With Ana and Ben.*starts in (20|1?\d) s"))
     await expect(news).to_be_in_viewport(ratio=0.9)
@@ -147,7 +124,6 @@ async def test_a_rematch_is_counted_down_on_home_and_can_be_joined_late(room, ap
 
     await stack.serve_for(20)
     await api.view_when(rematch, lambda view: view["phase"] == "playing")
-    await phone.page.clock.fast_forward(POLL_MS)
     await expect(news).to_contain_text("Your game has begun.")
     await phone.press("Go to the game")
     await expect(phone.page).to_have_url(f"{phone.url}/table/{rematch}")

@@ -4,7 +4,6 @@ import { action, nameField, showingErrors } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { go, show } from "../ui/router.js";
 import { faces } from "../ui/scoring.js";
-import { setTitle } from "../ui/shell.js";
 import { codeForm } from "./code-form.js";
 import { safariNote } from "./guest-settings.js";
 import { MyGames } from "./my-games.js";
@@ -39,6 +38,12 @@ export async function home(root, signal) {
     h("p", { class: "lead" }, "Six dice and a race to 10,000. No account, nothing to install."),
     games.leads && games.running.element,
     name.guard(ways),
+    h(
+      "div",
+      { class: "pair" },
+      h("a", { class: "button", href: "/open" }, "Open tables"),
+      h("a", { class: "button", href: "/watch" }, "Watch live"),
+    ),
     h("div", { class: "card stack" }, name, name.guard(codeForm(signal))),
     safariNote(),
     h("a", { class: "button plain", href: "/rules" }, "Rules, odds and tips"),
@@ -47,7 +52,7 @@ export async function home(root, signal) {
     games.unplayed.element,
     games.footer,
   );
-  setTitle("");
+  games.showTitle();
 }
 
 /** @param {number} face @param {string} title @param {string} detail */

@@ -1,4 +1,4 @@
-// The player's games on Home, kept up to date by polling.
+// The player's games on Home.
 //
 // No button may move while the player could be aiming at it. So the lists are put in order only
 // when Home opens or is looked at again. In between, each row changes where it is, and a game that
@@ -6,15 +6,15 @@
 
 import { Problem, ServerClock } from "../api/client.js";
 import { askIfGuest } from "../api/guest.js";
-import { every, fill, h } from "../ui/dom.js";
+import { isOver } from "../api/table-link.js";
+import { fill, h } from "../ui/dom.js";
 import { settle } from "../ui/settle.js";
 import { setTitle } from "../ui/shell.js";
 import { withBase } from "../ui/site.js";
 import { WaitLine } from "../ui/wait-line.js";
 import { GameList, titleOf, waitsForMe } from "./game-list.js";
+import { GameNews } from "./game-news.js";
 
-const POLL_MS = 4000;
-const HIDDEN_POLL_MS = 30_000; // for the tab's title
 const MAX_PAGE = 100;
 
 export class MyGames {
@@ -27,9 +27,11 @@ export class MyGames {
   #known = new Set();
   #mustArrange = true;
   #loading = false;
+  #mustReload = false;
   #company = h("p", { class: "quiet" });
-  #wait = new WaitLine(() => this.#poll());
+  #wait = new WaitLine();
   #way = h("a", { class: "button primary", href: "/" }, "Go to the game");
+  #news;
   #root;
   #signal;
 
@@ -54,23 +56,29 @@ export class MyGames {
     const news = [this.#company, this.#wait.element, this.#way];
     this.footer = h("div", { class: "footer game-news", hidden: true }, news);
 
-    every(POLL_MS, signal, () => document.hidden || this.#poll());
-    every(HIDDEN_POLL_MS, signal, () => document.hidden && this.#running.length && this.#poll());
+    this.#news = new GameNews(
+      signal,
+      () => this.#reload(),
+      () => this.#changing(() => this.#showNews()),
+    );
     const lookAgain = () => {
       this.#mustArrange = !document.hidden;
-      if (!document.hidden) this.#poll();
+      if (!document.hidden) this.#reload();
     };
     document.addEventListener("visibilitychange", lookAgain, { signal });
   }
 
   /** @param {() => void} [onRunning] is called once the games in progress are drawn */
   async refresh(onRunning) {
+    // A read that is under way may have begun before the change that this call is about.
+    this.#mustReload = this.#loading;
     if (this.#loading) return;
-    this.#loading = true;
+    this.#loading = this.#news.isBehind = true;
     try {
       const before = this.#running;
       this.#running = (await this.#load("running", MAX_PAGE, () => false)).sort(byUrgency);
       const ids = new Set(this.#running.map(({ id }) => id));
+      this.#news.follow(ids);
       const arranging = this.#mustArrange;
       if (arranging) {
         this.#known = ids;
@@ -88,13 +96,27 @@ export class MyGames {
         }
         this.#showNews();
       });
+      this.#news.isBehind = false;
     } finally {
       this.#loading = false;
+      if (this.#mustReload) this.#reload();
     }
   }
 
-  /** A poll that fails says nothing: the top bar shows an outage, and the next poll may work. */
-  async #poll() {
+  showTitle() {
+    const live = this.#live;
+    if (live.some((each) => each.your_turn)) setTitle("Your turn");
+    else if (live.some((each) => each.starts_by)) setTitle("A game is starting");
+    else setTitle(live.some(({ id }) => !this.#known.has(id)) ? "You have a new seat" : "");
+  }
+
+  /** A game that has ended since the list was read is still in `#running`, for its row. */
+  get #live() {
+    return this.#running.filter((table) => !isOver(table));
+  }
+
+  /** A read that fails says nothing: the top bar shows an outage, and the read is repeated. */
+  async #reload() {
     try {
       await this.refresh();
     } catch (error) {
@@ -112,12 +134,12 @@ export class MyGames {
   }
 
   #showNews() {
+    this.#running = this.#running.flatMap((table) => this.#news.current(table));
     const tables = [...this.#running, ...this.#past];
     for (const [id, row] of this.running.rows) row.update(tables.find((each) => each.id === id));
-    if (this.#running.some((each) => each.your_turn)) setTitle("Your turn");
-    else setTitle(this.#running.some((each) => each.starts_by) ? "A game is starting" : "");
+    this.showTitle();
 
-    const table = this.#running.find(
+    const table = this.#live.find(
       (each) =>
         !(this.leads && this.running.rows.has(each.id)) &&
         (waitsForMe(each) || !this.#known.has(each.id)),
