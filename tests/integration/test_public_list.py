@@ -61,6 +61,16 @@ async def test_only_the_host_changes_the_listing_and_only_in_the_lobby(api):
     assert refusal(await ana.send(table, type="set_listing", listing="none"))[1] == "wrong_phase"
 
 
+async def test_the_list_follows_a_change_of_host(api, stack):
+    ana, bo = await api.guest(), await api.guest("Bo")
+    table = (await ana.open(listing="open"))["id"]
+    await bo.do(table, type="join")
+    assert [entry["host"] for entry in await listed(api)] == [0]
+    await stack.serve_for(60)
+    await bo.do(table, type="claim_host")
+    assert [entry["host"] for entry in await listed(api)] == [1]
+
+
 async def test_a_sealed_table_is_never_listed(api):
     ana = await api.guest()
     view = ok(await ana.post("/v1/daily/table", json={"listing": "open"}))

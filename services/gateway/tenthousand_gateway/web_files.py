@@ -42,8 +42,8 @@ class WebFiles:
         whole = b"".join(name.encode() + file.plain for name, file in self.files.items())
         self.version = hashlib.sha256(whole).hexdigest()[:12]
         game = [name for name in self.files if not name.startswith("console/")]
-        # The game fetches the pages of listed tables only when they are opened.
-        preloaded = [name for name in game if not name.startswith("listed/")]
+        # The game fetches the pages in these folders only when they are opened.
+        preloaded = [name for name in game if not name.startswith(("listed/", "on-demand/"))]
         self._page = self._with_links("index.html", preloaded)
         console = [name for name in self.files if name not in game]
         self.console = _file("text/html", self._with_links("console/index.html", console).encode())

@@ -43,6 +43,7 @@ def _public(game: Summary, names: Mapping[str, str]) -> PublicTable:
         game.preset,
         game.rules,
         to_text(game.opened_ms),
+        game.host,
         seats,
         free_seats=room if game.phase == "lobby" else 0,
     )

@@ -86,6 +86,7 @@ class PublicTable(Struct, frozen=True):
     preset: str
     rules: Rules
     opened_at: str
+    host: int | None
     seats: list[PublicSeat]
     free_seats: int
 

@@ -13,6 +13,7 @@ from tenthousand.rules.ruleset import Rules
 _CHANGES = (
     e.SeatTaken,
     e.SeatLeft,
+    e.HostChanged,
     e.RulesChanged,
     e.ListingChanged,
     e.BriefingStarted,
@@ -51,9 +52,10 @@ class Summary(Struct, frozen=True):
     used_hints: bool | None = None
 
     started_ms: int | None = None  # when the first turn began
-    # These two are set only while the table is in the public list.
+    # These are set only while the table is in the public list.
     listing: e.Listing | None = None
     rules: Rules | None = None
+    host: int | None = None
 
 
 def changes_summary(events: Iterable[e.Event]) -> bool:
@@ -84,5 +86,5 @@ def summary_of(state: State) -> Summary:
         *ranked,
     )
     if state.is_listed:
-        summary = replace(summary, listing=state.listing, rules=state.rules)
+        summary = replace(summary, listing=state.listing, rules=state.rules, host=state.host)
     return replace(summary, started_ms=optional_ms(state.started_at))

@@ -101,7 +101,8 @@ new_summaries AS (
     FROM {_rows("summary")}, json_populate_record(NULL::games, body) AS game
     WHERE partition IN (TABLE held)
     ON CONFLICT (table_id) DO UPDATE SET
-        (started_ms, listing, rules) = (excluded.started_ms, excluded.listing, excluded.rules),
+        started_ms = excluded.started_ms,
+        (listing, rules, host) = (excluded.listing, excluded.rules, excluded.host),
         (phase, finished_ms, closed_as, guests, seats, winners, won, turns, total, used_hints) = (
             excluded.phase, excluded.finished_ms, excluded.closed_as, excluded.guests,
             excluded.seats, excluded.winners, excluded.won, excluded.turns, excluded.total,

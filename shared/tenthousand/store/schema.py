@@ -252,6 +252,7 @@ games = Table(
     Column("started_ms", BigInteger),
     Column("listing", Text),
     Column("rules", JSON(none_as_null=True)),
+    Column("host", SmallInteger),
     Index("games_by_code", "code"),
     Index("games_by_start", "started_ms", postgresql_where=text("started_ms IS NOT NULL")),
     Index("games_by_finish", "finished_ms", postgresql_where=text("finished_ms IS NOT NULL")),

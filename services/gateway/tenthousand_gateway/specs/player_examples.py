@@ -77,7 +77,7 @@ def player_examples() -> Iterator[Struct]:
 def _public_tables(view: View) -> listings.PublicTables:
     seats = [listings.PublicSeat(s.seat, s.name, s.label, s.bot) for s in view.seats]
     table = listings.PublicTable(
-        view.id, view.listing, view.phase, view.preset, view.rules, NOON, seats, free_seats=0
+        view.id, view.listing, view.phase, view.preset, view.rules, NOON, view.host, seats, 0
     )
     return listings.PublicTables([table], None)
 

@@ -8,12 +8,12 @@ import { find } from "./screens/find.js";
 import { home } from "./screens/home.js";
 import { join } from "./screens/join.js";
 import { replay } from "./screens/replay.js";
-import { rules } from "./screens/rules.js";
 import { openSettings } from "./screens/settings.js";
 import { table } from "./screens/table.js";
 import { today } from "./screens/today.js";
-import { transfer } from "./screens/transfer.js";
 import { buildShell } from "./ui/shell.js";
+
+const LISTED_STYLE = new URL("./listed/listed.css", import.meta.url).href;
 
 const main = buildShell(openSettings);
 main.before(noticeStrip);
@@ -22,13 +22,13 @@ startRouter(main, {
   bots,
   find,
   today,
-  rules,
   join,
   table,
   replay,
-  transfer,
-  open: onDemand(async () => (await import("./listed/open.js")).openTables),
-  watch: onDemand(async () => (await import("./listed/watch.js")).watch),
+  rules: onDemand(async () => (await import("./on-demand/rules.js")).rules),
+  transfer: onDemand(async () => (await import("./on-demand/transfer.js")).transfer),
+  open: onDemand(async () => (await import("./listed/open.js")).openTables, LISTED_STYLE),
+  watch: onDemand(async () => (await import("./listed/watch.js")).watch, LISTED_STYLE),
 });
 watchGuest();
 watchNotice();

@@ -1008,6 +1008,7 @@ declare interface components {
             rules: components["schemas"]["Rules"];
             /** Format: date-time */
             opened_at: string;
+            host: number | null;
             seats: components["schemas"]["PublicSeat"][];
             free_seats: number;
         };

@@ -71,9 +71,10 @@ function row(table, presets, label, enter, stateOf) {
     button.setAttribute("aria-disabled", String(!isOn));
     if (!now) return;
     const names = new SeatNames(now.seats, null);
-    // The list does not say who hosts. The first person does, unless another has taken over.
+    /** The host, then the other people, then the bots. @param {PublicTable["seats"][0]} each */
+    const rank = ({ seat, bot }) => (seat === now.host ? 0 : bot ? 2 : 1);
     const [first, ...others] = [...now.seats]
-      .sort((a, b) => Number(Boolean(a.bot)) - Number(Boolean(b.bot)))
+      .sort((a, b) => rank(a) - rank(b))
       .map(({ seat }) => seat);
     fill(title, names.line(first, `${names.whose(first)} table`));
     const more = others.length > 1 ? ` +${others.length - 1}` : "";

@@ -3,23 +3,30 @@
 import { Problem } from "../api/client.js";
 import { h } from "./dom.js";
 
-/** @type {Promise<unknown> | undefined} */
-let styled;
+/** @type {Map<string, Promise<unknown>>} */
+const styles = new Map();
 let failed = false;
 
-/** @param {() => Promise<Page>} load imports a page of the folder `listed` @returns {Page} */
-export function onDemand(load) {
+/** @param {() => Promise<Page>} load @param {string} [style] a style sheet's URL @returns {Page} */
+export function onDemand(load, style) {
   return async (root, signal) => {
     // A browser does not fetch a module again after a failure, until the page is reloaded.
     if (failed) return location.reload();
-    styled ??= new Promise((onload, onerror) => {
-      const { href } = new URL("../listed/listed.css", import.meta.url);
-      document.head.append(h("link", { rel: "stylesheet", href, onload, onerror }));
-    });
-    const [page] = await Promise.all([load(), styled]).catch(() => {
+    const [page] = await Promise.all([load(), style && addStyle(style)]).catch(() => {
       failed = true;
       throw new Problem("unavailable", "This page could not be loaded.");
     });
     if (!signal.aborted) await page(root, signal, "");
   };
+}
+
+/** @param {string} href */
+function addStyle(href) {
+  const added =
+    styles.get(href) ??
+    new Promise((onload, onerror) => {
+      document.head.append(h("link", { rel: "stylesheet", href, onload, onerror }));
+    });
+  styles.set(href, added);
+  return added;
 }
