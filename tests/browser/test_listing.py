@@ -35,6 +35,7 @@ async def test_the_host_chooses_who_can_find_a_table_and_the_others_are_told(roo
     await friend.press("Take a seat")
     await friend.is_on("Gather round")
     await friend.sees("Anyone can find this table, join it")
+    await expect(friend.page.locator(".footer")).to_contain_text("The names here are public.")
     await expect(friend.page.get_by_label("Private")).to_be_hidden()
 
     await host.page.get_by_label("Anyone can watch").check()
@@ -54,6 +55,8 @@ async def test_a_game_with_bots_is_public_only_when_asked_each_time(room, api):
         await expect(choice).not_to_be_checked()
         await choice.set_checked(is_public)
         await phone.press("Start the game")
+        await phone.is_on("How to play")
+        await expect(phone.page.get_by_text(PUBLIC)).to_have_count(int(is_public))
         await phone.press("Got it")
         await phone.page.locator(".felt").wait_for()
         assert (phone.table in await listed(api)) == is_public

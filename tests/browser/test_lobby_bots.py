@@ -39,7 +39,7 @@ async def test_everyone_in_the_lobby_is_warned_of_a_misspelt_bot(room, api, stac
     async with bot_socket(stack, await stack.bot_token(LONG)):
         for phone in (host, other):
             await phone.visit(f"/table/{table}")
-            await phone.sees("Exprt bot is not online. Until a bot connects, Medium makes")
+            await phone.sees("Exprt bot is not online. Until a bot connects, the table makes")
             marked = phone.page.locator(".seats li", has_text="not online")
             await expect(marked).to_have_text(["Exprt botnot online"])
         await expect(host.page.locator(".footer")).to_contain_text("1 bot is not online.")

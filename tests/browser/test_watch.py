@@ -74,6 +74,18 @@ async def test_it_picks_up_a_game_shows_its_result_and_moves_on(room, api, stack
     assert await stack.sql.fetchval("SELECT count(*) FROM guests") == 6
 
 
+async def test_the_other_games_are_the_newest(room, api, throws):
+    await game_of(api, "Ana")
+    tv = await watching(room)
+    await shows(tv, "Ana")
+    others = tv.page.get_by_role("list", name="Other games")
+    for name in ("Bo", "Cy", "Di", "Ed"):
+        await game_of(api, name)
+        await tv.page.clock.fast_forward(5000)
+        await expect(others.get_by_role("listitem").first).to_contain_text(name)
+    await expect(others).not_to_contain_text("Bo")
+
+
 async def test_it_leaves_a_paused_game_and_returns_when_that_resumes(room, api, stack, throws):
     older, newer = await game_of(api, "Ana"), await game_of(api, "Bo")
     tv = await watching(room)

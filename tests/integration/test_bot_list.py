@@ -50,7 +50,9 @@ async def test_without_the_servers_lists_it_has_sockets_and_says_that_it_is_part
 ):
     monkeypatch.setattr(online_bots, "_LIST_CONNECTIONS", "nobody.listens")
     api = await gateway_with()
+    await idle_stack.nats.publish("$JS.API.INFO", reply=subjects.bot_online("not-a-bot"))
     async with bot_socket(idle_stack, await idle_stack.bot_token("mine")):
+        assert "not-a-bot" not in (await api.http.get("/v1/bots")).text
         assert (await lists_outside_bots(api, {"mine": True}))["partial"] is True
     await lists_outside_bots(api, {"mine": False})
 

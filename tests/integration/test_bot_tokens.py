@@ -42,10 +42,14 @@ async def test_a_token_is_issued_listed_replaced_and_revoked(admin, idle_stack):
     assert [each["name"] for each in json.loads((await admin("tokens", "--json")).stdout)] == [
         "mine"
     ]
-    assert (await admin("revoke", "mine")).returncode == 0
+    revoked = await admin("revoke", "mine")
+    assert (revoked.returncode, "NATS password that it has still works" in revoked.stderr) == (
+        0,
+        True,
+    )
     assert (await admin("tokens")).stdout == "There are none.\n"
     for words, cause in (
-        (("revoke", "mine"), "There is no bot 'mine'."),
+        (("revoke", "mine"), "There is no bot 'mine' with a token."),
         (("token", "expert"), "built-in level"),
         (("token", "a.>"), "lower-case"),
     ):

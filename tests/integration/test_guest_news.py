@@ -1,8 +1,10 @@
 """`seated` and `your_turn`, on the socket for many tables."""
 
 import pytest
+from websockets.exceptions import ConnectionClosed
 
 from tenthousand.bus.messages import Intervene
+from tenthousand_gateway import limits
 from tenthousand_gateway.live import guest_news
 from tenthousand_gateway.live.services import Live
 from tests.support.logs import of_type
@@ -87,3 +89,29 @@ async def test_a_seat_and_a_turn_whose_updates_were_lost_are_still_announced(
         view = (await ana.do(table, type="ready"))["table"]
         await socket.next(type="your_turn", table_id=table)
         assert (await socket.ask(table, **sensible_move(view)))["type"] == "update"
+
+
+async def test_a_table_that_found_no_room_is_announced_once_there_is_some(
+    gateway_with, idle_stack, monkeypatch
+):
+    monkeypatch.setattr("tenthousand_gateway.service.SEAT_SWEEP_S", guest_news.SEAT_SWEEP_S / 50)
+    api = await gateway_with(FOLLOWS=limits.FOLLOWS._replace(total=1))
+    await idle_stack.start("tables")
+    ana = await api.guest()
+    async with api.many_tables(token=ana.token) as socket:
+        first = (await ana.open())["id"]
+        await socket.next(type="seated", table_id=first)
+        second = (await ana.open())["id"]
+        assert (await socket.ask(second, type="follow"))["code"] == "unavailable"
+        assert socket.tables_of("seated") == [first]
+        await ana.do(first, type="leave")
+        await socket.next(type="seated", table_id=second)
+
+
+@pytest.mark.shared_stack
+async def test_an_erased_guests_socket_closes(api):
+    ana = await api.guest()
+    async with api.many_tables(token=ana.token) as socket:
+        await ana.ask("DELETE", "/v1/guests/me")
+        with pytest.raises(ConnectionClosed, match="1012"):
+            await socket.next(type="refused")

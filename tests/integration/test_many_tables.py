@@ -11,6 +11,7 @@ from tenthousand.app.tables import Tables
 from tenthousand.bus.owners import Owners
 from tenthousand_gateway import limits
 from tenthousand_gateway.live.fan_out import FanOut
+from tests.support.guards import few
 from tests.support.players import QUICK, ManyTables, ok, sensible_move
 from tests.support.table_faults import hold_up
 from tests.support.waiting import until
@@ -250,3 +251,33 @@ async def test_a_ban_reaches_commands_on_it(api, operator):
             return (await socket.ask(table.id, **sensible_move(view)))["code"] == "banned"
 
         await until(is_refused)
+
+
+async def test_commands_that_wait_take_no_place_among_the_requests_in_flight(
+    gateway_with, idle_stack, monkeypatch
+):
+    api = await gateway_with(REQUESTS=limits.REQUESTS._replace(total=2))
+    await idle_stack.start("tables")
+    ana = await api.guest()
+    slow, quick = [(await ana.open())["id"] for _ in range(2)]
+    release = hold_up(monkeypatch, Owners, "ask", slow)
+    async with api.many_tables(token=ana.token) as socket:
+        for number in range(5):
+            await socket.send(type="join", table_id=slow, id=str(number))
+        assert (await socket.ask(quick, type="join"))["type"] == "update"
+        release.set()
+        await socket.next(command="4")
+    assert socket.tables_of("refused") == []
+
+
+async def test_an_unfollow_is_never_over_the_rate(gateway_with, idle_stack):
+    api = await gateway_with(COMMANDS=few(limits.COMMANDS, 1))
+    await idle_stack.start("tables")
+    ana = await api.guest()
+    table = (await ana.open())["id"]
+    async with api.socket(table) as watcher, api.many_tables(token=ana.token) as socket:
+        await socket.ask(table, type="follow")
+        await watcher.shows_present([0])
+        assert (await socket.ask(table, type="join"))["code"] == "rate_limited"
+        await socket.send(type="unfollow", table_id=table)
+        await watcher.shows_present([])

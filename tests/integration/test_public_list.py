@@ -71,6 +71,20 @@ async def test_the_list_follows_a_change_of_host(api, stack):
     assert [entry["host"] for entry in await listed(api)] == [1]
 
 
+async def test_an_idle_game_is_left_out_until_it_moves_and_an_old_one_for_good(api, stack):
+    table = await api.game(listing="watch", rules={"turn_seconds": 0})
+    lobby = (await table.guests[0].open(listing="open"))["id"]
+    stack.skip(500)
+    assert await ids(api) == [lobby, table.id]
+    stack.skip(101)
+    assert await ids(api) == [lobby]
+    await table.move()
+    assert await ids(api) == [lobby, table.id]
+    stack.skip(86_400)
+    await table.move()
+    assert await ids(api) == []
+
+
 async def test_a_sealed_table_is_never_listed(api):
     ana = await api.guest()
     view = ok(await ana.post("/v1/daily/table", json={"listing": "open"}))

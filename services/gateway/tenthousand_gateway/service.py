@@ -129,7 +129,7 @@ def _services(
     followers = limits.FOLLOWERS._replace(
         total=min(limits.FOLLOWERS.total, max_connections * 5 // 6)
     )
-    fan_out = FanOut(tables)
+    fan_out, queues = FanOut(tables), Queues(rate_limits, by_address=settings.limits_rates)
     follows = ConcurrencyLimit(limits.FOLLOWS, by_address=settings.limits_rates)
     live = Live(
         owners,
@@ -137,10 +137,10 @@ def _services(
         fan_out,
         Presence(nats, clock),
         rate_limits,
-        Queues(rate_limits, by_address=settings.limits_rates),
+        queues,
         ConcurrencyLimit(followers, by_address=settings.limits_rates),
         follows,
-        GuestNews(database, fan_out, follows),
+        GuestNews(database, fan_out, follows, queues.reads),
         Reconnections(),
         BanList(),
         Notices(),
@@ -170,7 +170,7 @@ def _services(
         moderation=Moderation(database, clock, owners),
         name_reports=NameReports(database, clock),
         operations=Operations(database, clock, owners),
-        public_list=PublicList(database),
+        public_list=PublicList(database, clock),
         public_url=settings.public_url,
         rate_limits=rate_limits,
         readiness=Readiness(database, nats, watchdog),

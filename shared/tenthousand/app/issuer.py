@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import jwt
 import msgspec
 from jwt.types import Options
+from jwt.utils import base64url_decode
 
 from tenthousand.app.issuer_keys import ALGORITHMS, IssuerKeys
 from tenthousand.refusal import Refusal
@@ -70,28 +71,22 @@ class Issuer:
         if algorithm not in ALGORITHMS:
             raise _refusal(f"must be signed with one of {', '.join(ALGORITHMS)}")
 
+        signed, _, encoded = token.rpartition(".")
+        signature = base64url_decode(encoded)
+
+        # The signature decides, since an issuer may give a new key an old key's id. `jwt.decode`
+        # checks it again, but is too slow to try on every key.
         def fits(key: jwt.PyJWK) -> bool:
-            if key.algorithm_name != algorithm:
-                return False
-            return _has_signed(key, token) if key_id is None else key.key_id == key_id
+            is_meant = key.algorithm_name == algorithm and key_id in (None, key.key_id)
+            return is_meant and key.Algorithm.verify(signed.encode(), key.key, signature)
 
         if key := await self._keys.find(fits):
             return key
         raise _refusal("has no signature by a key that the issuer publishes")
 
 
-def _has_signed(key: jwt.PyJWK, token: str) -> bool:
-    try:
-        jwt.PyJWS().decode(token, key, ALGORITHMS)
-    except jwt.InvalidSignatureError:
-        return False
-    return True
-
-
 def _cause(error: Exception) -> str:
     match error:
-        case jwt.InvalidSignatureError():
-            return "has a wrong signature"
         case jwt.InvalidIssuerError():
             return "is from another issuer"
         case jwt.InvalidAudienceError():

@@ -32,7 +32,7 @@ class Logins:
     async def log_in(
         self, jwt: str, name: str | None, *, before_new_guest: Callable[[], None]
     ) -> NewGuest:
-        """Only the first login names the guest, so no later one undoes a rename or an erasure."""
+        """Only the first login names the guest, so no later one brings an old name back."""
         if self._issuer is None:
             detail = "This service has no logins, since its operator has not set TENK_JWKS_URL."
             raise Refusal("not_found", detail)

@@ -3,24 +3,37 @@
 from collections.abc import Mapping
 
 from tenthousand.app.paging import Page
+from tenthousand.game.days import DAY_MS
 from tenthousand.game.listings import PublicSeat, PublicTable, PublicTables
 from tenthousand.game.names import labels_of
 from tenthousand.game.summary import Summary
 from tenthousand.game.times import to_text
 from tenthousand.game.view import name_for
 from tenthousand.rules.ruleset import PRESETS
+from tenthousand.runtime.clock import Clock
 from tenthousand.store import games, guests
 from tenthousand.store.database import Database
 
 LIVE_PHASES = ("lobby", "briefing", "playing", "paused")
+# A game with no clock stays open for weeks after its players have gone.
+MAX_IDLE_MS = 600_000
+MAX_AGE_MS = DAY_MS  # so that a page need not look through all such games
 
 
 class PublicList:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
+        self._clock = clock
 
     async def page(self, phase: str | None, page: Page) -> PublicTables:
-        found = await games.listed(self._database, phase, page.offset, page.limit + 1)
+        found = await games.listed(
+            self._database,
+            phase,
+            opened_since_ms=self._clock() - MAX_AGE_MS,
+            moved_since_ms=self._clock() - MAX_IDLE_MS,
+            offset=page.offset,
+            limit=page.limit + 1,
+        )
         shown, next_offset = page.cut(found)
         names = await guests.read_names(self._database, {g for game in shown for g in game.guests})
         return PublicTables([_public(game, names) for game in shown], next_offset)

@@ -89,7 +89,9 @@ class OnlineBots:
         return set(filter(None, map(_bot_on, heard))) if lists else None
 
     async def _on_announced(self, message: Msg) -> None:
-        if BOT_NAME.fullmatch(name := message.subject.rpartition(".")[2]):
+        # A stream's reader can make JetStream send an answer here, but never an empty one.
+        is_empty = not (message.data or message.headers)
+        if is_empty and BOT_NAME.fullmatch(name := message.subject.rpartition(".")[2]):
             self._announced_s[name] = time.monotonic()
 
 

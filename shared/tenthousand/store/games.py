@@ -23,10 +23,11 @@ from sqlalchemy import Row, bindparam, select, text
 from tenthousand.game.days import day_before, opens_ms
 from tenthousand.game.events import CLOSING_REASONS
 from tenthousand.game.summary import SeatSummary, Summary
+from tenthousand.game.times import to_text
 from tenthousand.rules.ruleset import Rules
 from tenthousand.store import list_counts
 from tenthousand.store.database import Database
-from tenthousand.store.schema import codes, games, search_keys
+from tenthousand.store.schema import codes, search_keys
 
 MAX_RECENT_TABLES = 100
 _NO_LIMIT = 2**31 - 1
@@ -83,10 +84,20 @@ FROM page, LATERAL (SELECT * FROM games WHERE table_id = page.table_id LIMIT 1) 
 ORDER BY page.opened_ms DESC, page.table_id {ties}
 """
 _RUNNING_OF_EACH = text("""
-SELECT wanted, ARRAY(
-    SELECT table_id FROM search_keys WHERE (guest, day, outcome) = (wanted, '', 'running')
+SELECT id, ARRAY(
+    SELECT table_id FROM search_keys WHERE (guest, day, outcome) = (id COLLATE "C", '', 'running')
     ORDER BY opened_ms DESC LIMIT :limit
-) AS tables FROM unnest(CAST(:guests AS text[])) AS wanted
+) AS tables FROM guests WHERE id = ANY (CAST(:guests AS text[]))
+""")
+# The time of a table's last event is read from its log, since storing it would cost every move.
+_LISTED = text(r"""
+SELECT * FROM games
+WHERE listing IS NOT NULL AND opened_ms >= :opened_since_ms AND phase = coalesce(:phase, phase)
+AND (phase = 'lobby' OR :moved_since <= (
+    SELECT substring(body FROM '"at"\:"([^"]+)"') COLLATE "C" FROM events
+    WHERE table_id = games.table_id ORDER BY seq DESC LIMIT 1
+))
+ORDER BY opened_ms DESC, table_id DESC OFFSET :offset LIMIT :limit
 """)
 _BY_CODE = select(codes.c.table_id).where(codes.c.code == bindparam("code"))
 
@@ -122,12 +133,19 @@ async def of_guest(
     return [summary_from(row) for row in rows]
 
 
-async def listed(database: Database, phase: str | None, offset: int, limit: int) -> list[Summary]:
-    query = select(games).where(games.c.listing.is_not(None))
-    if phase is not None:
-        query = query.where(games.c.phase == phase)
-    query = query.order_by(games.c.opened_ms.desc(), games.c.table_id.desc())
-    return [summary_from(row) for row in await database.run(query.offset(offset).limit(limit))]
+async def listed(
+    database: Database,
+    phase: str | None,
+    *,
+    opened_since_ms: int,
+    moved_since_ms: int,
+    offset: int,
+    limit: int,
+) -> list[Summary]:
+    """`moved_since_ms` does not apply to lobbies."""
+    times = {"opened_since_ms": opened_since_ms, "moved_since": to_text(moved_since_ms)}
+    rows = await database.run(_LISTED, times | {"phase": phase, "offset": offset, "limit": limit})
+    return [summary_from(row) for row in rows]
 
 
 async def recent_ids(database: Database, guest: str, *, finished_since_ms: int) -> list[str]:
@@ -150,9 +168,9 @@ async def running_ids(database: Database, guest: str) -> list[str]:
 async def newest_running_ids(
     database: Database, guests: Collection[str], limit: int
 ) -> dict[str, list[str]]:
-    """For each of these guests, up to `limit` of their running tables."""
+    """For each of these guests who exists, up to `limit` of their running tables."""
     rows = await database.run(_RUNNING_OF_EACH, {"guests": list(guests), "limit": limit})
-    return {row.wanted: row.tables for row in rows}
+    return {row.id: row.tables for row in rows}
 
 
 async def id_with_code(database: Database, code: str) -> str | None:

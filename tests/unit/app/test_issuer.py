@@ -60,7 +60,7 @@ async def test_a_bad_jwt_is_refused_with_its_cause(issuer, judge, clock):
     public = private_key("first", "RS256").public_key()
     pem = public.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)
     for token, cause in [
-        (issuer.jwt(kid="forged", headers={"kid": "first"}), "wrong signature"),
+        (issuer.jwt(kid="forged", headers={"kid": "first"}), "no signature by a key"),
         (issuer.jwt(kid="forged", headers={}), "no signature by a key"),
         (issuer.jwt(kid="forged"), "no signature by a key"),
         (issuer.jwt(iss="https://accounts"), "another issuer"),
@@ -80,7 +80,7 @@ async def test_a_bad_jwt_is_refused_with_its_cause(issuer, judge, clock):
         (by_hand({"alg": "none", "kid": "first"}, claims), "must be signed with"),
         (by_hand({"alg": "HS256", "kid": "first"}, claims, pem), "must be signed with"),
         (by_hand({"alg": ["RS256"]}, claims), "must be signed with"),
-        (by_hand({"alg": "RS256", "kid": "first"}, claims), "wrong signature"),
+        (by_hand({"alg": "RS256", "kid": "first"}, claims), "no signature by a key"),
         (by_hand({"alg": "RS256", "kid": 1}, claims), "malformed"),
         (by_hand({"alg": "RS256", "crit": ["\ud800"]}, claims), "malformed"),
         *((garbage, "malformed") for garbage in ("", "dice", "a.b.c", "é.\0.", "W10.W10.W10")),
@@ -113,6 +113,13 @@ async def test_keys_that_must_not_verify_are_skipped(issuer, judge):
     assert await judge(issuer.jwt()) == "ok"
     for key in skipped:
         assert await judge(issuer.jwt(kid=key["kid"])) == NO_KEY, key["kid"]
+
+
+async def test_a_new_key_that_has_an_old_keys_id_works_at_once(issuer, judge):
+    assert await judge(issuer.jwt()) == "ok"
+    issuer.keys = [public_jwk("second") | {"kid": "first"}]
+    assert await judge(issuer.jwt(kid="second", headers={"kid": "first"})) == "ok"
+    assert await judge(issuer.jwt()) == NO_KEY
 
 
 @pytest.mark.parametrize("headers", [None, {}], ids=["with kid", "without kid"])

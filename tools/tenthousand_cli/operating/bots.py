@@ -12,6 +12,8 @@ from tenthousand_cli.options import Reason
 if TYPE_CHECKING:
     from tenthousand.app.bot_tokens import BotTokens
 
+_NO_USERS_FILE = "Any NATS password that it has still works. Set TENK_NATS_USERS_PATH to end that."
+
 
 def add_commands(commands: App) -> None:
     for command in (token, tokens, revoke):
@@ -59,19 +61,28 @@ async def revoke(name: str, /, *, only_token: bool = False, reason: Reason = Non
         Keep its NATS password.
     """
     from tenthousand.runtime.fault import Fault
+    from tenthousand.runtime.settings import read_settings
     from tenthousand_cli.operating import credentials
-    from tenthousand_cli.servers import operators_settings
 
-    if only_token or not credentials.has_user("bot", name):
-        if not await _revoke_token(name, reason):
-            raise Fault(f"There is no bot {name!r}{' with a token' if only_token else ''}.")
+    # If only one of the two is set, the other must not come from a `tenk up` that runs here.
+    given = read_settings()
+    only_database = given.database_url is not None and given.nats_users_path is None
+    only_users_file = given.nats_users_path is not None and given.database_url is None
+    has_user = not (only_token or only_database) and credentials.has_user("bot", name)
+    if has_user or (only_users_file and not only_token):
+        credentials.revoke("bot", name)
+        try:
+            if only_users_file:
+                raise Fault("Set TENK_DATABASE_URL to end it.")
+            await _revoke_token(name, reason)
+        except Fault as fault:
+            print(f"If {name} has a token too, that still works. {fault}", file=sys.stderr)
         return
-    credentials.revoke("bot", name)
-    try:
-        operators_settings("nats_users_path", "database_url")  # both must be one deployment's
-        await _revoke_token(name, reason)
-    except Fault as fault:  # the users file is often edited where there is no database
-        print(f"If {name} has a token too, that still works. {fault}", file=sys.stderr)
+    unseen = "" if only_token or not only_database else _NO_USERS_FILE
+    if not await _revoke_token(name, reason):
+        raise Fault(f"There is no bot {name!r} with a token. {unseen}".rstrip())
+    if unseen:
+        print(unseen, file=sys.stderr)
 
 
 async def _revoke_token(name: str, reason: str | None) -> bool:

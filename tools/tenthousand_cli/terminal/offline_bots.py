@@ -8,6 +8,7 @@ from tenthousand.game.listings import Bots
 from tenthousand.game.view import View
 from tenthousand.refusal import Refusal
 from tenthousand.runtime.fault import Fault
+from tenthousand.strategy.levels import LEVELS
 from tenthousand_cli.output import printable
 from tenthousand_cli.terminal.seat import PlayerSeat
 
@@ -28,6 +29,6 @@ def offline_warning(table: View, known: Bots | None) -> str:
     names = sorted({seat.bot for seat in table.seats if seat.bot} - online)
     if not names:
         return ""
-    state = "May be offline" if known.partial else "Not online"
+    state = "May be offline" if known.partial and not set(names) <= set(LEVELS) else "Not online"
     effect = f"Medium moves for an offline bot, {ANSWER_MS // 1000} s late each time."
     return printable(f"{state}: {', '.join(names)}. {effect}")

@@ -119,7 +119,10 @@ def _briefing(seat: PlayerSeat) -> list[RenderableType]:
         status += f"Play begins within {seat.seconds_until(table.starts_by)} s."
     keys = _keys(*(_enter(seat, "ready") if reading else []), *_other_keys(seat))
     # The keys come first, since a short terminal cuts off the end.
-    return [keys, _line(seat.notice or status, "yellow"), *_offline_bots(seat), _steps(table)]
+    warnings = _offline_bots(seat)
+    if table.listing != "none":
+        warnings.append(Text("This game is listed, so the names here are public."))
+    return [keys, _line(seat.notice or status, "yellow"), *warnings, _steps(table)]
 
 
 def _steps(table: View) -> Table:

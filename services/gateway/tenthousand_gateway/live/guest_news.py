@@ -7,7 +7,8 @@ lost too. So it also reads the listening guests' running tables from Postgres ev
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
 
 import msgspec
 
@@ -22,6 +23,7 @@ from tenthousand.store import games
 from tenthousand.store.database import Database, StoreFailed, as_read
 from tenthousand_gateway import limits
 from tenthousand_gateway.limits.concurrency_limit import ConcurrencyLimit
+from tenthousand_gateway.limits.queues import Queue
 from tenthousand_gateway.live.fan_out import FanOut, Follower
 
 SEAT_SWEEP_S = 5
@@ -33,24 +35,31 @@ _decode_seat = msgspec.json.Decoder(SeatTaken).decode
 _decode_view = msgspec.json.Decoder(View).decode
 
 
+class _Shared(NamedTuple):
+    fan_out: FanOut
+    follows: ConcurrencyLimit
+    reads: Queue
+
+
 class GuestNews:
-    def __init__(self, database: Database, fan_out: FanOut, follows: ConcurrencyLimit) -> None:
+    def __init__(
+        self, database: Database, fan_out: FanOut, follows: ConcurrencyLimit, reads: Queue
+    ) -> None:
         self._database = database
-        self._fan_out = fan_out
-        self._follows = follows
+        self._shared = _Shared(fan_out, follows, reads)
         self._listeners: dict[str, set[_Listener]] = {}  # by guest
 
     async def running_tables(self, guest: str | None) -> list[str]:
-        return (await self._running_tables_of([guest]))[guest] if guest else []
+        return (await self._running_tables_of([guest])).get(guest, []) if guest else []
 
     async def send(self, guest: str, running: list[str], address: str, write: Write) -> None:
-        """Write frames until cancelled. The guest knows of their seats at the `running` tables."""
-        listener = _Listener(guest, running, address, write, self._fan_out, self._follows)
+        """Write frames until the guest is erased. They know of their seats at `running`."""
+        listener = _Listener(guest, running, address, write, self._shared)
         listeners = self._listeners.setdefault(guest, set())
         listeners.add(listener)
         try:
             listener.watch(running)
-            await asyncio.Future()
+            await listener.erased.wait()
         finally:
             listeners.remove(listener)
             if not listeners:
@@ -67,63 +76,63 @@ class GuestNews:
 
     async def sweep(self) -> None:
         """Call this every `SEAT_SWEEP_S`."""
+        guests = list(self._listeners)
         try:
             with as_read():
-                running = await self._running_tables_of(self._listeners) if self._listeners else {}
+                running = await self._running_tables_of(guests) if guests else {}
         except StoreFailed as failure:
             log.warning("sweep_failed", error=str(failure))
             return
-        for guest, tables in running.items():
+        for guest in guests:
             for listener in self._listeners.get(guest, ()):
-                listener.watch(tables)
+                if guest in running:
+                    listener.watch(running[guest])
+                else:
+                    listener.erased.set()
 
-    async def _running_tables_of(self, guests: Iterable[str]) -> dict[str, list[str]]:
-        return await games.newest_running_ids(
-            self._database, list(guests), limits.MAX_TABLES_PER_SOCKET
-        )
+    async def _running_tables_of(self, guests: list[str]) -> dict[str, list[str]]:
+        return await games.newest_running_ids(self._database, guests, limits.MAX_TABLES_PER_SOCKET)
 
 
 class _Listener:
     """One of a guest's sockets."""
 
     def __init__(
-        self,
-        guest: str,
-        running: list[str],
-        address: str,
-        write: Write,
-        fan_out: FanOut,
-        follows: ConcurrencyLimit,
+        self, guest: str, running: list[str], address: str, write: Write, shared: _Shared
     ) -> None:
         self.tasks = BackgroundTasks()
+        self.erased = asyncio.Event()
         self._guest = guest
         self._address = address
         self._write = write
-        self._fan_out = fan_out
-        self._follows = follows
+        self._fan_out, self._follows, self._reads = shared
         self._known = set(running)  # the tables that need no `seated` frame
         self._watched: set[str] = set()
         self._loads = asyncio.Semaphore(MAX_LOADS_PER_GUEST)
 
     def watch(self, tables: Iterable[str]) -> None:
-        for table in tables:
-            if table not in self._watched:
-                self._watched.add(table)
-                self.tasks.start(self._watch(table))
+        """The tables that a limit or a failure leaves out are tried again at the next sweep."""
+        with suppress(Refusal):
+            for table in tables:
+                if table not in self._watched:
+                    self._begin(table)
+
+    def _begin(self, table: str) -> None:
+        # The limits come before the task, or every sweep would start tasks only to refuse them.
+        with ExitStack() as taken:
+            taken.enter_context(self._follows.slot(self._address))
+            self._reads.rate.spend(self._address)
+            self._watched.add(table)
+            taken.callback(self._watched.remove, table)
+            held = taken.pop_all()
+        self.tasks.start(self._watch(table)).add_done_callback(lambda _: held.close())
 
     async def _watch(self, table: str) -> None:
-        try:
-            with (
-                suppress(Refusal, StoreFailed),  # the next sweep tries again
-                as_read(),
-                self._follows.slot(self._address),
-                self._fan_out.follow(table) as follower,
-            ):
-                async with self._loads:
+        with suppress(Refusal, StoreFailed), as_read(), self._fan_out.follow(table) as follower:
+            async with self._loads:
+                with self._reads.slot(self._address):
                     await follower.start(None, None)
-                await self._send_frames(follower)
-        finally:
-            self._watched.remove(table)
+            await self._send_frames(follower)
 
     async def _send_frames(self, follower: Follower) -> None:
         table, was_theirs = follower.table, False

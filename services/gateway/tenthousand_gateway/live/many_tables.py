@@ -68,6 +68,12 @@ class _Client(SocketClient):
             self.sent_at_s = time.monotonic()
             await super().write(frame)
 
+    async def read(self) -> bytes | None:
+        """A client that does not read its answers is not read either, so no queue can grow."""
+        async with self._writing:
+            pass
+        return await super().read()
+
 
 class _Channel:
     def __init__(self, client: _Client, table: str) -> None:
@@ -121,37 +127,33 @@ class _Connection:
         with (live.queues.play if self._token else live.queues.reads).slot(self._address):
             self._guest = await live.access.optional_guest(self._token)
             running = await live.guest_news.running_tables(self._guest)
-        live.rate_limits.reads.charge(self._address, len(running))
         with live.fan_out.watch_closing(self._ended, is_player=self._guest is not None):
             await self._send_notice()
             await self._client.send(HeartbeatFrame(0))
             loops = [self._read_frames(), self._send_notices(), self._send_heartbeats()]
             if self._guest is not None:
-                loops.append(
-                    live.guest_news.send(self._guest, running, self._address, self._client.write)
-                )
+                loops.append(self._send_guest_news(self._guest, running))
             try:
                 async with background(*loops):
                     await self._ended.wait()
             finally:
                 await self._tasks.finish()
-                for channel in self._channels.values():
-                    for request in channel.queue:
-                        if isinstance(request, SentCommand):
-                            request.slot.close()
 
     # From the client
 
     async def _read_frames(self) -> None:
         while (frame := await self._client.read()) is not None:
-            frame_id, table = None, None
+            frame_id, table, is_counted = None, None, True
             try:
                 try:
                     frame_id = id_in(frame)
                     addressed = parse(_addressed, frame)
                     table = addressed.table_id
-                finally:  # a frame that cannot be read counts too
-                    self._client.count_frame()
+                    # No limit may refuse an `unfollow`, and its `follow` has been counted.
+                    is_counted = not (addressed.type == "unfollow" and self._is_followed(table))
+                finally:
+                    if is_counted:  # a frame that cannot be read counts too
+                        self._client.count_frame()
                 self._queue(checked_id(table), addressed.type, frame_id, frame)
             except Refusal as refusal:
                 sender = self._client if table is None else _Channel(self._client, table)
@@ -159,7 +161,14 @@ class _Connection:
             await asyncio.sleep(0)  # nothing above need wait, so a flood would block the event loop
         self._ended.set()
 
+    def _is_followed(self, table: str) -> bool:
+        return table in self._channels and self._channels[table].wanted is not None
+
     def _queue(self, table: str, kind: str, frame_id: str | None, frame: bytes) -> None:
+        if kind == "unfollow":
+            if self._is_followed(table):
+                self._channels[table].put(Unfollow(table))
+            return
         channel = self._channels.get(table) or _Channel(self._client, table)
         is_new = table not in self._channels
         is_full = is_new and len(self._channels) >= MAX_CHANNELS
@@ -169,14 +178,10 @@ class _Connection:
         if kind == "follow":
             self._check_room_for(channel)
             channel.put(parse(_follow, frame))
-        elif kind == "unfollow":
-            channel.put(Unfollow(table))
         elif frame_id is None:
             raise no_id()
         else:
-            slot = ExitStack()
-            slot.enter_context(self._live.queues.play.slots.slot(self._address))
-            channel.put(SentCommand(frame_id, frame, slot))
+            channel.put(SentCommand(frame_id, frame, self._live.queues.play.slots.slot))
         if is_new:
             self._channels[table] = channel
             self._tasks.start(self._serve(channel))
@@ -231,16 +236,20 @@ class _Connection:
         """The answer has the command's own events, as it has over HTTP."""
         live, table = self._live, channel.table
         try:
-            with command.slot:
+            with command.slot(self._address):
                 await live.access.check_table(table, self._token)
-                update = await ask_owner(command, table, self._guest, self._address, live)
-                events = await live.tables.events_of(update)
+            update = await ask_owner(command, table, self._guest, self._address, live)
+            events = await live.tables.events_of(update)
         except (Refusal, StoreFailed) as error:
             await send_refusal(channel, problem_of(error), command.id)
         else:
             await channel.send(UpdateOf(list(map(Raw, events)), Raw(update.view), command.id))
 
     # The whole socket
+
+    async def _send_guest_news(self, guest: str, running: list[str]) -> None:
+        await self._live.guest_news.send(guest, running, self._address, self._client.write)
+        self._ended.set()  # the guest was erased, which the client's next hello tells it
 
     async def _send_notices(self) -> None:
         changed = asyncio.Event()

@@ -7,7 +7,8 @@ frames is a session whose transport never receives a command.
 import asyncio
 import re
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple, Protocol
 
 import msgspec
@@ -38,7 +39,7 @@ from tenthousand_gateway.problems import problem_of
 class SentCommand(NamedTuple):
     id: str
     body: bytes
-    slot: ExitStack  # its place among the requests in flight, until it is answered
+    slot: Callable[[str], AbstractContextManager[None]]  # counts it as in flight, for an address
 
 
 class Sender(Protocol):
@@ -111,7 +112,8 @@ async def ask_owner(
     asked_s = time.monotonic()
     try:
         request = GuestCommand(table, guest, command.id, command.body)
-        return await send_to_owner(request, address, live)
+        with command.slot(address):
+            return await send_to_owner(request, address, live)
     finally:
         COMMAND_SECONDS.observe(time.monotonic() - asked_s)
 
@@ -159,8 +161,7 @@ class SocketSession:
         follower, guest = self._follower, self._guest
         follower.pending_command = None if guest is None else (guest, command.id)
         try:
-            with command.slot:
-                return await ask_owner(command, follower.table, guest, self._address, self._live)
+            return await ask_owner(command, follower.table, guest, self._address, self._live)
         finally:
             follower.pending_command = None
 

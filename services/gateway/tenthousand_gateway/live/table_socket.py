@@ -1,7 +1,6 @@
 """One table's WebSocket."""
 
 import asyncio
-from contextlib import ExitStack
 
 import msgspec
 
@@ -24,7 +23,7 @@ async def serve_table_socket(socket: Socket, table: str, live: Live) -> None:
 class _TableClient(SocketClient):
     async def receive(self) -> SentCommand | None:
         while (frame := await self.read()) is not None:
-            command_id, slot = None, ExitStack()
+            command_id = None
             try:
                 try:
                     command_id = id_in(frame)
@@ -32,8 +31,7 @@ class _TableClient(SocketClient):
                     self.count_frame()
                 if command_id is None:
                     raise no_id()
-                slot.enter_context(self._live.queues.play.slots.address_slot(self.address))
-                return SentCommand(command_id, frame, slot)
+                return SentCommand(command_id, frame, self._live.queues.play.slots.address_slot)
             except Refusal as refusal:
                 await send_refusal(self, refusal.problem, command_id)
                 await asyncio.sleep(0)  # nothing above waits, so a flood would block the event loop

@@ -165,8 +165,10 @@ export class TableLink {
     this.id = id;
     this.#root = rootOf(gateway);
     this.#following = following;
-    this.#connection = new Connection(() => this.#connect(), following);
-    const [shared, { closed }] = [sharing.get(following), this.#connection];
+    const shared = sharing.get(following);
+    // A shared socket notices silence itself, and one table may wait long behind the others.
+    this.#connection = new Connection(() => this.#connect(), following, !shared);
+    const { closed } = this.#connection;
     closed.addEventListener("abort", () => {
       for (const id of this.#unanswered.keys()) this.#take(id)?.reject(closed.reason);
       shared?.closed();
@@ -193,7 +195,8 @@ export class TableLink {
     return new Promise((resolve, reject) => {
       this.#connection.closed.throwIfAborted();
       const id = newId();
-      const frame = JSON.stringify({ ...command, id });
+      const table_id = sharing.has(this.#following) ? this.id : undefined;
+      const frame = JSON.stringify({ ...command, id, table_id });
       // Check the size here: the gateway's refusal would carry no id, so the command would hang.
       if (new Blob([frame]).size > MAX_COMMAND_BYTES) {
         throw new Problem("too_large", `A command is at most ${MAX_COMMAND_BYTES} bytes.`);
@@ -354,7 +357,7 @@ export class ManyTables {
   constructor(gateway, listening = {}) {
     this.#root = rootOf(gateway);
     this.#listening = listening;
-    this.#connection = new Connection(() => this.#connect(), listening);
+    this.#connection = new Connection(() => this.#connect(), listening, true);
     this.#connection.closed.addEventListener("abort", () => {
       for (const link of this.#links.values()) link.close();
     });
@@ -418,7 +421,7 @@ export class ManyTables {
       send({ type: "unfollow" });
     };
     follow();
-    return (_, frame) => send(JSON.parse(frame));
+    return (command, frame) => this.#write(command, frame);
   }
 
   #connect() {
@@ -482,11 +485,17 @@ class Connection {
   #closing = new AbortController();
   #connect;
   #callbacks;
+  #timesOut;
 
-  /** @param {() => void} connect @param {Pick<Following, "reconnecting" | "refused" | "notice">} callbacks */
-  constructor(connect, callbacks) {
+  /**
+   * @param {() => void} connect
+   * @param {Pick<Following, "reconnecting" | "refused" | "notice">} callbacks
+   * @param {boolean} timesOut
+   */
+  constructor(connect, callbacks, timesOut) {
     this.#connect = connect;
     this.#callbacks = callbacks;
+    this.#timesOut = timesOut;
   }
 
   /** Aborted, with a `Problem` as its reason, once this has closed for good. */
@@ -517,7 +526,7 @@ class Connection {
 
   /** The connection counts as lost unless it is heard from within this time. @param {number} ms */
   allow(ms) {
-    this.#after(ms, () => this.lost());
+    if (this.#timesOut) this.#after(ms, () => this.lost());
   }
 
   heard() {

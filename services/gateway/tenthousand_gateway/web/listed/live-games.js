@@ -9,7 +9,7 @@ const AVOID_MS = 300_000;
 /** @typedef {{link: import("../api/client.js").TableLink, movedAt: number, avoidUntil: number}} Game */
 
 export class LiveGames {
-  /** By table id. It holds only the games of the latest read. @type {Map<string, Game>} */
+  /** The games of the latest read, by table id, the newest first. @type {Map<string, Game>} */
   #games = new Map();
   #socket;
   #signal;
@@ -26,10 +26,11 @@ export class LiveGames {
   get views() {
     return [...this.#games.values()]
       .filter(({ link }) => link.connected && link.view.phase === "playing")
+      .filter(({ avoidUntil }) => avoidUntil <= performance.now())
       .map(({ link }) => link.view);
   }
 
-  /** The id of the game with the latest move, or else of the first that was listed. */
+  /** The id of the game with the latest move, or else of the newest. */
   get best() {
     return [...this.#games.values()]
       .filter(({ link }) => !link.connected || link.view.phase === "playing")
@@ -47,16 +48,12 @@ export class LiveGames {
   async read() {
     const tables = await readListed("playing", MAX_GAMES, this.#signal);
     const ids = new Set(tables.map(({ id }) => id));
-    for (const [id, { link }] of this.#games) {
-      if (ids.has(id)) continue;
-      link.close();
-      this.#games.delete(id);
-    }
-    for (const id of ids) if (!this.#games.has(id)) this.#follow(id);
+    for (const [id, { link }] of this.#games) if (!ids.has(id)) link.close();
+    this.#games = new Map([...ids].map((id) => [id, this.#games.get(id) ?? this.#follow(id)]));
     this.#changed();
   }
 
-  /** @param {string} id */
+  /** @param {string} id @returns {Game} */
   #follow(id) {
     /** @param {LogEvent[]} events */
     const update = (events) => {
@@ -66,6 +63,6 @@ export class LiveGames {
     const refused = () => this.avoid(id);
     const link = this.#socket.follow(id, { update, refused, present: false, history: false });
     const game = { link, movedAt: 0, avoidUntil: 0 };
-    this.#games.set(id, game);
+    return game;
   }
 }

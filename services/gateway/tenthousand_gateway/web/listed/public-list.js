@@ -1,7 +1,7 @@
 // The listed tables of one phase. A row keeps its place until `arrange` is called.
 
 import { action } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
+import { fill, h } from "../ui/dom.js";
 import { settle } from "../ui/settle.js";
 import { readListed } from "./poll.js";
 
@@ -63,6 +63,10 @@ export class PublicList {
   }
 
   updateRows() {
+    fill(
+      this.#empty,
+      this.newCount ? "There is a new table. The button below shows it." : this.#kind.ifEmpty,
+    );
     const oldestRead = this.#tables[this.#limit - 1]?.opened_at ?? "";
     for (const [id, row] of this.#rows) {
       const table = this.#tables.find((each) => each.id === id);
@@ -75,6 +79,7 @@ export class PublicList {
     this.#rows.clear();
     this.#list.replaceChildren();
     this.#append(this.#offered);
+    fill(this.#empty, this.#kind.ifEmpty);
   }
 
   /** Adds a row for each that is wanted, and gives the first. @param {PublicTable[]} unshown */

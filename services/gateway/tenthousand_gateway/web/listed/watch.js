@@ -14,7 +14,7 @@ const MAX_OTHERS = 3;
 
 /** @type {Page} */
 export async function watch(root, signal) {
-  const site = await sharedSite();
+  const site = await sharedSite().catch(() => null);
   if (signal.aborted) return;
   const heading = h("h1", { tabindex: -1 }, "Looking for a game…");
   const promise = h("p", {}, "The next public game will be shown here as it starts.");
@@ -38,6 +38,7 @@ export async function watch(root, signal) {
     const id = games.best;
     if (!id) {
       fill(heading, "No game is on");
+      showOthers();
       return fill(stage, idle);
     }
     const controller = childController(signal);

@@ -8,6 +8,7 @@ import { WaitLine } from "../ui/wait-line.js";
 import { SeatNames, listed } from "../ui/words.js";
 import { takeBackButton } from "../play/stand-ins.js";
 import { isAway } from "../play/waiting.js";
+import { publicNote } from "./listing.js";
 
 /** @typedef {import("../api/table-link.js").TableLink} TableLink */
 
@@ -39,7 +40,13 @@ export function briefing(root, link, recorder) {
     ),
     h("li", {}, h("h2", {}, "Race to the finish"), h("p", {}, endingInWords(rules))),
   );
-  show(root, "How to play", steps, h("div", { class: "footer" }, wait.element, button));
+  show(
+    root,
+    "How to play",
+    publicNote(link.view),
+    steps,
+    h("div", { class: "footer" }, wait.element, button),
+  );
 
   const update = () => {
     const { me } = link;

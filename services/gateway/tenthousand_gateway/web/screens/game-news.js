@@ -33,7 +33,11 @@ export class GameNews {
     };
     connect();
     addEventListener("name", connect, { signal }); // choosing a name on Home makes a guest
-    every(POLL_MS, signal, () => (this.isBehind || !this.#socket?.connected) && readList());
+    every(POLL_MS, signal, () => (this.isBehind || !this.#hearsAll) && readList());
+  }
+
+  get #hearsAll() {
+    return this.#socket?.connected && [...this.#links.values()].every((link) => link.connected);
   }
 
   /** Follows these tables and no others. The guest is not present at them. @param {Set<string>} ids */
@@ -70,8 +74,7 @@ export class GameNews {
       checkMySeat(link.view.seats);
       this.#changed();
     };
-    // The row of a table that is refused stays as it was listed.
-    const refused = () => {};
+    const refused = () => {}; // polling then keeps the table's row up to date
     const link = this.#socket.follow(id, { update, refused, present: false, history: false });
     this.#links.set(id, link);
   }

@@ -63,8 +63,9 @@ export class LobbyBots {
   /** "not online", or false if there is nothing to say. @param {string | null} bot */
   note(bot) {
     if (!bot || !this.#known) return false;
-    if (this.#known.bots.some((each) => each.name === bot && each.online)) return false;
-    return this.#known.partial ? "maybe not online" : "not online";
+    const known = this.#known.bots.find((each) => each.name === bot);
+    if (known?.online) return false;
+    return this.#known.partial && !known?.built_in ? "maybe not online" : "not online";
   }
 
   /** A few words for the footer, which stays in view while the list of players may not. */
@@ -84,7 +85,7 @@ export class LobbyBots {
     const names = new SeatNames(this.#link.view.seats, null);
     const who = listed(offline.map(({ seat }) => names.name(seat)));
     const state = `${offline.length === 1 ? "is" : "are"} ${this.note(offline[0].bot)}`;
-    return `${who} ${state}. Until a bot connects, Medium makes its moves, each after 3 s.`;
+    return `${who} ${state}. Until a bot connects, the table makes Medium’s moves for it, each after 3 s.`;
   }
 
   /** @param {string} bot */

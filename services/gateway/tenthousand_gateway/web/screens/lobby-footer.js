@@ -56,12 +56,13 @@ export class LobbyFooter {
     const host = new SeatNames(view.seats, null).name(view.host ?? -1);
     const canClaim = claimHostFrom && clock.msUntil(claimHostFrom) <= 0;
     const claim = () => this.#link.send({ type: "claim_host" });
+    const publicly = view.listing !== "none" && "The names here are public.";
     if (canClaim) this.#news.say(`${host}, the host, is still away.`);
     else if (claimHostFrom)
       this.#news.count(`${host}, the host, is away. You can take over in`, clock, claimHostFrom);
     else if (hasHosted(events, mySeat))
       this.#news.say(`${host} became the host while you were away, and will start the game.`);
-    else this.#news.say(`Waiting for ${host} to start the game.`);
+    else this.#news.say(sentences(`Waiting for ${host} to start the game.`, publicly));
     fill(this.#buttons, canClaim && action("Take over as host", claim, { "data-key": "claim" }));
   }
 

@@ -1,6 +1,7 @@
 // Pages whose script and style are fetched when they are opened, to keep a first visit small.
 
 import { Problem } from "../api/client.js";
+import { ask } from "../api/http.js";
 import { h } from "./dom.js";
 
 /** @type {Map<string, Promise<unknown>>} */
@@ -11,7 +12,8 @@ let failed = false;
 export function onDemand(load, style) {
   return async (root, signal) => {
     // A browser does not fetch a module again after a failure, until the page is reloaded.
-    if (failed) return location.reload();
+    // The request waits for the server, so that the reload cannot end on the browser's error page.
+    if (failed) return ask("GET", "address", { signal }).then(() => location.reload());
     const [page] = await Promise.all([load(), style && addStyle(style)]).catch(() => {
       failed = true;
       throw new Problem("unavailable", "This page could not be loaded.");
