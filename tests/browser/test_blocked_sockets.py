@@ -50,7 +50,7 @@ async def test_a_whole_game_is_played_through_a_proxy_that_strips_upgrade(room, 
 
         await phone.press("Ten Thousand, home")
         await watcher.shows_present([])
-        assert proxy.count("/socket") == 1
+        assert proxy.count(f"{table.id}/socket") == 1
         assert proxy.count(table.guests[0].token) == 0
         await phone.page.close()
     phone.ignore_errors("WebSocket connection to")

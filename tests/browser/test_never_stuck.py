@@ -104,7 +104,7 @@ async def test_a_player_who_leaves_stays_out_until_they_take_their_seat_back(roo
     await bo.page.get_by_role("button", name="Leave", exact=True).tap()
     await bo.press("With Ana")
     await bo.sees("A bot is playing for you.")
-    assert [frame["type"] for frame in bo.sent if frame["type"] != "hello"] == ["leave"]
+    assert bo.commands == ["leave"]
     await bo.press("Take my seat back")
     await bo.sees("You are back.")
 

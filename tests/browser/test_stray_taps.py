@@ -28,10 +28,6 @@ async def tap_after_a_moment(device, name):
     await tap_at_once(device, name)
 
 
-def commands(device):
-    return [frame["type"] for frame in device.sent if frame["type"] != "hello"]
-
-
 async def test_a_page_a_phase_a_dialog_and_a_decision_each_ignore_the_last_tap(room, api, throws):
     ana = await api.guest("Ana")
     lobby = await ana.open(rules=NO_CLOCK, bots=["easy"])
@@ -40,14 +36,14 @@ async def test_a_page_a_phase_a_dialog_and_a_decision_each_ignore_the_last_tap(r
     await phone.is_on("How to play")
     await tap_at_once(phone, "Got it")
     await tap_after_a_moment(phone, "Settings")
-    assert commands(phone) == ["start"]
+    assert phone.commands == ["start"]
 
     await tap_at_once(phone, "Close")
     await expect(phone.page.get_by_role("dialog")).to_be_visible()
     await tap_after_a_moment(phone, "Close")
     await tap_at_once(phone, "Got it")
     await expect(phone.page.locator("dialog")).to_have_count(0)
-    assert commands(phone) == ["start"]
+    assert phone.commands == ["start"]
 
     await tap_after_a_moment(phone, "Got it")
     await phone.is_on("Your turn")
@@ -61,7 +57,7 @@ async def test_a_page_a_phase_a_dialog_and_a_decision_each_ignore_the_last_tap(r
     await tap_at_once(phone, "Roll")
     await phone.page.keyboard.press("Space")
     await tap_after_a_moment(phone, "Ten Thousand, home")
-    assert commands(phone) == ["start", "ready", "roll"]
+    assert phone.commands == ["start", "ready", "roll"]
 
     await tap_at_once(phone, "Play with bots")
     await expect(phone.page).to_have_url(f"{phone.url}/")
@@ -76,7 +72,7 @@ async def test_a_button_that_takes_anothers_place_ignores_its_tap(room, api, thr
     await tap_at_once(phone, "Take my seat back")
     await tap_after_a_moment(phone, "Settings")
     await expect(phone.page.get_by_role("dialog")).to_be_visible()
-    assert commands(phone) == []
+    assert phone.commands == []
 
 
 async def test_a_held_key_or_a_slow_click_does_not_carry_over(room, api, throws):
@@ -95,6 +91,6 @@ async def test_a_held_key_or_a_slow_click_does_not_carry_over(room, api, throws)
     await keys.down("Enter")  # a repeat, since the key has not come up
     await keys.up("Enter")
     await expect(laptop.control("Got it")).to_be_focused()
-    assert commands(laptop) == ["start"]
+    assert laptop.commands == ["start"]
     await keys.press("Enter")
     await laptop.is_on("Your turn")

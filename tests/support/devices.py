@@ -116,6 +116,12 @@ class Device:
         self.sent.append(json.loads(frame))
 
     @property
+    def commands(self):
+        """The types of the commands that it has sent on sockets."""
+        kinds = [frame["type"] for frame in self.sent]
+        return [kind for kind in kinds if kind not in ("hello", "follow", "unfollow")]
+
+    @property
     def errors(self):
         return [error for error in self._errors if not any(k in error for k in self._ignored)]
 
