@@ -99,9 +99,7 @@ class TableChannel:
             self._start_pause(max(pause_s(problem.retry_after_ms), self._backoff.next_s()))
         if self._is_latest_follow(request):
             return self._lose_follow(problem)
-        if request is None:  # only an `unfollow` has no id
-            self._owes_unfollow |= problem.code in PASSING
-        elif problem.code not in PASSING and request in self._state.unanswered:
+        if problem.code not in PASSING and request in self._state.unanswered:
             del self._state.unanswered[request]
             return TableNews(self._table, problem, request)
         return None
